@@ -1,0 +1,37 @@
+import type { BodyId, Cell } from "./verbs.js";
+
+export interface Character {
+  id: BodyId;
+  name: string;
+  persona: string;
+}
+
+export interface Seen {
+  id: BodyId;
+  at?: Cell;
+  distance?: number;
+  /** A word or two on how the body looks, for the prompt. */
+  note?: string;
+}
+
+/** What a character sees and can reach at one boundary. It is plain data, stored with the request. */
+export interface View {
+  at?: Cell;
+  /** Nearest first. */
+  sees: readonly Seen[];
+  /** Words for the prompt's template, such as `{ food: "low" }`. */
+  facts?: Readonly<Record<string, string>>;
+  /** Cells that have a name, such as `home`. Each must be one that the character can get to. */
+  places?: Readonly<Record<string, Cell>>;
+  /** The members of each set that a `choice` argument names. */
+  sets?: Readonly<Record<string, readonly string[]>>;
+  /**
+   * By verb and argument, the bodies, place names or set members that would pass reach now.
+   * An argument that is not listed can reach everything above.
+   */
+  reach?: Readonly<Record<string, Readonly<Record<string, readonly (BodyId | string)[]>>>>;
+}
+
+export function nameOf(cast: readonly Character[], id: BodyId): string {
+  return cast.find((character) => character.id === id)?.name ?? `body ${id}`;
+}

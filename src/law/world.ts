@@ -1,0 +1,55 @@
+import type { BodyId, Step } from "./verbs.js";
+import type { Character, View } from "./view.js";
+
+/**
+ * All that the planner knows of a game. Every method is called at the boundary between two ticks,
+ * and must answer at once.
+ */
+export interface World {
+  /** Who is there now. Return a new array when somebody joins or leaves, and the same one otherwise. */
+  cast(): readonly Character[];
+  view(character: BodyId): View;
+  /** Why this step cannot be done from where the character is now. Nothing, if it can. */
+  reach(character: BodyId, step: Step): string | undefined;
+  /** Why the world has moved too far from the view that this step was planned from. Nothing, if it has not. */
+  freshness(character: BodyId, step: Step, asked: View): string | undefined;
+  /** A word, such as "feeding", while the character is not to be asked for a plan. */
+  busy?(character: BodyId): string | undefined;
+  /** Who would hear this character speak. Without it, those in sight do. */
+  earshot?(speaker: BodyId): readonly BodyId[];
+  /** The game's own state as JSON, saved in one transaction with the planner's. */
+  snapshot?(): unknown;
+}
+
+/** The step that a character is on. It is handed over at every boundary of the step's span. */
+export interface Order {
+  character: BodyId;
+  step: Step;
+  /** Ticks of the span already used: 0 when the step has just passed its checks. */
+  elapsed: number;
+}
+
+export const MEMORY_KINDS = ["saw", "did", "heard", "thought"] as const;
+
+export interface NewMemory {
+  character: BodyId;
+  kind: (typeof MEMORY_KINDS)[number];
+  /** One line of at most 500 characters. */
+  text: string;
+  /** A whole number from 1 to 10. */
+  weight: number;
+  about?: readonly BodyId[];
+  saidBy?: BodyId;
+  drawnFrom?: readonly number[];
+}
+
+/** What the tick before a boundary brought. */
+export interface Happened {
+  memories?: readonly NewMemory[];
+  /** Steps that are over before their span is. After `done` the next step is due; `failed` ends the plan. */
+  ended?: readonly { character: BodyId; how: "done" | "failed" }[];
+  /** Characters whose plans the game drops. They are asked again, first in line. */
+  interrupted?: readonly BodyId[];
+  /** Characters whose order made them move, speak or change something in this tick. */
+  active?: readonly BodyId[];
+}
