@@ -1,0 +1,63 @@
+import { z } from "zod";
+
+const word = z.string().trim().min(1);
+
+const hub = z.strictObject({
+  repo: z
+    .string()
+    .regex(/^[\w.-]+\/[\w.-]+$/, 'expected "owner/name"')
+    .describe("The Hugging Face repository."),
+  files: z.array(word).min(1).describe("The files that Ollama needs from it: weights, config and tokenizer."),
+  quantize: word.optional().describe("What Ollama quantizes the weights to, such as q8_0. Absent keeps 16 bits."),
+  template: z.string().min(1).optional().describe("The chat template, in Ollama's syntax."),
+});
+
+const choice = z.strictObject({
+  name: word.describe("The model's name in Ollama."),
+  size_mb: z.number().positive().optional().describe("The download's size, shown before anything is fetched."),
+  import: hub.optional().describe("Import it from Hugging Face. Absent pulls it from Ollama's registry."),
+});
+
+const embedChoice = choice.extend({
+  prefixes: z
+    .strictObject({
+      memory: z.string().describe("Put before each text that is searched."),
+      question: z.string().describe("Put before each text that is searched with."),
+    })
+    .optional()
+    .describe("The task prefixes that the model was trained with. No server adds them."),
+  lower_case: z.boolean().optional().describe("Lower-case each text, for an uncased model whose server does not."),
+});
+
+const server = z
+  .strictObject({
+    url: z.url({ protocol: /^https?$/ }).describe("The base URL, such as http://localhost:8080/v1."),
+    model: word.optional().describe("The model's id. It may be left out if the server lists exactly one."),
+    key_env: z
+      .string()
+      .regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable, not the key itself")
+      .optional()
+      .describe("The environment variable that holds the API key. Absent reads FIRSTLIGHT_API_KEY."),
+    revision: word.optional().describe("Any text, changed whenever the weights behind the id change."),
+  })
+  .optional()
+  .describe("An OpenAI-compatible server to use for this role instead of Ollama.");
+
+const ORDER = "Models for Ollama, best first. One that is installed is used before any is downloaded.";
+
+/** configs/models.json */
+export const modelsFile = z.strictObject({
+  deadline_ms: z
+    .int()
+    .min(1)
+    .max(86_400_000)
+    .describe("How long one call may take, in milliseconds, loading the model included."),
+  generate: z
+    .strictObject({ choices: z.array(choice).min(1).describe(ORDER), server })
+    .describe("The model that writes plans."),
+  embed: z
+    .strictObject({ choices: z.array(embedChoice).min(1).describe(ORDER), server })
+    .describe("The model that turns memories into vectors."),
+});
+
+export type ModelsFile = z.infer<typeof modelsFile>;

@@ -1,0 +1,158 @@
+import { type GenerateRequest, Ollama } from "ollama";
+import { z } from "zod";
+import { type Choice, sameModel } from "./choices.js";
+import { embedderOver } from "./embedder.js";
+import type { Endpoint, Limits } from "./endpoint.js";
+import { duration, remark, tokens } from "./figures.js";
+import type { Embedder, Generator, Pin, Question } from "./model.js";
+
+/** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
+const KEEP_ALIVE = "2h";
+
+const ms = duration.transform((nanoseconds) => nanoseconds / 1e6);
+
+const versionReply = z.object({ version: z.string() });
+
+const tagsReply = z.object({
+  models: z
+    .array(
+      z.object({
+        name: z.string(),
+        digest: z.string().regex(/^(sha256:)?[0-9a-f]{64}$/),
+        details: z.object({ family: remark, quantization_level: remark }).nullish(),
+      }),
+    )
+    .nullable(),
+});
+
+const psReply = z.object({
+  models: z.array(z.object({ name: z.string(), size: z.number().catch(0), size_vram: z.number().catch(0) })),
+});
+
+const generateReply = z
+  .object({
+    response: z.string().optional(),
+    done: z.boolean().optional(),
+    thinking: remark,
+    done_reason: remark,
+    prompt_eval_count: tokens,
+    eval_count: tokens,
+    load_duration: ms,
+    prompt_eval_duration: ms,
+    eval_duration: ms,
+  })
+  .refine((reply) => reply.response !== undefined || reply.done !== undefined, { path: ["response"] });
+
+const embedReply = z.object({ embeddings: z.array(z.array(z.number())), load_duration: ms });
+
+export interface Installed {
+  pin: Pin;
+  /** A guess from its name and family, good only for hints. */
+  embeds: boolean;
+}
+
+/** The client takes no signal for an unstreamed call, so each call gets a client whose fetch holds its limits. */
+export function askOllama<T>(
+  endpoint: Endpoint,
+  shape: z.ZodType<T>,
+  limits: Limits,
+  send: (client: Ollama) => Promise<unknown>,
+): Promise<T> {
+  return endpoint.ask(shape, limits, (fetch) => send(new Ollama({ host: endpoint.url, fetch })));
+}
+
+/** The models that a server has. It doubles as the test of whether an Ollama is there. */
+export async function survey(endpoint: Endpoint, signal: AbortSignal): Promise<Installed[]> {
+  const [{ version }, { models }] = await Promise.all([
+    askOllama(endpoint, versionReply, endpoint.probe(signal), (client) => client.version()),
+    askOllama(endpoint, tagsReply, endpoint.probe(signal), (client) => client.list()),
+  ]).catch((error) => {
+    if (error?.failure !== "model missing") throw error;
+    const fix = "Correct OLLAMA_HOST, or give an OpenAI-compatible server as FIRSTLIGHT_GENERATE_URL.";
+    throw endpoint.failure("unreachable", "answers, but not as Ollama does", fix);
+  });
+  return (models ?? []).map(({ name, digest, details }) => ({
+    pin: {
+      name: endpoint.quote(name),
+      digest: digest.slice(-64),
+      quantization: details?.quantization_level ? endpoint.quote(details.quantization_level) : null,
+      server: `ollama ${endpoint.quote(version)}`,
+    },
+    embeds: /embed|bert|minilm/i.test(`${name} ${details?.family}`),
+  }));
+}
+
+export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number): Generator {
+  return {
+    pin,
+    async generate(question, signal) {
+      const reply = await askOllama(endpoint, generateReply, endpoint.call(signal, deadlineMs), (client) =>
+        client.generate(generateRequest(pin.name, question)),
+      );
+      return {
+        text: reply.response ?? "",
+        thinking: reply.thinking ?? null,
+        tokensIn: reply.prompt_eval_count,
+        tokensOut: reply.eval_count,
+        // Ollama gives up on a model that repeats itself with a 200 that is not done.
+        stop: reply.done === false ? "aborted" : endpoint.quote(reply.done_reason ?? "stop"),
+        spent: { load: reply.load_duration, prompt: reply.prompt_eval_duration, output: reply.eval_duration },
+      };
+    },
+  };
+}
+
+function generateRequest(
+  model: string,
+  question: Question,
+): GenerateRequest & { stream: false; truncate: false; shift: false } {
+  return {
+    model,
+    system: question.system,
+    prompt: question.prompt,
+    format: question.schema,
+    think: question.thinking > 0,
+    stream: false,
+    // Without both of these, a prompt that is too long silently loses its front.
+    truncate: false,
+    shift: false,
+    keep_alive: KEEP_ALIVE,
+    options: {
+      num_predict: question.limit + question.thinking,
+      num_ctx: question.context,
+      temperature: question.temperature,
+      seed: question.seed,
+      repeat_penalty: question.repeatPenalty,
+    },
+  };
+}
+
+export function ollamaEmbedder(endpoint: Endpoint, pin: Pin, choice: Choice, deadlineMs: number): Embedder {
+  return embedderOver(endpoint, pin, choice, async (input, signal) => {
+    const reply = await askOllama(endpoint, embedReply, endpoint.call(signal, deadlineMs), (client) =>
+      client.embed({ model: pin.name, input, keep_alive: KEEP_ALIVE }),
+    );
+    return { rows: reply.embeddings, loadMs: reply.load_duration };
+  });
+}
+
+async function loaded(endpoint: Endpoint): Promise<z.infer<typeof psReply>["models"]> {
+  const limits = endpoint.probe(new AbortController().signal);
+  const reply = await askOllama(endpoint, psReply, limits, (client) => client.ps()).catch(() => undefined);
+  return reply?.models ?? [];
+}
+
+export async function allLoaded(endpoint: Endpoint, pins: readonly Pin[]): Promise<boolean> {
+  const models = await loaded(endpoint);
+  return pins.every((pin) => models.some(({ name }) => sameModel(name, pin.name)));
+}
+
+/** Ollama tells only how much of a loaded model is in video memory. If ours is swapped out, another stands for it. */
+export async function processorOf(endpoint: Endpoint, pin: Pin): Promise<string> {
+  const models = await loaded(endpoint);
+  const model = models.find(({ name }) => sameModel(name, pin.name)) ?? models[0];
+  if (!model) return "unknown";
+  if (model.size_vram <= 0) return "CPU";
+  if (model.size_vram >= model.size) return "GPU";
+  return `${Math.round((100 * model.size_vram) / model.size)}% GPU, the rest CPU`;
+}

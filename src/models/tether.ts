@@ -1,0 +1,48 @@
+import { spawn } from "node:child_process";
+import type { Environment } from "./install.js";
+
+/**
+ * Runs between us and the program, and ends it once our pipe closes, which even kill -9 of us brings about.
+ * It is text for `node -e` so that it needs no build. Its last act takes the program's own children too.
+ */
+const SUPERVISOR = `
+const { spawn, spawnSync } = require("node:child_process");
+const windows = process.platform === "win32";
+const [program, ...args] = process.argv.slice(1);
+const child = spawn(program, args, { stdio: ["ignore", 1, 2], windowsHide: true });
+const endAll = () => windows
+  ? spawnSync("taskkill", ["/pid", String(process.pid), "/t", "/f"], { windowsHide: true })
+  : process.kill(-process.pid, "SIGKILL");
+const stop = () => { child.kill(); setTimeout(endAll, 500); };
+child.on("exit", endAll).on("error", (error) => { console.error(error.message); endAll(); });
+process.on("SIGTERM", stop).stdin.on("close", windows ? endAll : stop).resume();
+`;
+
+export interface Tethered {
+  running(): boolean;
+  stop(): Promise<void>;
+}
+
+/** Starts a program that cannot outlive this process. Its output goes to the open file `log`. */
+export function tether(program: string, args: readonly string[], env: Environment, log: number): Tethered {
+  const supervisor = spawn(process.execPath, ["-e", SUPERVISOR, program, ...args], {
+    env: { ...env, NODE_OPTIONS: undefined },
+    stdio: ["pipe", log, log],
+    // In a process group of its own, it does not get the terminal's Ctrl-C before we have stopped.
+    detached: true,
+    windowsHide: true,
+  });
+  let running = true;
+  const ended = new Promise((resolve) => supervisor.on("exit", resolve).on("error", resolve)).then(() => {
+    running = false;
+  });
+  supervisor.unref();
+  return {
+    running: () => running,
+    stop() {
+      supervisor.ref();
+      supervisor.stdin?.destroy();
+      return ended;
+    },
+  };
+}

@@ -1,0 +1,202 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** The faults that are an HTTP error, in Ollama's words. */
+const REFUSALS = {
+  "500": [500, "something went wrong"],
+  busy: [503, "server busy, please try again.  maximum pending requests exceeded"],
+  missing: [404, "model 'scripted' not found"],
+  oom: [500, "model requires more system memory (9.0 GiB) than is available (2.0 GiB)"],
+  "too-long": [400, "the input length exceeds the context length"],
+  "bad-request": [500, "invalid JSON schema in format"],
+} as const;
+
+export type Fault = { fault: keyof typeof REFUSALS | "hang" | "reset" | "half" | "thinking-only" };
+export type Reply = string | Fault;
+
+/** A request to generate, in Ollama's form whichever route it came by. */
+export interface Asked {
+  model: string;
+  system?: string;
+  prompt: string;
+  format?: unknown;
+  // biome-ignore lint/suspicious/noExplicitAny: tests look into it freely
+  options?: any;
+}
+
+export type Script = (request: Asked) => Reply | Promise<Reply>;
+
+export interface StandInOptions {
+  port?: number;
+  answer?: Script;
+  embed?: (texts: string[]) => Fault | undefined;
+  /** How long each answer takes. Embedding is instant. */
+  delayMs?: number;
+  models?: string[];
+  /** Lists every model as loaded. Otherwise only the last one called is. */
+  bothLoaded?: boolean;
+  width?: number;
+}
+
+export interface StandIn {
+  url: string;
+  port: number;
+  generated: Asked[];
+  embedded: string[][];
+  script(answer: Script): void;
+  close(): Promise<void>;
+}
+
+interface Chat {
+  model: string;
+  messages: { role: string; content: string }[];
+  response_format?: { json_schema: { schema: unknown } };
+  max_tokens: number;
+  temperature: number;
+  seed: number;
+}
+
+const shipped = JSON.parse(readFileSync(new URL("../../configs/models.json", import.meta.url), "utf8"));
+const FIRST_CHOICES: string[] = [shipped.generate.choices[0].name, shipped.embed.choices[0].name];
+
+export const usualAnswer = ({ format }: Pick<Asked, "format">): string =>
+  (format as { type?: string } | undefined)?.type === "string"
+    ? '"go home, wait, go square, go home because it is late"'
+    : '{"steps":[{"verb":"wait","reason":"rest"}]}';
+
+export const digestOf = (name: string): string => createHash("sha256").update(name).digest("hex");
+
+const tokensIn = (words: string): number => Math.ceil(words.length / 4);
+
+/** A unit vector. Texts that share words point the same way. */
+function bagOfWords(words: string, width: number): number[] {
+  const counts = new Array<number>(width).fill(0);
+  for (const word of words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [""]) {
+    const slot = Number.parseInt(digestOf(word).slice(0, 8), 16) % width;
+    counts[slot] = (counts[slot] ?? 0) + 1;
+  }
+  const length = Math.hypot(...counts);
+  return counts.map((count) => count / length);
+}
+
+function fromChat({ model, messages, response_format, max_tokens, temperature, seed }: Chat): Asked {
+  const said = (by: string): string | undefined => messages.find(({ role }) => role === by)?.content;
+  const options = { num_predict: max_tokens, temperature, seed };
+  return {
+    model,
+    system: said("system"),
+    prompt: said("user") ?? "",
+    format: response_format?.json_schema.schema,
+    options,
+  };
+}
+
+/** A scripted Ollama, with its /v1 routes, over real HTTP on loopback. */
+export async function startStandIn(options: StandInOptions = {}): Promise<StandIn> {
+  const { models = FIRST_CHOICES, width = 64, delayMs = 0 } = options;
+  const generated: Asked[] = [];
+  const embedded: string[][] = [];
+  let answer: Script = options.answer ?? usualAnswer;
+  let lastCalled: string[] = [];
+
+  const entry = (name: string): object => {
+    return { name, digest: digestOf(name), size: 1e8, size_vram: 0, details: { quantization_level: "Q4_K_M" } };
+  };
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    const body = JSON.parse((await text(request)) || "{}");
+    const v1 = request.url?.startsWith("/v1/");
+    const send = (reply: object, status = 200): unknown =>
+      response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(reply));
+
+    function fail({ fault }: Fault): unknown {
+      if (fault === "hang") return undefined;
+      if (fault === "reset") return request.socket.resetAndDestroy();
+      if (fault === "thinking-only") return send({});
+      if (fault === "half") {
+        return response.writeHead(200, { "content-length": 100 }).write('{"respo', () => request.socket.end());
+      }
+      const [status, message] = REFUSALS[fault];
+      return send({ error: v1 ? { message } : message }, status);
+    }
+
+    async function generate(asked: Asked): Promise<unknown> {
+      generated.push(asked);
+      lastCalled = [asked.model];
+      if (delayMs > 0) await sleep(delayMs);
+      const reply = await answer(asked);
+      if (typeof reply !== "string" && reply.fault !== "thinking-only") return fail(reply);
+      const [content, thinking] = typeof reply === "string" ? [reply] : ["", "Let me think."];
+      const [promptTokens, outputTokens] = [tokensIn((asked.system ?? "") + asked.prompt), tokensIn(content)];
+      if (v1) {
+        return send({
+          choices: [{ message: { content, reasoning: thinking }, finish_reason: "stop" }],
+          usage: { prompt_tokens: promptTokens, completion_tokens: outputTokens },
+        });
+      }
+      return send({
+        response: content,
+        thinking,
+        done: true,
+        done_reason: "stop",
+        prompt_eval_count: promptTokens,
+        eval_count: outputTokens,
+        eval_duration: delayMs * 1e6,
+      });
+    }
+
+    function embed(texts: string[]): unknown {
+      embedded.push(texts);
+      lastCalled = [body.model];
+      const fault = options.embed?.(texts);
+      if (fault) return fail(fault);
+      const embeddings = texts.map((words) => bagOfWords(words, width));
+      return send(v1 ? { data: embeddings.map((embedding, index) => ({ index, embedding })) } : { embeddings });
+    }
+
+    switch (request.url) {
+      case "/api/version":
+        return send({ version: "0.0.0-stand-in" });
+      case "/api/tags":
+        return send({ models: models.map(entry) });
+      case "/api/ps":
+        return send({ models: (options.bothLoaded ? models : lastCalled).map(entry) });
+      case "/v1/models":
+        return send({ data: models.map((id) => ({ id })) });
+      case "/api/generate":
+        return generate(body);
+      case "/v1/chat/completions":
+        return generate(fromChat(body));
+      case "/api/embed":
+      case "/v1/embeddings":
+        return embed([body.input].flat());
+      default:
+        return send({ error: `the stand-in has no ${request.url}` }, 404);
+    }
+  }
+
+  const server = createServer((request, response) => {
+    serve(request, response).catch((error) => response.writeHead(500).end(`the script threw: ${error}`));
+  });
+  await once(server.listen(options.port ?? 0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  return {
+    url: `http://127.0.0.1:${port}`,
+    port,
+    generated,
+    embedded,
+    script(next) {
+      answer = next;
+    },
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
