@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { z } from "zod";
 import { type Choice, type CompatibleServer, FLAG, type Role, sameModel } from "./choices.js";
 import { embedderOver } from "./embedder.js";
@@ -6,6 +6,7 @@ import type { Endpoint, Limits } from "./endpoint.js";
 import { ModelFailure } from "./failure.js";
 import { duration, remark, tokens } from "./figures.js";
 import type { Embedder, Generator, Pin, Question } from "./model.js";
+import { oneLine } from "./one-line.js";
 
 const modelsReply = z.object({ data: z.array(z.object({ id: z.string(), owned_by: remark })).nullable() });
 
@@ -66,10 +67,8 @@ export async function findServed(
     const fix = names ? `Name one with ${FLAG[role]}: ${names}.` : "Load a model on that server.";
     throw endpoint.failure("model missing", cause, fix);
   }
-  const digest = createHash("sha256")
-    .update(`${found.id}\n${revision ?? ""}`)
-    .digest("hex");
-  const pin = { name: endpoint.quote(found.id), digest, quantization: null, server: "openai-compatible" };
+  const digest = hash("sha256", `${found.id}\n${revision ?? ""}`);
+  const pin = { name: oneLine(found.id), digest, quantization: null, server: "openai-compatible" };
   return { endpoint, pin, dialect: DIALECTS.get(found.owned_by) };
 }
 
@@ -109,7 +108,7 @@ export function compatibleGenerator({ endpoint, pin, dialect }: Served, deadline
         thinking: message.reasoning_content ?? message.reasoning ?? null,
         tokensIn: usage?.prompt_tokens ?? 0,
         tokensOut: usage?.completion_tokens ?? 0,
-        stop: endpoint.quote(finish_reason ?? "aborted"),
+        stop: oneLine(finish_reason ?? "aborted"),
         spent: { load: 0, prompt: timings?.prompt_ms ?? 0, output: timings?.predicted_ms ?? 0 },
       };
     },

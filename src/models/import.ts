@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import type { HubImport } from "./choices.js";
@@ -53,7 +53,7 @@ async function transfer(
   if (!file.sha256) {
     // A blob is sent under its digest, so a small file is read whole to work that out.
     const body = await buffer(hub.read(file));
-    const digest = `sha256:${createHash("sha256").update(body).digest("hex")}`;
+    const digest = `sha256:${hash("sha256", body)}`;
     await blob(digest, { method: "POST", body });
     advance(file.size);
     return digest;

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { type GenerateRequest, Ollama } from "ollama";
 import { z } from "zod";
 import { type Choice, sameModel } from "./choices.js";
@@ -5,6 +6,7 @@ import { embedderOver } from "./embedder.js";
 import type { Endpoint, Limits } from "./endpoint.js";
 import { duration, remark, tokens } from "./figures.js";
 import type { Embedder, Generator, Pin, Question } from "./model.js";
+import { oneLine } from "./one-line.js";
 
 /** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
 const KEEP_ALIVE = "2h";
@@ -18,7 +20,7 @@ const tagsReply = z.object({
     .array(
       z.object({
         name: z.string(),
-        digest: z.string().regex(/^(sha256:)?[0-9a-f]{64}$/),
+        digest: z.string(),
         details: z.object({ family: remark, quantization_level: remark }).nullish(),
       }),
     )
@@ -73,10 +75,11 @@ export async function survey(endpoint: Endpoint, signal: AbortSignal): Promise<I
   });
   return (models ?? []).map(({ name, digest, details }) => ({
     pin: {
-      name: endpoint.quote(name),
-      digest: digest.slice(-64),
-      quantization: details?.quantization_level ? endpoint.quote(details.quantization_level) : null,
-      server: `ollama ${endpoint.quote(version)}`,
+      name: oneLine(name),
+      // Proxies that imitate Ollama make up digests of other forms.
+      digest: /[0-9a-f]{64}$/.exec(digest)?.[0] ?? hash("sha256", `${name}\n${digest}`),
+      quantization: details?.quantization_level ? oneLine(details.quantization_level) : null,
+      server: `ollama ${oneLine(version)}`,
     },
     embeds: /embed|bert|minilm/i.test(`${name} ${details?.family}`),
   }));
@@ -95,7 +98,7 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
         tokensIn: reply.prompt_eval_count,
         tokensOut: reply.eval_count,
         // Ollama gives up on a model that repeats itself with a 200 that is not done.
-        stop: reply.done === false ? "aborted" : endpoint.quote(reply.done_reason ?? "stop"),
+        stop: reply.done === false ? "aborted" : oneLine(reply.done_reason ?? "stop"),
         spent: { load: reply.load_duration, prompt: reply.prompt_eval_duration, output: reply.eval_duration },
       };
     },

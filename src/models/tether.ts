@@ -35,6 +35,8 @@ export function tether(program: string, args: readonly string[], env: Environmen
   let running = true;
   const ended = new Promise((resolve) => supervisor.on("exit", resolve).on("error", resolve)).then(() => {
     running = false;
+    // If the supervisor itself was killed, its group is still there.
+    if (supervisor.pid && process.platform !== "win32") endGroup(supervisor.pid);
   });
   supervisor.unref();
   return {
@@ -45,4 +47,12 @@ export function tether(program: string, args: readonly string[], env: Environmen
       return ended;
     },
   };
+}
+
+function endGroup(leader: number): void {
+  try {
+    process.kill(-leader, "SIGKILL");
+  } catch {
+    // It had already gone, as it usually has.
+  }
 }

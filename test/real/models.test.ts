@@ -1,0 +1,91 @@
+import getPort from "get-port";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { ollamaAddress } from "../../src/models/address.js";
+import { OllamaLocator } from "../../src/models/locate.js";
+import type { ModelSource, Models, Question } from "../../src/models/model.js";
+import { openModels } from "../../src/models/source.js";
+import { config, failureOf, never, open, question } from "../models/rig.js";
+
+const NAMED = { model: "smollm2-135m-instruct:q8_0", embedModel: "all-minilm-l6-v2:f16" };
+const FIRST_DOWNLOAD_MS = 20 * 60_000;
+const PLAN = /^"go (home|pond), wait"$/;
+const asked: Question = { ...question, schema: { type: "string", pattern: "^go (home|pond), wait$" } };
+
+let locator: OllamaLocator;
+let source: ModelSource;
+let models: Models;
+let url: string;
+
+// The locator starts the server, so that the tests know its address and can reach /v1 too.
+beforeAll(async () => {
+  const nobody = ollamaAddress(`:${await getPort()}`).url;
+  locator = new OllamaLocator({ ...process.env, OLLAMA_HOST: undefined }, nobody, () => {});
+  url = (await locator.find(never)).endpoint.url;
+  source = openModels({
+    config,
+    env: { HF_ENDPOINT: process.env.HF_ENDPOINT, OLLAMA_HOST: url },
+    pull: true,
+    ...NAMED,
+  });
+  models = await source.ready(never);
+}, FIRST_DOWNLOAD_MS);
+
+afterAll(() => Promise.all([source?.close(), locator?.close()]));
+
+async function expectFoodNearerThanRain({ embedder }: Models): Promise<void> {
+  const { vectors } = await embedder.embed(
+    [
+      { text: "Who gave me something to eat?", purpose: "question" },
+      { text: "Bo handed me food", purpose: "memory" },
+      { text: "It rained on the pond", purpose: "memory" },
+    ],
+    never,
+  );
+  const [, food = 0, rain = 0] = vectors.map((vector) =>
+    vector.reduce((sum, x, i) => sum + x * (vectors[0]?.[i] ?? 0), 0),
+  );
+  expect(vectors[0]).toHaveLength(384);
+  expect(food).toBeGreaterThan(rain + 0.2);
+}
+
+it("gets an answer that fits the schema from a pinned model", async () => {
+  const answer = await models.generator.generate(asked, never);
+  expect(answer.text.trim()).toMatch(PLAN);
+  expect(Math.min(answer.tokensIn, answer.tokensOut, answer.spent.output)).toBeGreaterThan(0);
+  expect(models.generator.pin).toMatchObject({ name: NAMED.model, quantization: "Q8_0" });
+  expect(await models.processor()).toMatch(/CPU|GPU/);
+  expect(await models.sideBySide()).toBe(false);
+});
+
+it("says that an answer stopped at its limit", async () => {
+  expect(await models.generator.generate({ ...asked, limit: 2 }, never)).toMatchObject({ stop: "length" });
+});
+
+it("refuses a prompt that is too long instead of cutting it", async () => {
+  const long = { ...asked, prompt: "and then ".repeat(2000) };
+  expect((await failureOf(models.generator.generate(long, never))).failure).toBe("prompt too long");
+});
+
+it("calls a schema that the server cannot use a bad request", async () => {
+  const impossible = { ...asked, schema: { type: "nonsense" } };
+  expect((await failureOf(models.generator.generate(impossible, never))).failure).toBe("bad request");
+});
+
+it("embeds texts so that meaning is near", () => expectFoodNearerThanRain(models));
+
+it("does both through the OpenAI-compatible routes", async () => {
+  const env = { FIRSTLIGHT_GENERATE_URL: url, FIRSTLIGHT_EMBED_URL: url };
+  const compatible = await (await open({ env, ...NAMED })).ready(never);
+  await expectFoodNearerThanRain(compatible);
+  expect((await compatible.generator.generate(asked, never)).text.trim()).toMatch(PLAN);
+});
+
+it("starts a server of its own without a word once the models are there, and stops it", async () => {
+  const events: unknown[] = [];
+  const env = { ...process.env, OLLAMA_HOST: undefined, FIRSTLIGHT_CACHE: process.env.FIRSTLIGHT_CACHE };
+  const own = await open({ env, progress: (event) => events.push(event), ...NAMED });
+  const { generator } = await own.ready(never);
+  expect([generator.pin, events]).toEqual([models.generator.pin, []]);
+  await own.close();
+  expect((await failureOf(generator.generate(asked, never))).failure).toBe("unreachable");
+});
