@@ -1,0 +1,80 @@
+import type { BodyId } from "../law/verbs.js";
+import type { Character } from "../law/view.js";
+import type { VillageConfig } from "./config.js";
+import type { Crowd } from "./crowd.js";
+import type { Ground, Spot } from "./ground.js";
+import type { Dwelling } from "./homes.js";
+import type { Act } from "./mailbox.js";
+import type { Paths } from "./paths.js";
+import type { Dice } from "./random.js";
+
+/** All that changes, as plain JSON in whole numbers. A snapshot is a copy of it. */
+export interface State {
+  tick: number;
+  dice: Dice;
+  /** Milligrams in the soil and air. Living burns into it and plants grow out of it. */
+  soil: number;
+  /** Milligrams on each of the ground's plants. */
+  plants: number[];
+  /** Body `id` is at `id - 1`. */
+  bodies: Body[];
+}
+
+export interface Body {
+  id: BodyId;
+  /** In hundredths of a cell. A cell's centre is a whole hundred. */
+  x: number;
+  y: number;
+  /** The way it faces, as a vector of any length but nought. */
+  dx: number;
+  dy: number;
+  mg: number;
+  hungry: boolean;
+  /** What it did in the last tick, and to which body or spot. */
+  act: Act;
+  whom: number;
+  /** Ticks already spent on the parcel in its hands. */
+  effort: number;
+  /** Milligrams that its step or errand has still to move. */
+  owed: number;
+  /** The rest of its walk, goal first. */
+  route: Spot[];
+  errand: Errand | null;
+  /** Who has come up to it. The habit waits for them. */
+  caller: { id: BodyId; until: number } | null;
+  runs: Run[];
+  /** By body, the tick of the last sighting, until that is forgotten. */
+  seen: Record<BodyId, number>;
+  /** A bit for each sort of memory that it has had. */
+  known: number;
+}
+
+/** What the habit is about. `to` is a body for meet, hand and take, and a spot for the rest. */
+export interface Errand {
+  kind: "eat" | "glean" | "visit" | "meet" | "hand" | "take";
+  to: number;
+  until: number;
+}
+
+/** One act, repeated, that the witness has yet to write down. */
+export interface Run {
+  act: Act;
+  /** The other body, or the spot where a walk or a meal began. */
+  whom: number;
+  count: number;
+  mg: number;
+  first: number;
+  last: number;
+}
+
+/** The state, with all that is derived from the config to read it by. */
+export interface Sim {
+  config: VillageConfig;
+  ground: Ground;
+  paths: Paths;
+  cast: readonly Character[];
+  /** In the order of the bodies. */
+  dwellings: readonly Dwelling[];
+  crowd: Crowd;
+  state: State;
+}
