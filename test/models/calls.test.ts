@@ -1,4 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
+import type { CompatibleServer } from "../../src/models/choices.js";
 import { REPLY_LIMIT_BYTES } from "../../src/models/endpoint.js";
 import type { Models } from "../../src/models/model.js";
 import type { ModelOptions } from "../../src/models/source.js";
@@ -224,7 +225,7 @@ describe("Ollama's own API", () => {
 
 describe("the OpenAI-compatible API", () => {
   const both = (url: string): ModelOptions["env"] => ({ FIRSTLIGHT_GENERATE_URL: url, FIRSTLIGHT_EMBED_URL: url });
-  const configured = (server: object & { url: string }): ModelOptions["config"] => ({
+  const configured = (server: CompatibleServer): ModelOptions["config"] => ({
     ...config,
     generate: { ...config.generate, server: { model: GENERATOR, ...server } },
     embed: { ...config.embed, server: { model: EMBEDDER, ...server } },
