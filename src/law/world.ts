@@ -6,7 +6,7 @@ import type { Character, View } from "./view.js";
  * and must answer at once.
  */
 export interface World {
-  /** Who is there now. Return a new array when somebody joins or leaves, and the same one otherwise. */
+  /** Who is there now. Anybody may join or leave between two boundaries. */
   cast(): readonly Character[];
   view(character: BodyId): View;
   /** Why this step cannot be done from where the character is now. Nothing, if it can. */

@@ -1,0 +1,54 @@
+import type { Kind } from "../law/answer.js";
+import type { Law } from "../law/rules.js";
+import type { BodyId } from "../law/verbs.js";
+import type { World } from "../law/world.js";
+import { endOf, type Stage } from "./stage.js";
+
+/** Where one character stands in the asking. It is saved, but it is no part of what replays. */
+export interface Turn {
+  /** Since when it has needed a plan. Whoever has needed one longest goes first, so nobody starves. */
+  since: number;
+  open?: { request: number; kind: Kind };
+  /** A failed call rests its character, so that a broken request is not sent in a tight loop. */
+  restsUntil?: number;
+  setback?: { how: "refused" | "failed"; why: string };
+  /** The weights of its memories since it last reflected. */
+  unreflected: number;
+}
+
+export type Turns = Record<BodyId, Turn>;
+
+export const FIRST_IN_LINE = -1;
+
+export function turnOf(turns: Turns, character: BodyId): Turn {
+  turns[character] ??= { since: 0, unreflected: 0 };
+  return turns[character];
+}
+
+/** Those who wait for a plan, most urgent first. One still on a plan joins `lead` ticks before it runs out. */
+export function waitingLine(turns: Turns, stage: Stage, world: World, law: Law, lead: number): BodyId[] {
+  const ends = new Map(stage.cursors.map((cursor) => [cursor.self, endOf(cursor, law)]));
+  const needs = (id: BodyId): number => ends.get(id) ?? turnOf(turns, id).since;
+  const mayBeAsked = (id: BodyId): boolean => {
+    const { open, restsUntil = 0 } = turnOf(turns, id);
+    return !open && restsUntil <= stage.tick && needs(id) <= stage.tick + lead && !world.busy?.(id);
+  };
+  return world
+    .cast()
+    .map(({ id }) => id)
+    .filter(mayBeAsked)
+    .sort((a, b) => needs(a) - needs(b) || a - b);
+}
+
+/** A request needs about this many ticks to be saved and enqueued after the news of the last one. */
+const HANDOVER_TICKS = 3;
+const DEEPEST = 12;
+
+/**
+ * How many requests to keep open for each worker. A slow model gets one, so that its view is fresh.
+ * A quick one gets enough more that it never idles through a handover.
+ */
+export function depthFor(planTicks: number | undefined, { staleness }: Law): number {
+  if (planTicks === undefined || planTicks > staleness / 8) return 1;
+  return Math.min(DEEPEST, 1 + Math.ceil(HANDOVER_TICKS / planTicks));
+}

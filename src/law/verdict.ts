@@ -1,0 +1,29 @@
+/** The six checks, in the order that they run. The first to say no names the row. */
+export const CHECKS = ["shape", "verb", "grounding", "law", "reach", "freshness"] as const;
+
+export type Check = (typeof CHECKS)[number];
+
+export interface Refusal {
+  failed: Check;
+  reason: string;
+}
+
+/** An answer's content, or why it is refused whole. */
+export type Judged<Content> = Content | Refusal;
+
+export function isRefusal<Content extends object>(judged: Judged<Content>): judged is Refusal {
+  return "failed" in judged;
+}
+
+export function refusalOf<Content extends object>(judged: Judged<Content>): Refusal | undefined {
+  return isRefusal(judged) ? judged : undefined;
+}
+
+export function refuse(failed: Check, reason: string | undefined): Refusal | undefined {
+  return reason === undefined ? undefined : { failed, reason };
+}
+
+/** A model's own word inside a reason: short, quoted, and safe to store. */
+export function cite(word: string): string {
+  return JSON.stringify(word.length > 40 ? `${word.slice(0, 40)}…` : word);
+}

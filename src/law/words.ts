@@ -1,0 +1,45 @@
+import type { BodyId } from "./verbs.js";
+import { type Refusal, refuse } from "./verdict.js";
+import { type Character, nameOf } from "./view.js";
+
+/** The most characters in a spoken line or a statement. */
+export const LONGEST_LINE = 160;
+
+const BREAKS_A_LINE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}]/u;
+/** Scripts that put no spaces between words give a name no edges to look for. */
+const WORD_LETTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]/u;
+
+/** Why this is not one bounded line, if it is not. */
+export function notOneLine(text: string): string | undefined {
+  if (text.trim() === "") return "no words";
+  if (text.length > LONGEST_LINE) return `${text.length} characters, and the cap is ${LONGEST_LINE}`;
+  return BREAKS_A_LINE.test(text) ? "a line break or a control character" : undefined;
+}
+
+/** The bodies that these words name. Longer names go first, so that "Ann Marie" does not also name Ann. */
+export function bodiesNamed(words: string, cast: readonly Character[]): BodyId[] {
+  let rest = words.normalize();
+  const present = cast.filter(({ name }) => rest.includes(name)).sort((a, b) => b.name.length - a.name.length);
+  return present.flatMap(({ id, name }) => {
+    const before = rest;
+    rest = rest.replaceAll(name, (found: string, at: number) =>
+      WORD_LETTER.test(before.charAt(at - 1) + before.charAt(at + name.length)) ? found : " ",
+    );
+    return rest === before ? [] : [id];
+  });
+}
+
+export function ungrounded(
+  words: string,
+  cast: readonly Character[],
+  grounding: readonly BodyId[],
+): Refusal | undefined {
+  const stranger = bodiesNamed(words, cast).find((body) => !grounding.includes(body));
+  if (stranger === undefined) return undefined;
+  return refuse("grounding", `it names ${nameOf(cast, stranger)}, who is not in the grounding set`);
+}
+
+/** A model's words as one quoted string, which can neither end a prompt's line nor open a chat template's tag. */
+export function quoted(words: string): string {
+  return `"${words.replaceAll('"', "'").replaceAll("<", "‹")}"`;
+}

@@ -1,0 +1,85 @@
+/** Where a worker's time goes. `talk` is all that speech and reflection take. */
+export const PARTS = ["load", "embed", "prompt", "output", "talk", "failed", "rest"] as const;
+
+export type Split = Record<(typeof PARTS)[number], number>;
+
+/** What one worker did: the plan answers that it got, and all the milliseconds that it was busy. */
+export interface Labour {
+  plans: number;
+  spent: Split;
+}
+
+export interface Village {
+  villagers: number;
+  /** Ticks a second. */
+  pace: number;
+  horizon: number;
+}
+
+export interface Round {
+  /** A worker's busy time for each plan answer, and its parts. */
+  plan_ms: number;
+  split_ms: Split;
+  workers: number;
+  round_seconds: number;
+  round_ticks: number;
+  share_at_most: number;
+  /** Any one of these would bring the round inside the horizon. */
+  capacity: number;
+  pace_that_fits: number;
+  horizon_that_fits: number;
+  workers_that_fit: number;
+}
+
+export function splitOf(part: (name: keyof Split) => number): Split {
+  return Object.fromEntries(PARTS.map((name) => [name, part(name)])) as Split;
+}
+
+export function total(numbers: readonly number[]): number {
+  return numbers.reduce((sum, number) => sum + number, 0);
+}
+
+export function busyMs({ spent }: Labour): number {
+  return total(Object.values(spent));
+}
+
+export function together(labours: readonly Labour[]): Labour {
+  return {
+    plans: total(labours.map(({ plans }) => plans)),
+    spent: splitOf((part) => total(labours.map(({ spent }) => spent[part]))),
+  };
+}
+
+/** How long everybody waits when everybody is waiting. Workers add their rates. Null until a plan is answered. */
+export function roundOf(workers: readonly Labour[], { villagers, pace, horizon }: Village): Round | null {
+  const answering = workers.filter((worker) => worker.plans > 0 && busyMs(worker) > 0);
+  if (answering.length === 0) return null;
+  const all = together(workers);
+  const plansPerSecond = total(answering.map((worker) => (1000 * worker.plans) / busyMs(worker)));
+  const seconds = villagers / plansPerSecond;
+  const ticks = seconds * pace;
+  return {
+    plan_ms: busyMs(all) / all.plans,
+    split_ms: splitOf((part) => all.spent[part] / all.plans),
+    workers: answering.length,
+    round_seconds: seconds,
+    round_ticks: ticks,
+    share_at_most: Math.min(1, horizon / ticks),
+    capacity: Math.floor((plansPerSecond * horizon) / pace),
+    pace_that_fits: horizon / seconds,
+    horizon_that_fits: Math.ceil(ticks),
+    workers_that_fit: Math.ceil((answering.length * ticks) / horizon),
+  };
+}
+
+/** The round in one plain sentence. */
+export function meaningOf(round: Round | null, { villagers, pace, horizon }: Village, staleness: number): string {
+  if (!round) return "No plan has been answered yet, so the round is not known.";
+  const answerTicks = Math.round((round.plan_ms * pace) / 1000);
+  if (answerTicks > staleness) {
+    return `The model is too slow for any plan to be fresh: one takes ${answerTicks} ticks, and it is stale after ${staleness}.`;
+  }
+  const comesRound = `it gets round ${villagers} villagers in ${Math.round(round.round_ticks)} ticks, and a plan may last ${horizon}`;
+  if (round.round_ticks <= horizon) return `The model keeps up: ${comesRound}.`;
+  return `The model falls behind: ${comesRound}, so habit drives at least ${Math.round(100 * (1 - round.share_at_most))}% of their time.`;
+}

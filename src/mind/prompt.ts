@@ -1,0 +1,136 @@
+import Mustache from "mustache";
+import type { Asking } from "../law/answer.js";
+import { FORMS } from "../law/forms.js";
+import { LINE_SCHEMA } from "../law/line.js";
+import { menuFor } from "../law/menu.js";
+import { reflectionSchema } from "../law/reflection.js";
+import type { Cell, Verb } from "../law/verbs.js";
+import { type Character, nameOf, type View } from "../law/view.js";
+import { quoted } from "../law/words.js";
+import type { Profile, Thinking, Voice } from "./profile.js";
+import type { Memory } from "./recall.js";
+
+/** What is sent to the model. */
+export interface Prompt {
+  system?: string;
+  prompt: string;
+  schema?: object;
+  limit: number;
+  context: number;
+  temperature: number;
+  seed: number;
+  repeatPenalty?: number;
+  thinking: number;
+}
+
+/** The prompt, and the memories that are in it. */
+export interface Composed {
+  prompt: Prompt;
+  shown: Memory[];
+}
+
+export function compose(
+  asking: Asking,
+  recalled: readonly Memory[],
+  cast: readonly Character[],
+  thinking: Thinking,
+): Composed {
+  const { topic, self, tick } = asking;
+  const { profile, law } = thinking;
+  const voice: Voice = topic.kind === "plan" ? profile : thinking[topic.kind];
+  const view = { ...asking.view, sees: asking.view.sees.slice(0, profile.bodies_shown) };
+  const shown = folded(recalled, profile.fold).slice(0, voice.memories_shown);
+  const fields = {
+    ...characterFields(cast.find(({ id }) => id === self)),
+    ...viewFields(view, cast),
+    memories: listed(shown),
+    verbs: listed(law.verbs.map(verbFields)),
+    ...(topic.kind === "line" && { hearer: nameOf(cast, topic.hearer), after: topic.after && quoted(topic.after) }),
+  };
+  const schemas = {
+    plan: (): object => planSchema(view, cast, thinking),
+    line: (): object => LINE_SCHEMA,
+    reflection: (): object =>
+      reflectionSchema(
+        shown.map(({ id }) => id),
+        thinking.reflection.statements,
+      ),
+  };
+  const prompt = {
+    system: topic.kind === "plan" && profile.system !== null ? render(profile.system, fields) : undefined,
+    prompt: render(voice.template, fields),
+    schema: schemas[topic.kind](),
+    limit: voice.limit,
+    // A change of context size reloads the model, so every kind of call uses the profile's.
+    context: profile.context,
+    temperature: voice.temperature,
+    seed: tick + self,
+    repeatPenalty: profile.repeat_penalty ?? undefined,
+    thinking: profile.thinking,
+  };
+  return { prompt, shown };
+}
+
+/** The text that `prompt_sha256` is the hash of. */
+export function promptText({ system, prompt }: Prompt): string {
+  return system === undefined ? prompt : `${system}\n\n${prompt}`;
+}
+
+export function planSchema(view: View, cast: readonly Character[], { profile, law }: Thinking): object {
+  const { narrow } = profile;
+  const menu = narrow && menuFor(law, { cast, view }, { ...narrow, reasonWords: narrow.reason_words });
+  return menu?.offers.length ? FORMS[profile.form].narrowSchema(menu) : FORMS[profile.form].openSchema(law.verbs);
+}
+
+/** Shortens what the witness wrote and keeps each resulting line once. Words that a model wrote stay as they are. */
+function folded(memories: readonly Memory[], fold: Profile["fold"]): Memory[] {
+  if (fold.length === 0) return [...memories];
+  const shorten = (text: string): string =>
+    fold.reduce((line, rule) => line.replace(new RegExp(rule.match, "u"), rule.as), text);
+  const lines = memories.map((memory) =>
+    memory.text.includes('"') ? memory : { ...memory, text: shorten(memory.text) },
+  );
+  return lines.filter(({ text }, index) => text !== "" && lines.findIndex((other) => other.text === text) === index);
+}
+
+function render(template: string, fields: object): string {
+  return Mustache.render(template, fields, undefined, { escape: String }).trimEnd();
+}
+
+/** Mustache cannot join a list, so each item says whether it is the last. */
+function listed<Item extends object>(items: readonly Item[]): (Item & { last: boolean })[] {
+  return items.map((item, index) => ({ ...item, last: index === items.length - 1 }));
+}
+
+function characterFields(character: Character | undefined): object {
+  const persona = character?.persona ?? "";
+  return { name: character?.name, persona, trait: /^.*?([.!?](?=\s)|[。！？]|$)/su.exec(persona)?.[0] };
+}
+
+function viewFields(view: View, cast: readonly Character[]): object {
+  // An absent field would be looked up in the enclosing section, so each is there, if empty.
+  const cell = (at: Cell | undefined): string => (at ? `${at.x},${at.y}` : "");
+  const sees = view.sees.map(({ id, at, distance, note }) => ({
+    id,
+    name: nameOf(cast, id),
+    at: cell(at),
+    distance: distance?.toFixed(1) ?? "",
+    note: note ?? "",
+  }));
+  return {
+    at: cell(view.at),
+    home: cell(view.places?.home),
+    sees: listed(sees),
+    facts: listed(Object.entries(view.facts ?? {}).map(([name, value]) => ({ name, value }))),
+    places: listed(Object.entries(view.places ?? {}).map(([name, at]) => ({ name, at: cell(at) }))),
+    sets: listed(
+      Object.entries(view.sets ?? {}).map(([name, members]) => ({ name, members: members.join(", ") || "none" })),
+    ),
+  };
+}
+
+function verbFields({ name, does, args }: Verb): object {
+  const words = { cell: "PLACE", body: "NAME" } as Record<string, string | undefined>;
+  const usage = [name, ...Object.entries(args).map(([key, { type }]) => words[type] ?? key.toUpperCase())].join(" ");
+  return { name, does, usage, takesCell: Object.values(args).some(({ type }) => type === "cell") };
+}

@@ -1,0 +1,108 @@
+import type { Asking } from "../law/answer.js";
+import type { BodyId } from "../law/verbs.js";
+import type { NewMemory } from "../law/world.js";
+
+export interface Memory {
+  id: number;
+  tick: number;
+  kind: NewMemory["kind"];
+  text: string;
+  weight: number;
+  about: readonly BodyId[];
+}
+
+export interface Retrieval {
+  half_life: number;
+  recency: number;
+  importance: number;
+  relevance: number;
+  k: number;
+  /** Multiply the terms and ignore the weights: the counterfactual, in which any one term has a veto. */
+  product?: boolean;
+}
+
+export interface Scored {
+  memory: Memory;
+  recency: number;
+  importance: number;
+  relevance: number;
+  score: number;
+}
+
+/** A vector with its length. Memories of the same text share one. */
+export interface Embedding {
+  values: Float32Array;
+  norm: number;
+}
+
+export function embeddingOf(values: Float32Array): Embedding {
+  return { values, norm: Math.sqrt(dot(values, values)) };
+}
+
+export function cosine(a: Embedding, b: Embedding): number {
+  if (a.values.length !== b.values.length) {
+    throw new Error(`a vector of ${a.values.length} numbers cannot be compared with one of ${b.values.length}`);
+  }
+  return a.norm === 0 || b.norm === 0 ? 0 : dot(a.values, b.values) / (a.norm * b.norm);
+}
+
+/** Summed in float64 and in index order, so that every machine gets the same digits. */
+function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += (a[i] as number) * (b[i] as number);
+  return sum;
+}
+
+/** One villager's memories of one text, oldest first. */
+export interface Echoes {
+  embedding: Embedding;
+  memories: Memory[];
+  heaviest: number;
+}
+
+/**
+ * The k memories that come to mind at `now`, best first, ties by id. Exact: a memory is passed over only when
+ * nothing that it could score would get it in.
+ */
+export function recall(stream: Iterable<Echoes>, question: Embedding, now: number, retrieval: Retrieval): Scored[] {
+  const top: Scored[] = [];
+  const bar = (): number => top[retrieval.k - 1]?.score ?? -Infinity;
+  for (const { embedding, memories, heaviest } of stream) {
+    const relevance = Math.max(0, cosine(question, embedding));
+    for (let i = memories.length - 1; i >= 0; i--) {
+      const memory = memories[i] as Memory;
+      if (memory.tick > now) throw new Error(`memory ${memory.id} is of tick ${memory.tick}, after tick ${now}`);
+      const recency = 0.5 ** ((now - memory.tick) / retrieval.half_life);
+      if (scoreOf(recency, heaviest / 10, relevance, retrieval) < bar()) break;
+      const importance = memory.weight / 10;
+      const score = scoreOf(recency, importance, relevance, retrieval);
+      if (score >= bar()) rank(top, { memory, recency, importance, relevance, score }, retrieval.k);
+    }
+  }
+  return top;
+}
+
+function scoreOf(recency: number, importance: number, relevance: number, weights: Retrieval): number {
+  if (weights.product) return recency * importance * relevance;
+  return weights.recency * recency + weights.importance * importance + weights.relevance * relevance;
+}
+
+function rank(top: Scored[], entry: Scored, k: number): void {
+  const ahead = top.findLastIndex(
+    ({ score, memory }) => score > entry.score || (score === entry.score && memory.id < entry.memory.id),
+  );
+  top.splice(ahead + 1, 0, entry);
+  if (top.length > k) top.pop();
+}
+
+/** Whom an answer may name: the character, whoever it saw or is talking to, and whoever its recalled memories are about. */
+export function groundingSet({ self, view, topic }: Asking, recalled: readonly Scored[]): BodyId[] {
+  const company = topic.kind === "line" ? [topic.hearer] : [];
+  const bodies = [
+    self,
+    ...company,
+    ...view.sees.map(({ id }) => id),
+    ...recalled.flatMap(({ memory }) => memory.about),
+  ];
+  return [...new Set(bodies)].sort((a, b) => a - b);
+}

@@ -1,0 +1,38 @@
+import type { Echoes, Embedding, Memory } from "./recall.js";
+
+/** One character's memories, grouped by text so that recall takes each cosine once. */
+export interface Stream {
+  byText: Map<string, Echoes>;
+  /** Known, but not yet scored: their vectors are missing, or their tick has not come. Oldest first. */
+  waiting: Memory[];
+  /** The tick of the newest memory in `byText`. */
+  through: number;
+}
+
+export function emptyStream(): Stream {
+  return { byText: new Map(), waiting: [], through: 0 };
+}
+
+/** Takes in the waiting memories up to `now`, stopping at the first without a vector: none is ever scored as nought. */
+export function takeIn(stream: Stream, now: number, vectorOf: (text: string) => Embedding | undefined): void {
+  let taken = 0;
+  for (const memory of stream.waiting) {
+    const embedding = vectorOf(memory.text);
+    if (memory.tick > now || !embedding) break;
+    const echoes = stream.byText.get(memory.text) ?? { embedding, memories: [], heaviest: 0 };
+    echoes.memories.push(memory);
+    echoes.heaviest = Math.max(echoes.heaviest, memory.weight);
+    stream.byText.set(memory.text, echoes);
+    stream.through = memory.tick;
+    taken++;
+  }
+  stream.waiting.splice(0, taken);
+}
+
+/** The stream as it stood at `now`, which is earlier than its newest memory when an old request is retried. */
+export function echoesAt(stream: Stream, now: number): Iterable<Echoes> {
+  if (stream.through <= now) return stream.byText.values();
+  return [...stream.byText.values()]
+    .map((echoes) => ({ ...echoes, memories: echoes.memories.filter(({ tick }) => tick <= now) }))
+    .filter(({ memories }) => memories.length > 0);
+}
