@@ -1,0 +1,30 @@
+/** Just enough of Postgres's wire protocol to tell its messages apart. */
+
+export const NOTIFICATION = "A";
+export const READY = "Z";
+
+export function typeOf(message: Buffer): string {
+  return String.fromCharCode(message[0] as number);
+}
+
+export function encode(type: string, body: Buffer | string): Buffer {
+  const message = Buffer.concat([Buffer.from(type), Buffer.alloc(4), Buffer.from(body)]);
+  message.writeInt32BE(message.length - 1, 1);
+  return message;
+}
+
+/** The length of the message at the front, once its header is there. A connection's first has no type byte. */
+export function sizeOf(bytes: Buffer, typed: boolean): number | undefined {
+  const offset = typed ? 1 : 0;
+  return bytes.length < offset + 4 ? undefined : offset + Math.max(4, bytes.readUInt32BE(offset));
+}
+
+export function* split(bytes: Buffer): Generator<Buffer> {
+  for (let rest = bytes, size = sizeOf(rest, true); size; rest = rest.subarray(size), size = sizeOf(rest, true)) {
+    yield rest.subarray(0, size);
+  }
+}
+
+export const ASK_FOR_PASSWORD = encode("R", "\0\0\0\x03");
+export const WELCOME = Buffer.concat([encode("R", "\0\0\0\0"), encode(READY, "I")]);
+export const ROLLBACK = encode("Q", "ROLLBACK\0");

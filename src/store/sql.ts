@@ -1,0 +1,46 @@
+import pg from "pg";
+
+/** Runs one statement and gives its rows. */
+export type Sql = <Row = unknown>(text: string, values?: readonly unknown[]) => Promise<Row[]>;
+
+const BIGINT_ARRAY = 1016;
+
+// Ticks and ids stay far below 2^53. These are set for each query, because BullMQ shares the pool.
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+types.setTypeParser(BIGINT_ARRAY, (text: string) => JSON.parse(`[${text.slice(1, -1)}]`));
+
+export function sqlOn(client: pg.Pool | pg.PoolClient): Sql {
+  return async <Row>(text: string, values: readonly unknown[] = []) =>
+    (await client.query({ text, values: [...values], types })).rows as Row[];
+}
+
+/** The embedded store has one session, so `work` must use only the `sql` that it is given. */
+export async function inTransaction<Result>(pool: pg.Pool, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  const client = await pool.connect();
+  try {
+    await client.query("BEGIN");
+    const result = await work(sqlOn(client));
+    await client.query("COMMIT");
+    client.release();
+    return result;
+  } catch (error) {
+    // Closing the connection rolls back, and works when the connection is what failed.
+    client.release(true);
+    throw error;
+  }
+}
+
+/** Whether the database is away or short of something, so that the same statement may work later. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError) return /^(08|25006|40|53|57|58)/.test(error.code ?? "");
+  return (
+    error instanceof AggregateError ||
+    (error instanceof Error && ("syscall" in error || /connect|timeout/i.test(error.message)))
+  );
+}
+
+/** Escapes what a `text` column cannot hold: NUL, and half of a surrogate pair. */
+export function storable(text: string): string {
+  return text.replace(/[\0\p{Cs}]/gu, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
