@@ -1,0 +1,124 @@
+import { UnrecoverableError } from "bullmq";
+import { messageOf } from "../fault.js";
+import { FAILURES, ModelFailure } from "../models/failure.js";
+import { appendCall, type Call } from "../store/call.js";
+import { endRequest } from "../store/pending.js";
+import { appendAnswer } from "../store/proposal.js";
+import { type Errand, readErrand } from "../store/request.js";
+import { isOutage, type Sql, storable } from "../store/sql.js";
+import { nap } from "../wait.js";
+import { askModel, type Draft } from "./ask.js";
+import type { Desk } from "./desk.js";
+import { embedWave } from "./embed.js";
+import type { Meter } from "./meter.js";
+import { ATTEMPTS } from "./queue.js";
+
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 60_000;
+/** At a very quick pace every request is stale before any worker could start on it. */
+const SOONEST_LAPSE_SECONDS = 5;
+
+/** What an attempt needs from the worker that makes it. */
+export interface Hands {
+  name: string;
+  signal: AbortSignal;
+  doing(work: string): void;
+  /** The model server is out: take no more jobs. */
+  outage(failure: ModelFailure): void;
+}
+
+/** A failure that BullMQ is to try again after this long. */
+export class TryAgain extends Error {
+  constructor(
+    message: string,
+    readonly afterMs: number,
+  ) {
+    super(message);
+  }
+}
+
+/** One attempt at a request. It writes one call, and one row if the model answered. Gives a word for the queue's page. */
+export async function attempt(
+  desk: Desk,
+  meter: Meter,
+  hands: Hands,
+  request: number,
+  attemptsBefore: number,
+): Promise<string> {
+  const { store } = desk;
+  const persist = <Result>(work: () => Promise<Result>): Promise<Result> => throughOutages(work, hands.signal);
+  const errand = await persist(() => readErrand(store.sql, request));
+  if (!errand || errand.answered) return "nothing to do";
+  const { staleness } = (await persist(() => desk.run(errand.run))).thinking.law;
+  if (errand.open && errand.asking && errand.ticks_old > staleness && errand.seconds_old > SOONEST_LAPSE_SECONDS) {
+    await persist(() => endRequest(store.sql, request, attemptsBefore > 0 ? "failed" : "lapsed"));
+    if (attemptsBefore > 0) throw new UnrecoverableError("stale before it could be tried again");
+    return "stale before it was sent";
+  }
+
+  const draft: Draft = {};
+  const write = <Result>(
+    ending: Pick<Call, "failure" | "message">,
+    then: (sql: Sql, call: number) => Promise<Result>,
+  ): Promise<Result> => {
+    const call = { request, worker: hands.name, ...meter.read(), ...draft, ...ending };
+    return persist(() => store.transaction(async (sql) => then(sql, await appendCall(sql, call))));
+  };
+
+  let answer: Awaited<ReturnType<typeof askModel>> | undefined;
+  try {
+    const { asking } = errand;
+    if (asking) answer = await persist(() => askModel(desk, meter, errand, asking, draft));
+    else await persist(() => embedWave(desk, meter, errand, hands.doing));
+  } catch (error) {
+    hands.signal.throwIfAborted();
+    const failure =
+      error instanceof ModelFailure
+        ? error
+        : new ModelFailure("bad request", messageOf(error), "Check the templates and the view.");
+    if (FAILURES[failure.failure] === "outage") hands.outage(failure);
+    const afterMs = backoff(failure, attemptsBefore + 1, errand, staleness, meter.read().busy_ms);
+    await write({ failure: failure.failure, message: failure.message }, async (sql) => {
+      if (afterMs === undefined) await endRequest(sql, request, "failed");
+    });
+    const message = storable(failure.message);
+    // Retry-After speaks for the whole server, so the next job waits too.
+    await nap(Math.min(failure.retryAfterMs ?? 0, LONGEST_BACKOFF_MS), hands.signal);
+    throw afterMs === undefined
+      ? new UnrecoverableError(message)
+      : new TryAgain(message, failure.retryAfterMs ? 0 : afterMs);
+  }
+
+  return write({ failure: null }, async (sql, call) => {
+    const row = answer && (await appendAnswer(sql, { request, call }, answer.row, answer.refusal));
+    if (answer && !row) return "answered by another delivery";
+    await endRequest(sql, request, "done");
+    return row ? `row ${row.id}: ${row.verdict}` : "embedded";
+  });
+}
+
+/** How long to wait before the next attempt. Nothing, if there is to be none. */
+function backoff(
+  failure: ModelFailure,
+  attempts: number,
+  errand: Errand,
+  staleness: number,
+  tookMs: number,
+): number | undefined {
+  if (FAILURES[failure.failure] !== "passing" || attempts >= ATTEMPTS) return undefined;
+  const ms = failure.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempts - 1) * (0.5 + Math.random());
+  const ticksOldByThen = errand.ticks_old + ((tookMs + ms) / 1000) * errand.pace;
+  return errand.open && errand.asking && ticksOldByThen > staleness ? undefined : Math.round(ms);
+}
+
+/** An answer in hand waits for the database to come back. It is never dropped. */
+async function throughOutages<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof ModelFailure || !isOutage(error) || signal.aborted) throw error;
+      await nap(500, signal);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import { createPostgresBackend, type JobsOptions, type Processor, Queue, runMigrations, Worker } from "bullmq";
+import { Redis } from "ioredis";
+import { Fault, messageOf } from "../fault.js";
+import { type Log, troubleLog } from "../log.js";
+import { kindOf, type Request } from "../store/request.js";
+import type { Store } from "../store/store.js";
+import { within } from "../wait.js";
+
+/** A job names its request, or carries a look as JSON text: the Postgres back end refuses NUL in job data. */
+export type JobData = { request: number } | { look: string };
+
+export type JobQueue = Queue<JobData, string>;
+export type JobWorker = Worker<JobData, string>;
+
+export const ATTEMPTS = 3;
+
+const JOB_OPTIONS: JobsOptions = {
+  attempts: ATTEMPTS,
+  backoff: { type: "custom" },
+  // Under PGlite, keeping more than about this many slows every job.
+  removeOnComplete: { count: 100 },
+  removeOnFail: { count: 200 },
+};
+
+/** With these, a killed worker's job runs again in about 6 s, however many kills it has seen. */
+const LOCKS = { lockDuration: 5000, stalledInterval: 1000, maxStalledCount: 1000 };
+
+/** BullMQ on Redis, or on the store's own Postgres. */
+export interface Broker {
+  queue(name: string): JobQueue;
+  worker(
+    name: string,
+    process: Processor<JobData, string>,
+    backoffMs: (attempts: number, error?: Error) => number,
+  ): JobWorker;
+  redis?: Redis;
+  close(): Promise<void>;
+}
+
+export function queueName(worldKey: string): string {
+  return `firstlight-${worldKey}`;
+}
+
+export async function openBroker(store: Store, redisUrl: string | undefined, log: Log): Promise<Broker> {
+  const redis = redisUrl ? await connectRedis(redisUrl, log) : undefined;
+  if (!redis) await migrateQueue(store);
+  // The two back ends share one interface, which BullMQ's types do not say.
+  const connection = (redis ?? store.pool) as Redis;
+  const backend = (redis ? undefined : createPostgresBackend) as undefined;
+  // BullMQ reconnects by itself, and the outage is named once where it is first met.
+  const ignore = (): void => {};
+  const queues = new Map<string, JobQueue>();
+  return {
+    redis,
+    queue: (name) => {
+      const queue =
+        queues.get(name) ??
+        new Queue<JobData, string>(name, { connection, defaultJobOptions: JOB_OPTIONS }, backend).on("error", ignore);
+      queues.set(name, queue);
+      return queue;
+    },
+    worker: (name, process, backoffMs) => {
+      const settings = {
+        backoffStrategy: (attempts: number, _type?: string, error?: Error): number => backoffMs(attempts, error),
+      };
+      const options = { connection, concurrency: 1, settings, runRetryDelay: 1000, ...LOCKS };
+      return new Worker<JobData, string>(name, process, options, backend).on("error", ignore);
+    },
+    close: async () => {
+      await within(500, Promise.allSettled([...queues.values()].map((queue) => queue.close())));
+      redis?.disconnect();
+    },
+  };
+}
+
+export function jobIdOf(request: number): string {
+  return `request-${request}`;
+}
+
+/** A request that has its job already keeps it. A spoken line goes to the front, while its hearer is still there. */
+export async function enqueue(queue: JobQueue, request: Pick<Request, "id" | "asking">): Promise<void> {
+  const kind = kindOf(request);
+  await queue.add(kind, { request: request.id }, { jobId: jobIdOf(request.id), lifo: kind === "line" });
+}
+
+/** Runs a request's job again, whether the queue has kept it or not. */
+export async function enqueueAgain(queue: JobQueue, request: Pick<Request, "id" | "asking">): Promise<void> {
+  const job = await queue.getJob(jobIdOf(request.id));
+  const state = await job?.getState();
+  if (state === "failed" || state === "completed") await job?.retry(state, { resetAttemptsMade: true });
+  else await enqueue(queue, request);
+}
+
+async function migrateQueue({ pool }: Store): Promise<void> {
+  const client = await pool.connect();
+  await runMigrations(client).finally(() => client.release());
+}
+
+async function connectRedis(url: string, log: Log): Promise<Redis> {
+  const where = `Redis at ${new URL(url).host}`;
+  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => 500 });
+  const failed = new Promise<never>((_, reject) => redis.once("error", reject));
+  try {
+    await Promise.race([redis.connect(), failed]);
+  } catch (error) {
+    redis.on("error", () => {}).disconnect();
+    throw new Fault(
+      `cannot reach ${where}: ${messageOf(error)}. Check that it is up and that REDIS_URL is right, or unset that.`,
+    );
+  }
+  const say = troubleLog(log, `${where} is back`);
+  const away = (): void =>
+    say(`${where} is away. The world goes on by habit, and the queue is rebuilt when it is back.`);
+  return redis
+    .on("error", away)
+    .on("reconnecting", away)
+    .on("ready", () => say(undefined));
+}

@@ -1,0 +1,74 @@
+import { type Job, UnrecoverableError, WaitingError } from "bullmq";
+import { messageOf } from "../fault.js";
+import type { ModelFailure } from "../models/failure.js";
+import { storable } from "../store/sql.js";
+import { whenAborted, within } from "../wait.js";
+import { attempt, type Hands, TryAgain } from "./attempt.js";
+import type { Desk } from "./desk.js";
+import { look } from "./look.js";
+import { type Meter, startMeter } from "./meter.js";
+import type { Broker, JobData } from "./queue.js";
+
+const CLOSING_MS = 700;
+
+/** Takes jobs one at a time, until the worker is stopped or the model server goes out. Gives the outage, if that is why. */
+export async function workShift(
+  desk: Desk,
+  broker: Broker,
+  queue: string,
+  worker: Pick<Hands, "name" | "signal"> & { doing(work: string | undefined): void },
+): Promise<ModelFailure | undefined> {
+  const out = new AbortController();
+  const hands: Hands = {
+    ...worker,
+    outage: (failure) => {
+      void jobs.pause(true);
+      out.abort(failure);
+    },
+  };
+
+  let writtenAt: number | undefined;
+  let owedMs = 0;
+  const meterForJob = (): Meter => {
+    const meter = startMeter(desk.models, hands.signal, owedMs);
+    owedMs = 0;
+    const read: Meter["read"] = () => {
+      writtenAt = performance.now();
+      return meter.read();
+    };
+    return { ...meter, read };
+  };
+
+  const process = async (job: Job<JobData, string>, token?: string): Promise<string> => {
+    try {
+      if ("look" in job.data) return JSON.stringify(await look(desk, meterForJob(), JSON.parse(job.data.look)));
+      return await attempt(desk, meterForJob(), hands, job.data.request, job.attemptsMade);
+    } catch (error) {
+      if (error instanceof TryAgain || error instanceof UnrecoverableError) throw error;
+      if (!hands.signal.aborted) throw new UnrecoverableError(storable(messageOf(error)));
+      // Being stopped is no failure: the job goes back to wait for the next worker.
+      await job.moveToWait(token);
+      throw new WaitingError();
+    } finally {
+      worker.doing(undefined);
+    }
+  };
+
+  const jobs = broker.worker(queue, process, (_attempts, error) => (error instanceof TryAgain ? error.afterMs : 0));
+  jobs.on("completed", () => {
+    owedMs = writtenAt === undefined ? 0 : performance.now() - writtenAt;
+  });
+  jobs.on("active", () => {
+    writtenAt = undefined;
+  });
+  const stopping = whenAborted(hands.signal);
+  await Promise.race([stopping, whenAborted(out.signal)]);
+  void jobs.pause(true);
+  // Closing a worker that is not yet ready leaves a pool that never ends.
+  const closed = jobs
+    .waitUntilReady()
+    .catch(() => {})
+    .then(() => jobs.close());
+  await Promise.race([closed, stopping.then(() => within(CLOSING_MS, closed))]);
+  return out.signal.reason;
+}

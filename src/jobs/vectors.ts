@@ -1,0 +1,49 @@
+import { type Embedding, embeddingOf } from "../mind/recall.js";
+import type { Pin } from "../models/model.js";
+import type { Sql } from "../store/sql.js";
+import { readVectors, storeVectors, type Text } from "../store/vector.js";
+import type { Meter } from "./meter.js";
+
+export const BATCH = 32;
+const READ_AT_ONCE = 1000;
+
+/** One embedder's vectors, in memory in front of the store. Each digest has its own, so two never meet. */
+export interface Vectors {
+  digest: string;
+  get(text: Text): Embedding | undefined;
+  /** Loads what the store has of these, and gives those that it has not, once each. */
+  load(texts: readonly Text[]): Promise<Text[]>;
+  /** Embeds these in batches, and keeps them. */
+  make(texts: readonly Text[], meter: Meter): Promise<void>;
+}
+
+export function openVectors(sql: Sql, pin: Pin): Vectors {
+  const known = { memory: new Map<string, Embedding>(), question: new Map<string, Embedding>() };
+  const get = ({ purpose, text }: Text): Embedding | undefined => known[purpose].get(text);
+  return {
+    digest: pin.digest,
+    get,
+    load: async (texts) => {
+      const unknown = [
+        ...new Map(texts.filter((one) => !get(one)).map((one) => [one.purpose + one.text, one])).values(),
+      ];
+      for (const some of chunks(unknown, READ_AT_ONCE)) {
+        for (const { purpose, text, values } of await readVectors(sql, pin.digest, some))
+          known[purpose].set(text, embeddingOf(values));
+      }
+      return unknown.filter((one) => !get(one));
+    },
+    make: async (texts, meter) => {
+      for (const batch of chunks(texts, BATCH)) {
+        const values = await meter.embed(batch);
+        const made = batch.map((text, index) => ({ ...text, values: values[index] as Float32Array }));
+        await storeVectors(sql, pin, made);
+        for (const { purpose, text, values } of made) known[purpose].set(text, embeddingOf(values));
+      }
+    },
+  };
+}
+
+function* chunks<Item>(items: readonly Item[], size: number): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}

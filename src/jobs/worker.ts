@@ -1,0 +1,135 @@
+import { hostname } from "node:os";
+import { Fault, messageOf } from "../fault.js";
+import { type Log, troubleLog } from "../log.js";
+import { ModelFailure } from "../models/failure.js";
+import type { ModelSource, Models } from "../models/model.js";
+import { RELEASE } from "../package.js";
+import { currentModels, pinModels } from "../store/run.js";
+import { isOutage } from "../store/sql.js";
+import type { Store } from "../store/store.js";
+import { announce, HEARTBEAT_MS, heartbeat, joinAs, type WorkerStatus } from "../store/worker.js";
+import { nap, within } from "../wait.js";
+import { type Desk, openDesk } from "./desk.js";
+import type { Broker } from "./queue.js";
+import { workShift } from "./shift.js";
+
+const PROBE_MS = 2000;
+
+export interface WorkerOptions {
+  store: Store;
+  broker: Broker;
+  queue: string;
+  source: ModelSource;
+  log: Log;
+  /**
+   * A run's `own` worker decides the world's models. One that has `joined` must match them.
+   * A `private` one serves a single command from a queue of its own, and the run never counts on it.
+   */
+  role: "own" | "joined" | "private";
+}
+
+export interface ModelWorker {
+  name: string;
+  readonly status: WorkerStatus;
+  /** Aborted, with a `Fault`, if this worker may not serve this world. */
+  refused: AbortSignal;
+  close(): Promise<void>;
+}
+
+/** One worker with concurrency 1 for one model server. While that is out it takes no jobs, and probes. */
+export async function startWorker({ store, broker, queue, source, log, role }: WorkerOptions): Promise<ModelWorker> {
+  const name = role === "private" ? hostname() : await joinAs(store.sql, hostname());
+  const stop = new AbortController();
+  const refusal = new AbortController();
+  const signal = AbortSignal.any([stop.signal, refusal.signal]);
+  const sayTrouble = troubleLog(log, "the model server is back");
+  let status: WorkerStatus = { ready: false };
+  let desk: Desk | undefined;
+
+  /** Throws a `Fault` if this worker may not serve the world. */
+  const checkWelcome = async (): Promise<void> => {
+    if (role === "joined") mustMatch(await currentModels(store.sql), desk?.models);
+  };
+  const beat = async (): Promise<void> => {
+    try {
+      await checkWelcome();
+      if (role !== "private") await heartbeat(store.sql, name, status, signal.aborted);
+    } catch (error) {
+      // A missed heartbeat is its own message.
+      if (error instanceof Fault) refusal.abort(error);
+    }
+  };
+  const become = async (next: WorkerStatus): Promise<void> => {
+    status = next;
+    await beat();
+    await announce(store.sql).catch(() => {});
+  };
+  const doing = (work: string | undefined): void => {
+    if (work) log.info(work);
+    status = { ...status, doing: work };
+  };
+
+  const serve = async (): Promise<ModelFailure | undefined> => {
+    const models = await source.ready(signal);
+    const { generator, embedder } = models;
+    if (desk?.models.generator.pin.digest !== generator.pin.digest) {
+      log.info(`planning with ${generator.pin.name}, recalling with ${embedder.pin.name} (${generator.pin.server})`);
+    }
+    desk = desk?.vectors.digest === embedder.pin.digest ? Object.assign(desk, { models }) : openDesk(store, models);
+    await checkWelcome();
+    const pins = { model: generator.pin.name, embed_model: embedder.pin.name, embed_digest: embedder.pin.digest };
+    if (role !== "private") await pinModels(store.sql, pins, role === "own");
+    sayTrouble(undefined);
+    await become({ ready: true, model: generator.pin, embedder: embedder.pin.name });
+    return workShift(desk, broker, queue, { name, signal, doing });
+  };
+
+  const work = async (): Promise<void> => {
+    while (!signal.aborted) {
+      const trouble: unknown = await serve().catch((error) => error);
+      if (signal.aborted) return;
+      if (trouble instanceof ModelFailure) {
+        sayTrouble(trouble.message);
+        await become({ ...status, ready: false, trouble: trouble.message });
+      } else if (!isOutage(trouble)) {
+        refusal.abort(trouble instanceof Fault ? trouble : new Fault(`the worker stopped: ${messageOf(trouble)}`));
+      }
+      await nap(PROBE_MS, signal);
+    }
+  };
+
+  const pulse = setInterval(beat, HEARTBEAT_MS);
+  const working = work();
+  return {
+    name,
+    get status() {
+      return status;
+    },
+    refused: refusal.signal,
+    close: async () => {
+      if (stop.signal.aborted) return;
+      clearInterval(pulse);
+      stop.abort();
+      await within(1000, working);
+      if (role !== "private")
+        await within(
+          300,
+          heartbeat(store.sql, name, { ...status, ready: false }, true).catch(() => {}),
+        );
+    },
+  };
+}
+
+function mustMatch(world: Awaited<ReturnType<typeof currentModels>>, models: Models | undefined): void {
+  if (world && world.release !== RELEASE) {
+    throw new Fault(
+      `this worker is release ${RELEASE}, and the world runs on ${world.release}. Install the same release on both.`,
+    );
+  }
+  const pin = models?.embedder.pin;
+  if (!pin || !world?.embed_digest || world.embed_digest === pin.digest) return;
+  throw new Fault(
+    `this worker embeds with ${pin.name} at digest ${pin.digest.slice(0, 12)}, and the world with ${world.embed_model} at ` +
+      `${world.embed_digest.slice(0, 12)}. Give it the same embedding model.`,
+  );
+}

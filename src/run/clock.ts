@@ -1,0 +1,67 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import type { Happened, Order } from "../law/world.js";
+import { nap } from "../wait.js";
+import { type Planner, wholeOrNotAtAll } from "./planner.js";
+
+/** How long ticks may run back to back before timers and sockets get a turn. */
+const BURST_MS = 10;
+/** A world further behind than this, as after the machine slept, lets the lost time go. */
+const MOST_BEHIND_MS = 1000;
+const WAIT_MS = 20;
+
+export interface Running {
+  /** How many more. Without it, until the signal is aborted. */
+  ticks?: number;
+  signal?: AbortSignal;
+  /** Told, after each boundary, how late its tick began. */
+  onTick?: (lateMs: number) => void;
+}
+
+/** Paces a world. While it is `paused` nobody new is asked, so the model server is left alone. */
+export interface Clock {
+  paused: boolean;
+  /** One tick, while paused. */
+  step(): void;
+  /** Calls `tick` at the planner's pace, and crosses the boundary after each. */
+  run(tick: (orders: readonly Order[]) => Happened, options?: Running): Promise<void>;
+}
+
+export function startClock(planner: Planner, failure: AbortController): Clock {
+  let steps = 0;
+  const clock: Clock = {
+    paused: false,
+    step: () => {
+      if (clock.paused) steps++;
+    },
+    run: async (tick, { ticks = Infinity, signal, onTick } = {}) => {
+      const until = planner.tick + ticks;
+      let due = performance.now();
+      let breathedAt = due;
+      let savedAt = planner.tick;
+      while (planner.tick < until && !signal?.aborted) {
+        planner.failed.throwIfAborted();
+        const now = performance.now();
+        if (planner.full || (clock.paused && steps === 0)) {
+          if (!planner.full && savedAt !== planner.tick) planner.save().catch(() => {});
+          savedAt = planner.tick;
+          await nap(planner.full ? 1 : WAIT_MS);
+          due = performance.now();
+        } else if (now < due) {
+          // In short naps, so that a stop or a new pace is noticed however slow the old one.
+          await nap(Math.min(due - now, 10 * WAIT_MS));
+          breathedAt = performance.now();
+          due = Math.min(due, breathedAt + 1000 / (planner.pace ?? Infinity));
+        } else if (now - breathedAt > BURST_MS) {
+          await breathe();
+          breathedAt = performance.now();
+        } else {
+          steps = Math.max(0, steps - 1);
+          planner.boundary(wholeOrNotAtAll(failure, () => tick(planner.orders)));
+          onTick?.(now - due);
+          due = Math.max(due, now - MOST_BEHIND_MS) + 1000 / (planner.pace ?? Infinity);
+        }
+      }
+    },
+  };
+  return clock;
+}

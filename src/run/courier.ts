@@ -1,0 +1,54 @@
+import { enqueue, enqueueAgain, type JobQueue, jobIdOf } from "../jobs/queue.js";
+import type { Log } from "../log.js";
+import { endRequest, openRequests } from "../store/pending.js";
+import type { Request } from "../store/request.js";
+import type { Sql } from "../store/sql.js";
+import { nap } from "../wait.js";
+
+const AUDIT_SECONDS = 3;
+
+/** Carries committed requests to the queue. Postgres is the truth, so whatever the queue loses is enqueued again. */
+export interface Courier {
+  deliver(requests: readonly Request[]): void;
+  close(): void;
+}
+
+export function startCourier(sql: Sql, queue: JobQueue, log: Log): Courier {
+  const stop = new AbortController();
+  // Whatever fails here is still open in the store, and the next audit finds it.
+  const leaveToAudit = (): void => {};
+
+  const audit = async (olderThanSeconds: number): Promise<number> => {
+    let lost = 0;
+    for (const request of await openRequests(sql, olderThanSeconds)) {
+      const state = await queue.getJobState(jobIdOf(request.id));
+      if (state !== "unknown" && state !== "failed" && state !== "completed") continue;
+      // Its job may have ended in the ordinary way since the list was read.
+      if (!(await openRequests(sql, olderThanSeconds)).some(({ id }) => id === request.id)) continue;
+      if (state === "failed") await endRequest(sql, request.id, "failed");
+      else await enqueueAgain(queue, request);
+      if (state === "unknown") lost++;
+    }
+    return lost;
+  };
+
+  const keepAuditing = async (): Promise<void> => {
+    await audit(0).catch(leaveToAudit);
+    for (
+      await nap(AUDIT_SECONDS * 1000, stop.signal);
+      !stop.signal.aborted;
+      await nap(AUDIT_SECONDS * 1000, stop.signal)
+    ) {
+      const lost = await audit(AUDIT_SECONDS).catch(leaveToAudit);
+      if (lost) log.warn(`the queue had lost ${lost} of its jobs, and they are enqueued again from the store`);
+    }
+  };
+  void keepAuditing();
+
+  return {
+    deliver: async (requests) => {
+      for (const request of requests) await enqueue(queue, request).catch(leaveToAudit);
+    },
+    close: () => stop.abort(),
+  };
+}

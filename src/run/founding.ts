@@ -1,0 +1,49 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Script } from "../dispatch/stage.js";
+import { Misuse } from "../fault.js";
+
+/** What a world is a function of, beside the tick at which each row was adopted. */
+export interface Founding {
+  game: string;
+  /** The version of the game's rules. Raise it with any change that would make an old run replay differently. */
+  rules: number;
+  /** The game's own settings. Null for a game that does not replay, whose law may then change between runs. */
+  world: unknown;
+  script: Script;
+}
+
+/** The founding to run under. An edit to a stored one is refused by name. */
+export function settleFounding(wanted: Founding, stored: Founding | undefined, where: string): Founding {
+  if (!stored) return wanted;
+  if (stored.game !== wanted.game) {
+    throw new Misuse(
+      `the world in ${where} belongs to the game "${stored.game}", not "${wanted.game}". Pass another --data.`,
+    );
+  }
+  if (stored.world === null) return wanted;
+  // The shipped settings of another version differ by no fault of the user's.
+  if (stored.rules !== wanted.rules) return stored;
+  const plain = ({ world, script }: Founding): unknown =>
+    JSON.parse(JSON.stringify({ ...(world as object), ...script }));
+  const edit = firstDifference(plain(stored), plain(wanted), []);
+  if (!edit) return stored;
+  throw new Misuse(
+    `the world in ${where} was founded with ${edit}. Put it back, or found a new world with another --data.`,
+  );
+}
+
+function firstDifference(was: unknown, now: unknown, path: string[]): string | undefined {
+  if (isDeepStrictEqual(was, now)) return undefined;
+  if (!isBranch(was) || !isBranch(now)) return `${path.join(".")} = ${brief(was)}, and that is now ${brief(now)}`;
+  const key = Object.keys({ ...was, ...now }).find((name) => !isDeepStrictEqual(was[name], now[name])) ?? "";
+  return firstDifference(was[key], now[key], [...path, key]);
+}
+
+function isBranch(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+function brief(value: unknown): string {
+  const text = JSON.stringify(value) ?? "nothing";
+  return text.length > 60 ? `${text.slice(0, 60)}…` : text;
+}

@@ -1,0 +1,69 @@
+import type { Log } from "../log.js";
+import type { Lease } from "../store/lease.js";
+import { type News, readNews } from "../store/pending.js";
+import { isOutage, type Sql } from "../store/sql.js";
+import { readWorkers, type WorkerRow } from "../store/worker.js";
+
+const POLL_MS = 1000;
+
+/** Reads between ticks, so that the boundary only has to take what has finished. */
+export interface Inbox {
+  /** Each piece of news is given once, in the order of its request. */
+  take(): News[];
+  readonly workers: readonly WorkerRow[];
+  close(): void;
+}
+
+export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortController): Inbox {
+  let fresh: News[] = [];
+  let seen = new Set<string>();
+  let workers: WorkerRow[] = [];
+  let reading = false;
+  let again = false;
+  let closed = false;
+  const keyOf = ({ request, ending }: News): string => `${request} ${ending}`;
+
+  const read = async (): Promise<void> => {
+    // News stays in the store until the save that took it in has landed.
+    const news = await readNews(sql);
+    fresh.push(...news.filter((one) => !seen.has(keyOf(one))));
+    seen = new Set(news.map(keyOf));
+
+    const before = workers;
+    workers = await readWorkers(sql);
+    for (const { name, alive, stopped } of workers) {
+      if (alive || stopped || !before.some((worker) => worker.name === name && worker.alive)) continue;
+      log.warn(`worker ${name} has gone silent. A job that it held goes to another worker.`);
+    }
+  };
+
+  const poll = async (): Promise<void> => {
+    again = true;
+    if (reading) return;
+    reading = true;
+    while (again && !closed) {
+      again = false;
+      // An outage is named by the save that meets it.
+      await read().catch((error) => closed || isOutage(error) || failure.abort(error));
+    }
+    reading = false;
+  };
+
+  lease.onNews = poll;
+  const timer = setInterval(poll, POLL_MS);
+  void poll();
+  return {
+    take: () => {
+      const taken = fresh.sort((a, b) => a.request - b.request);
+      fresh = [];
+      return taken;
+    },
+    get workers() {
+      return workers;
+    },
+    close: () => {
+      closed = true;
+      clearInterval(timer);
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { Outcome } from "../dispatch/asking.js";
+import type { Arrival } from "../dispatch/stage.js";
+import type { Answered } from "../law/answer.js";
+import { total } from "../measure/round.js";
+import type { News } from "../store/pending.js";
+import type { ProposalRow } from "../store/proposal.js";
+
+export function answerIn({
+  asking,
+  row,
+  shown,
+}: Pick<News, "asking" | "shown"> & { row: Pick<ProposalRow, "answer" | "settings" | "grounding"> | null }):
+  | Answered
+  | undefined {
+  if (!asking || !row) return undefined;
+  return { ...asking, answer: row.answer, form: row.settings.form, grounding: row.grounding, shown: shown ?? [] };
+}
+
+/** An accepted line or reflection is always adopted, and a plan only while it is its villager's newest. */
+export function arrivalOf(news: News): Arrival[] {
+  const answered = answerIn(news);
+  if (!answered || news.row?.failed || (answered.topic.kind === "plan" && !news.current)) return [];
+  return [{ ...answered, request: news.request }];
+}
+
+export function outcomeOf({ request, asking, ending, row, calls }: News): Outcome {
+  return {
+    request,
+    asking,
+    failure: ending === "failed" ? (calls.at(-1)?.message ?? "its job failed in the queue") : undefined,
+    refusal: row?.failed ? { failed: row.failed, reason: row.reason ?? "" } : undefined,
+    busyMs: total(calls.map(({ busy_ms }) => busy_ms)),
+  };
+}

@@ -1,0 +1,236 @@
+import { EventEmitter } from "node:events";
+import { type Agenda, type Crew, nextRequests, noteCrossing, noteOutcome, type Policy } from "../dispatch/asking.js";
+import { crossBoundary, ordersOf, type Script, type Stage } from "../dispatch/stage.js";
+import { standingsOf } from "../dispatch/standing.js";
+import { Fault } from "../fault.js";
+import type { JobQueue } from "../jobs/queue.js";
+import type { Answered } from "../law/answer.js";
+import type { Character } from "../law/view.js";
+import type { Happened, Order, World } from "../law/world.js";
+import type { Log } from "../log.js";
+import { meaningOf } from "../measure/round.js";
+import type { Lease } from "../store/lease.js";
+import type { News } from "../store/pending.js";
+import type { ProposalRow } from "../store/proposal.js";
+import { nothingUnsaved } from "../store/save.js";
+import type { Store } from "../store/store.js";
+import { startCounting } from "./counting.js";
+import { startCourier } from "./courier.js";
+import { startGauge } from "./gauge.js";
+import { openInbox } from "./inbox.js";
+import { answerIn, arrivalOf, outcomeOf } from "./news.js";
+import { startSaver } from "./saver.js";
+import { sealState } from "./state.js";
+import { outageOf, type Status } from "./status.js";
+import { answerInWords, verdictInWords } from "./words.js";
+
+const SAVE_EVERY_MS = 1000;
+const CHECKPOINT_TICKS = 100;
+
+export interface PlannerEvents {
+  /** A row is in the ledger. `words` says what it comes to. */
+  row: [row: ProposalRow, words: string];
+  /** A request has run out of attempts. */
+  failed: [request: number, message: string];
+}
+
+/** The planner as a game sees it. No method waits for the model or the database. */
+export interface Planner {
+  readonly tick: number;
+  /** What each character on a plan is to do in the coming tick. */
+  readonly orders: readonly Order[];
+  /** Call it once after each tick. Gives the new `orders`. */
+  boundary(happened?: Happened): readonly Order[];
+  /** Ticks a second. Null asks nobody. */
+  pace: number | null;
+  /** The buffer of unsaved work is full: hold the next tick until this is false again. */
+  readonly full: boolean;
+  /** Aborted, with the cause, if the run cannot go on. */
+  readonly failed: AbortSignal;
+  readonly events: EventEmitter<PlannerEvents>;
+  status(): Status;
+  /** Saves now, and resolves when that has landed. Call it between ticks. */
+  save(): Promise<void>;
+}
+
+export interface Resumed {
+  run: number;
+  saves: number;
+  stage: Stage;
+  agenda: Agenda;
+}
+
+export interface Wiring {
+  store: Store;
+  lease: Lease;
+  queue: JobQueue;
+  log: Log;
+  failure: AbortController;
+}
+
+export interface Conduct {
+  script: Script;
+  policy: Policy;
+  pace: number | null;
+  /** The most ticks that may go unsaved before the world pauses. */
+  unsavedTicks: number;
+}
+
+/** The boundary loop: save, ask, adopt. `stop` ends its reading and enqueueing. */
+export function startPlanner(
+  world: World,
+  resumed: Resumed,
+  conduct: Conduct,
+  wiring: Wiring,
+): { planner: Planner; stop(): void } {
+  const { run, stage, agenda } = resumed;
+  const { script, policy } = conduct;
+  const { law } = script;
+  const { store, lease, log, failure } = wiring;
+  const events = new EventEmitter<PlannerEvents>();
+  const inbox = openInbox(store.sql, lease, log, failure);
+  const courier = startCourier(store.sql, wiring.queue, log);
+  const saver = startSaver(store, lease, log, failure, (save, stepRefusals) => {
+    courier.deliver(save.requests);
+    for (const row of stepRefusals) announce(row);
+  });
+  const counting = startCounting(stage.tick);
+  const gauge = startGauge();
+
+  let orders: readonly Order[] = ordersOf(stage);
+  let unsaved = nothingUnsaved();
+  let cast: readonly Character[] = [];
+  let last = { saves: resumed.saves, tick: stage.tick, at: performance.now(), checkpoint: stage.tick };
+
+  const noteCast = (): readonly Character[] => {
+    if (cast === world.cast()) return cast;
+    cast = world.cast();
+    const present = new Map(cast.map((character) => [character.id, character]));
+    unsaved.joined = [...unsaved.joined.filter(({ id }) => !present.has(id)), ...cast];
+    stage.cursors = stage.cursors.filter(({ self }) => present.has(self));
+    return cast;
+  };
+
+  const seal = (): void => {
+    const { tick } = stage;
+    const checkpoint = tick - last.checkpoint >= CHECKPOINT_TICKS;
+    last = { saves: last.saves + 1, tick, at: performance.now(), checkpoint: checkpoint ? tick : last.checkpoint };
+    const saved = { run, saves: last.saves, tick, asking: structuredClone(agenda), ...sealState(stage, world) };
+    saver.push({ ...unsaved, tallies: counting.take(), world: saved, checkpoint });
+    unsaved = nothingUnsaved();
+  };
+
+  const crew = (): Crew => {
+    const tickMs = 1000 / (planner.pace ?? Infinity);
+    const workers = tickMs === 0 ? 0 : inbox.workers.filter(({ alive, status }) => alive && status.ready).length;
+    return { workers, tickMs, planTicks: gauge.typicalPlanMs && gauge.typicalPlanMs / tickMs };
+  };
+
+  // Later, so that a listener which throws cannot leave the boundary half crossed.
+  const announce = (row: ProposalRow, answered?: Answered): void =>
+    queueMicrotask(() =>
+      events.emit(
+        "row",
+        row,
+        answered && !row.failed ? answerInWords(answered, law, cast) : `${row.kind} ${verdictInWords(row)}`,
+      ),
+    );
+
+  const hear = (news: News): void => {
+    const { request, ending, row } = news;
+    const outcome = outcomeOf(news);
+    gauge.note(news);
+    noteOutcome(agenda, outcome, stage.tick, law);
+    unsaved.news.push({ request, ending });
+    if (row) announce(row, answerIn(news));
+    else if (outcome.failure) queueMicrotask(() => events.emit("failed", request, outcome.failure as string));
+  };
+
+  const cross = (happened: Happened): readonly Order[] => {
+    const present = noteCast();
+    const news = inbox.take();
+    const arrivals = news.flatMap(arrivalOf).filter(({ self }) => present.some(({ id }) => id === self));
+    const crossing = crossBoundary(stage, world, script, happened, arrivals);
+    const { tick } = stage;
+    counting.count(present, orders, happened.active ?? [], crossing, planner.pace);
+    orders = crossing.orders;
+
+    unsaved.memories.push(...crossing.memories);
+    unsaved.adoptions.push(...arrivals.map(({ request }) => ({ request, tick })));
+    unsaved.refusals.push(...crossing.refusals);
+    news.forEach(hear);
+    noteCrossing(agenda, crossing, happened, tick, policy);
+    unsaved.requests.push(
+      ...nextRequests(agenda, stage, world, crew(), policy).map((request) => ({ ...request, run, tick })),
+    );
+
+    const wanted = unsaved.requests.length > 0 || performance.now() - last.at >= SAVE_EVERY_MS;
+    if ((wanted && saver.backlog === 0) || tick - last.tick >= conduct.unsavedTicks) seal();
+    if (planner.full && saver.trouble)
+      log.warn(`the world is paused at tick ${tick}, until ${store.where} takes its unsaved work`);
+    return orders;
+  };
+
+  const status = (): Status => {
+    const { pace } = planner;
+    const village = { villagers: world.cast().length, pace: pace ?? 0, horizon: law.horizon };
+    const round = pace === null ? null : gauge.round(village);
+    const outage = outageOf(inbox.workers, pace);
+    return {
+      tick: stage.tick,
+      pace,
+      horizon: law.horizon,
+      round,
+      meaning: meaningOf(round, village, law.staleness),
+      ...counting.shares(),
+      ...gauge.counts,
+      queued: Object.values(agenda.turns).filter(({ open }) => open).length + (agenda.wave.open === undefined ? 0 : 1),
+      workers: inbox.workers,
+      trouble: saver.trouble ?? outage ?? null,
+      standings: standingsOf(agenda.turns, stage, world, law, saver.trouble ?? outage),
+    };
+  };
+
+  const planner: Planner = {
+    get tick() {
+      return stage.tick;
+    },
+    get orders() {
+      return orders;
+    },
+    get full() {
+      return saver.backlog > 1;
+    },
+    pace: conduct.pace,
+    failed: failure.signal,
+    events,
+    boundary: (happened = {}) => {
+      failure.signal.throwIfAborted();
+      if (planner.full)
+        throw new Fault(`the buffer of unsaved work is full. ${saver.trouble ?? "Wait for the store to catch up."}`);
+      return wholeOrNotAtAll(failure, () => cross(happened));
+    },
+    status,
+    save: async () => {
+      noteCast();
+      seal();
+      await saver.landed();
+      failure.signal.throwIfAborted();
+    },
+  };
+  const stop = (): void => {
+    inbox.close();
+    courier.close();
+  };
+  return { planner, stop };
+}
+
+/** A tick or a boundary that throws is half done, so it ends the run, and the last whole save stands. */
+export function wholeOrNotAtAll<Result>(failure: AbortController, change: () => Result): Result {
+  try {
+    return change();
+  } catch (error) {
+    failure.abort(error);
+    throw error;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Character } from "../law/view.js";
+import { type Exchange, exchangesIn } from "../store/history.js";
+import { allRuns, type Run } from "../store/run.js";
+import type { Store } from "../store/store.js";
+import { readTallies } from "../store/tally.js";
+import { readCast } from "../store/villager.js";
+import { type Checkpoint, checkpointsUpTo, readWorld } from "../store/world.js";
+import type { Founding } from "./founding.js";
+
+const TICKS_AT_ONCE = 2000;
+
+export interface Header {
+  founding: Founding;
+  cast: Character[];
+  runs: (Omit<Run, "started_at" | "disk_bytes"> & { pace: number | null })[];
+  /** In order. The last is where the world ends. */
+  checkpoints: Checkpoint[];
+}
+
+/** All that was asked and answered in a world, with no verdict in it. It comes from a store or from a file. */
+export interface Recording {
+  header: Header;
+  /** In the order of adoption. One that was never adopted stands at the tick it was asked. */
+  exchanges(): AsyncIterable<Exchange>;
+}
+
+export function lastTickOf({ checkpoints }: Header): number {
+  return checkpoints.at(-1)?.tick ?? 0;
+}
+
+/** The world up to its last save, even while it runs on. */
+export async function recordingOf(store: Store, { withCalls = false } = {}): Promise<Recording> {
+  const { sql } = store;
+  const { founding, tick, state_sha256 } = await readWorld(store);
+  const tallies = await readTallies(sql);
+  const runs = (await allRuns(sql)).map(({ started_at: _when, disk_bytes: _size, ...run }) => ({
+    ...run,
+    pace: tallies.findLast((tally) => tally.run === run.id)?.pace ?? null,
+  }));
+  const checkpoints = [...(await checkpointsUpTo(sql, tick)), { tick, state_sha256 }];
+  return {
+    header: { founding: founding as Founding, cast: await readCast(sql), runs, checkpoints },
+    async *exchanges() {
+      for (let from = 0; from < tick; from += TICKS_AT_ONCE) {
+        yield* await exchangesIn(sql, from, Math.min(tick, from + TICKS_AT_ONCE), tick, withCalls);
+      }
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { enqueueAgain, type JobQueue, jobIdOf } from "../jobs/queue.js";
+import { failedRequests } from "../store/call.js";
+import { type ProposalRow, rowOfRequest } from "../store/proposal.js";
+import { readErrand } from "../store/request.js";
+import type { Sql } from "../store/sql.js";
+import { nap } from "../wait.js";
+
+const POLL_MS = 50;
+
+/** What came of a retry. An embed that worked has neither a row nor a failure. */
+export interface Retried {
+  request: number;
+  row: ProposalRow | null;
+  failure: string | null;
+  /** How many ticks ago it was asked. Past `staleness` the answer is kept, and its villager is asked afresh. */
+  ticks_old: number;
+}
+
+/** Sends the stored request again, as it was. */
+export async function sendAgain(sql: Sql, queue: JobQueue, request: number): Promise<void> {
+  const errand = await readErrand(sql, request);
+  if (errand) await enqueueAgain(queue, errand);
+}
+
+/** Waits for a job to end, and gives it if the queue still has it. `check` throws if the wait is in vain. */
+export async function jobEnded(
+  queue: JobQueue,
+  jobId: string,
+  check: () => Promise<void>,
+): ReturnType<JobQueue["getJob"]> {
+  while (!["completed", "failed", "unknown"].includes(await queue.getJobState(jobId))) {
+    await check();
+    await nap(POLL_MS);
+  }
+  return queue.getJob(jobId);
+}
+
+export async function retry(sql: Sql, queue: JobQueue, request: number, check: () => Promise<void>): Promise<Retried> {
+  await sendAgain(sql, queue, request);
+  await jobEnded(queue, jobIdOf(request), check);
+  const [failed] = await failedRequests(sql, [request]);
+  return {
+    request,
+    row: (await rowOfRequest(sql, request)) ?? null,
+    failure: failed?.message ?? null,
+    ticks_old: (await readErrand(sql, request))?.ticks_old ?? 0,
+  };
+}
