@@ -1,0 +1,108 @@
+import { createHash } from "node:crypto";
+import { cpus } from "node:os";
+import { closingAfter } from "../closer.js";
+import { readConduct, readModels } from "../config/config.js";
+import type { Game, Report } from "../index.js";
+import type { ModelChoice } from "../library/options.js";
+import type { Log } from "../log.js";
+import type { Pin } from "../models/model.js";
+import { openModels } from "../models/source.js";
+import type { Ticking } from "../run/replay.js";
+import { runHeat } from "./heat.js";
+import { type ProbeScore, probe } from "./probe.js";
+
+export interface Contender {
+  profile: string;
+  model?: string;
+  talk: boolean;
+}
+
+export interface Study<Founded> {
+  contenders: readonly Contender[];
+  seeds: readonly number[];
+  ticks: number;
+  probe: boolean;
+  config: string | undefined;
+  choice: ModelChoice;
+  game(seed: number): Game<Ticking, Founded>;
+}
+
+export interface Watching {
+  signal: AbortSignal;
+  log: Log;
+  progress(task: string, part: number): void;
+  firstEstimate(rounds: (number | undefined)[]): void;
+}
+
+/** What a figure was measured on. */
+export interface Stamp extends Omit<Pin, "name"> {
+  model: string;
+  processor: string;
+  config_sha256: string;
+}
+
+export type BenchRun = Omit<Report, "periods" | "by_villager" | "workers" | "talk" | "model"> &
+  Stamp & { seed: number; talk: boolean; talk_costs: Report["talk"] };
+
+export interface Findings {
+  contender: Contender;
+  runs: BenchRun[];
+  probe: ProbeScore | null;
+}
+
+/** A heat for each seed, and then the probe. Gives the findings in the order of the contenders. */
+export async function runStudy<Founded>(study: Study<Founded>, watching: Watching): Promise<Findings[]> {
+  const { contenders, seeds, ticks, config, choice } = study;
+  const { signal, log } = watching;
+  const { verbs, rules = [], replays } = study.game(0);
+  const conducts = contenders.map(({ profile }) => readConduct(config, profile, verbs, rules));
+  const options = contenders.map(({ profile, model, talk }) => ({
+    ...choice,
+    config,
+    log,
+    profile,
+    model,
+    talk: { speech: talk, reflection: talk },
+  }));
+
+  const heats: Report[][] = [];
+  let ticked = 0;
+  for (const seed of seeds) {
+    const onTick = (): void => watching.progress("running", ++ticked / (ticks * seeds.length * contenders.length));
+    let estimated = heats.length > 0;
+    const onLap = (rounds: (number | undefined)[]): void => {
+      if (!estimated) watching.firstEstimate(rounds);
+      estimated = true;
+    };
+    heats.push(await runHeat(study.game(seed), options, ticks, { signal, onTick, onLap }));
+  }
+
+  const findings: Findings[] = [];
+  for (const [index, contender] of contenders.entries()) {
+    const conduct = conducts[index] as (typeof conducts)[number];
+    await closingAfter(async (closer) => {
+      const source = closer.adopt(
+        openModels({ ...choice, model: contender.model, config: readModels(config), env: process.env }),
+      );
+      const models = await source.ready(signal);
+      const progress = (part: number): void => watching.progress(`probing ${contender.profile}`, part);
+      const score =
+        study.probe && !contender.talk ? await probe(models.generator, conduct.thinking, signal, progress) : null;
+      const { name: model, ...pin } = models.generator.pin;
+      const stamp = {
+        model,
+        ...pin,
+        processor: `${await models.processor()}; this host: ${cpus().length} × ${cpus()[0]?.model.trim()}`,
+        config_sha256: createHash("sha256")
+          .update(JSON.stringify([conduct, replays?.foundedOn(undefined)]))
+          .digest("hex"),
+      };
+      const runs = heats.map((reports, heat) => {
+        const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;
+        return { ...figures, ...stamp, seed: seeds[heat] as number, talk: contender.talk, talk_costs };
+      });
+      findings.push({ contender, runs, probe: score });
+    });
+  }
+  return findings;
+}

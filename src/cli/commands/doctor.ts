@@ -1,0 +1,120 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Closer, closingAfter } from "../../closer.js";
+import { readConduct, readModels } from "../../config/config.js";
+import { placeFrom } from "../../config/environment.js";
+import { Fault, messageOf } from "../../fault.js";
+import { openBroker } from "../../jobs/queue.js";
+import { FORMS } from "../../law/forms.js";
+import { isRefusal } from "../../law/verdict.js";
+import { compose } from "../../mind/prompt.js";
+import type { Models } from "../../models/model.js";
+import { openModels } from "../../models/source.js";
+import { databaseIn } from "../../store/embedded/host.js";
+import { openStore, type Place, type Store } from "../../store/store.js";
+import type { Common, ModelFlags } from "../flags.js";
+import { clipped, printJson } from "../print.js";
+import { interruption, openTerminal, type Terminal } from "../terminal.js";
+import { villageGame } from "../village.js";
+
+type Flags = Common & ModelFlags & { profile?: string; json?: boolean };
+
+/** Runs one check. Its result, or the message of what it throws, is the finding. Says whether it passed. */
+type Check = (name: string, examine: () => Promise<string> | string) => Promise<boolean>;
+
+export default async function doctor(flags: Flags): Promise<void> {
+  const findings: { check: string; ok: boolean; finding: string }[] = [];
+  await closingAfter(async (closer) => {
+    const terminal = closer.adopt(openTerminal());
+    const check: Check = async (name, examine) => {
+      const found = await Promise.resolve()
+        .then(examine)
+        .then(
+          (finding) => ({ ok: true, finding }),
+          (error) => ({ ok: false, finding: messageOf(error) }),
+        );
+      findings.push({ check: name, ...found });
+      if (!flags.json) terminal.print(`${found.ok ? "ok  " : "FAIL"} ${name.padEnd(9)} ${found.finding}`);
+      return found.ok;
+    };
+    await check("node", nodeVersion);
+    await checkStore(check, placeFrom(flags.data, process.env), terminal, closer);
+    await checkModels(check, flags, terminal, closer);
+  });
+  const ok = findings.every((finding) => finding.ok);
+  if (flags.json) printJson({ ok, findings });
+  if (!ok) process.exitCode = 1;
+}
+
+function nodeVersion(): string {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major > 20 || (major === 20 && minor >= 19)) return process.version;
+  throw new Fault(`${process.version} is too old. Install Node 20.19 or later.`);
+}
+
+async function checkStore(check: Check, place: Place, { log }: Terminal, closer: Closer): Promise<void> {
+  let store!: Store;
+  const opened = await check("store", async () => {
+    const unfounded = !place.databaseUrl && !existsSync(databaseIn(place.data));
+    const scratch = unfounded ? mkdtempSync(join(tmpdir(), "firstlight-doctor-")) : undefined;
+    if (scratch) closer.defer(() => rmSync(scratch, { recursive: true, force: true }));
+    store = closer.adopt(await openStore({ ...place, data: scratch ?? place.data }, scratch ? "run" : "visit"));
+    const [server] = await store.sql<{ server_version: string }>("SHOW server_version");
+    return `${scratch ? `no world in ${place.data} yet, so tried in a scratch folder` : store.where} (Postgres ${server?.server_version})`;
+  });
+  if (!opened) return;
+  await check("pgvector", async () => {
+    const [extension] = await store.sql<{ extversion: string }>(
+      "SELECT extversion, '[1]'::vector FROM pg_extension WHERE extname = 'vector'",
+    );
+    return `version ${extension?.extversion}`;
+  });
+  await check("queue", async () => {
+    const { redis, queue } = closer.adopt(await openBroker(store, place.redisUrl, log));
+    if (!redis)
+      return queue("firstlight-doctor")
+        .count()
+        .then(() => "BullMQ on Postgres");
+    const policy = /maxmemory_policy:(\S+)/.exec(await redis.info("memory"))?.[1];
+    if (policy === "noeviction") return "BullMQ on Redis, which evicts nothing";
+    throw new Fault(`Redis's eviction policy is ${policy}, so it may drop jobs. Set maxmemory-policy to noeviction.`);
+  });
+}
+
+async function checkModels(check: Check, flags: Flags, terminal: Terminal, closer: Closer): Promise<void> {
+  const signal = interruption();
+  const game = villageGame(flags.config, {});
+  const { thinking } = readConduct(flags.config, flags.profile ?? "default", game.verbs, game.rules);
+  const source = closer.adopt(
+    openModels({ ...terminal.choice(flags), config: readModels(flags.config), env: process.env }),
+  );
+  let models!: Models;
+  const ready = await check("server", async () => {
+    models = await source.ready(signal);
+    return `${models.generator.pin.server}, with ${models.generator.pin.name} and ${models.embedder.pin.name}`;
+  });
+  if (!ready) return;
+  await check("embedder", async () => {
+    const { vectors } = await models.embedder.embed([{ text: "nobody in sight", purpose: "question" }], signal);
+    return `${models.embedder.pin.name} gives vectors of ${vectors[0]?.length} numbers`;
+  });
+  await check("schema", async () => {
+    const village = game.world(undefined, game.replays.foundedOn(undefined));
+    const names = { cast: village.cast(), view: village.view(1) };
+    const { prompt } = compose(
+      { topic: { kind: "plan" }, self: 1, tick: 0, view: names.view },
+      [],
+      names.cast,
+      thinking,
+    );
+    const { text, stop } = await models.generator.generate(prompt, signal);
+    const reading = FORMS[thinking.profile.form].read(text, game.verbs, names);
+    if (!isRefusal(reading)) return `honoured: ${clipped(text.replace(/\s+/g, " "), 100)}`;
+    const fix =
+      stop === "length"
+        ? "Raise planning.limit in thought.json."
+        : "Try --profile detailed, whose schema more servers take, or upgrade the server.";
+    throw new Fault(`not honoured (${reading.reason}): ${JSON.stringify(clipped(text, 60))}. ${fix}`);
+  });
+}

@@ -1,0 +1,75 @@
+import { closingAfter } from "../../closer.js";
+import { openPlanner, type Status } from "../../index.js";
+import { whenAborted } from "../../wait.js";
+import type { Common, ModelFlags } from "../flags.js";
+import { hint } from "../hint.js";
+import { percent, print, printJson, rounded } from "../print.js";
+import { headline } from "../report-text.js";
+import { interruption, openTerminal } from "../terminal.js";
+import { villageGame } from "../village.js";
+
+const LIVE_EVERY_MS = 250;
+
+interface Flags extends Common, ModelFlags {
+  ticks?: number;
+  villagers?: number;
+  seed?: number;
+  pace?: number | "max";
+  profile?: string;
+  worker: boolean;
+  speech: boolean;
+  reflection: boolean;
+  json?: boolean;
+}
+
+export default async function run(flags: Flags): Promise<void> {
+  const report = await closingAfter(async (closer) => {
+    const terminal = closer.adopt(openTerminal());
+    const { log } = terminal;
+    const planner = closer.adopt(
+      await openPlanner(villageGame(flags.config, flags), {
+        ...terminal.choice(flags),
+        data: flags.data,
+        config: flags.config,
+        profile: flags.profile,
+        pace: flags.pace === "max" ? null : flags.pace,
+        worker: flags.worker && flags.pace !== "max",
+        talk: { speech: flags.speech && undefined, reflection: flags.reflection && undefined },
+        log,
+      }),
+    );
+    const signal = interruption();
+    log.info(
+      `${planner.tick === 0 ? "founded" : `resumed at tick ${planner.tick}`}: ${planner.world.cast().length} villagers`,
+    );
+
+    // With --json, standard output holds the one object and nothing else.
+    const tell = flags.json ? (line: string): void => log.info(line) : terminal.print;
+    planner.events.on("row", (row, words) => tell(`#${row.id} tick ${row.tick} ${row.villager} ${words}`));
+    planner.events.on("failed", (request, message) => log.warn(`request ${request} failed: ${message}`));
+    const live = setInterval(() => terminal.live(liveLine(planner.status())), LIVE_EVERY_MS);
+    closer.defer(() => clearInterval(live));
+
+    await planner.clock.run(planner.world.tick, { ticks: flags.ticks, signal });
+    void whenAborted(signal).then(() =>
+      setTimeout(() => log.warn("still saving. Ctrl-C again gives up what is not yet saved."), 2000).unref(),
+    );
+    return planner.finish();
+  });
+
+  if (flags.json) return printJson(report);
+  print("", ...headline(report), "", `More: ${hint("report", flags)}`);
+  if (report.failed_calls > 0) print(`Failed calls: ${hint("retry", flags)}`);
+}
+
+function liveLine({ tick, queued, round, horizon, on_plan_share, standings, trouble }: Status): string {
+  const waiting = standings.filter(({ state }) => state === "waiting" || state === "refused").length;
+  const figures = [
+    `tick ${tick}`,
+    `queue ${queued} (+${waiting} waiting)`,
+    `round ${rounded(round?.round_ticks)} of ${horizon}`,
+    `on plan ${percent(on_plan_share)}`,
+  ];
+  // The trouble has been logged whole, so here it is only named.
+  return [...figures, ...(trouble ? ["on habit"] : [])].join(" · ");
+}

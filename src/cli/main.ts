@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { Fault, Misuse, messageOf } from "../fault.js";
+import { printable } from "../printable.js";
+import { program } from "./program.js";
+
+// A reader that has seen enough, such as `head`, is no error. A run goes on, and saves as ever.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    const isBug = !(error instanceof Fault) && (error instanceof TypeError || error instanceof RangeError);
+    console.error(isBug ? error : `error: ${printable(messageOf(error))}`);
+    process.exitCode = error instanceof Misuse ? 2 : 1;
+  }
+}
+// Everything that matters is closed. A client still retrying a server that is away must not keep the process alive.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

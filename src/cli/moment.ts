@@ -1,0 +1,74 @@
+import { readConduct } from "../config/config.js";
+import { Fault, Misuse } from "../fault.js";
+import type { Asking } from "../law/answer.js";
+import type { BodyId } from "../law/verbs.js";
+import { type Character, nameOf, type View } from "../law/view.js";
+import type { Thinking } from "../mind/profile.js";
+import type { Scored } from "../mind/recall.js";
+import type { Founding } from "../run/founding.js";
+import { recordingOf } from "../run/recording.js";
+import { replay } from "../run/replay.js";
+import { stateOf } from "../run/resume.js";
+import { lastAsking } from "../store/history.js";
+import { readRun } from "../store/run.js";
+import type { Store } from "../store/store.js";
+import { readWorld, type WorldRow } from "../store/world.js";
+import type { Common } from "./flags.js";
+import { table } from "./print.js";
+import { type Founded, VILLAGE, villageFrom, villageToReplay } from "./village.js";
+import { findVillager } from "./visit.js";
+
+export interface MomentFlags extends Common {
+  villager: string;
+  at?: number;
+  profile?: string;
+}
+
+/** One villager at one tick, and the settings to ask it under: the last run's, unless the flags name others. */
+export async function momentOf(store: Store, flags: MomentFlags): Promise<{ asking: Asking; thinking: Thinking }> {
+  const world = await readWorld(store);
+  const villager = await findVillager(store, flags.villager);
+  const tick = flags.at ?? world.tick;
+  if (tick > world.tick) throw new Misuse(`--at ${tick} has not happened: the world is at tick ${world.tick}.`);
+  const run = await readRun(store.sql, world.run);
+  const { law } = run.thinking;
+  const asRun = flags.profile === undefined && flags.config === undefined;
+  const thinking = asRun
+    ? run.thinking
+    : readConduct(flags.config, flags.profile ?? run.profile, law.verbs, law.rules).thinking;
+  const view = await viewAt(store, world, villager, tick);
+  return { asking: { topic: { kind: "plan" }, self: villager.id, tick, view }, thinking };
+}
+
+/** The village is replayed to the tick. Of another game, only the views that it was asked from are known. */
+async function viewAt(store: Store, world: WorldRow, { id, name }: Character, tick: number): Promise<View> {
+  const founding = world.founding as Founding;
+  if (founding.game !== VILLAGE) {
+    const asked = await lastAsking(store.sql, name, tick);
+    if (!asked) throw new Fault(`${name} had not been asked by tick ${tick}, so no view is stored.`);
+    return asked.view;
+  }
+  if (tick === world.tick) return villageFrom(stateOf(world).world, founding.world as Founded).view(id);
+  const recording = await recordingOf(store);
+  const village = villageToReplay(recording);
+  if (tick > 0) for await (const { stage } of replay(recording, village)) if (stage.tick === tick) break;
+  return village.view(id);
+}
+
+export function recallLines(
+  top: readonly Scored[],
+  grounding: readonly BodyId[],
+  cast: readonly Character[],
+): string[] {
+  const rows = top.map(({ memory, recency, importance, relevance, score }, index) => [
+    ...[index + 1, memory.id, memory.tick],
+    ...[recency, importance, relevance, score].map((term) => term.toFixed(4)),
+    memory.text,
+  ]);
+  return [
+    ...(rows.length > 0
+      ? table(["rank", "id", "tick", "recency", "importance", "relevance", "score", "text"], rows)
+      : ["No memories yet."]),
+    `Grounding set: ${grounding.map((id) => `${id} ${nameOf(cast, id)}`).join(", ")}`,
+  ];
+}

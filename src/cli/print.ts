@@ -1,0 +1,58 @@
+import stringWidth from "string-width";
+import { printable } from "../printable.js";
+
+export type Entry = string | number | null | undefined;
+
+/** Results go to standard output, each as one harmless line. */
+export function print(...lines: (string | readonly string[])[]): void {
+  process.stdout.write(`${lines.flat().map(printable).join("\n")}\n`);
+}
+
+/** JSON's own escapes cover only some of what can steer a terminal, and `printable` adds the rest. */
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value));
+}
+
+/** Text of several lines, set off from what is around it. */
+export function quote(text: string): string[] {
+  return text.split("\n").map((line) => `  | ${line}`);
+}
+
+/** Columns of numbers go to the right, and the rest to the left. */
+export function table(heads: readonly string[], rows: readonly (readonly Entry[])[]): string[] {
+  const lines = [heads, ...rows].map((row) => row.map((entry) => printable(String(entry ?? "-"))));
+  const columns = heads.map((_, at) => ({
+    width: lines.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? "")), 0),
+    numeric: lines.length > 1 && lines.slice(1).every((row) => /^[\d.,%×-]*$/.test(row[at] ?? "")),
+  }));
+  return lines.map((row) =>
+    columns
+      .map(({ width, numeric }, at) => {
+        const padding = " ".repeat(width - stringWidth(row[at] ?? ""));
+        return numeric ? padding + (row[at] ?? "") : (row[at] ?? "") + padding;
+      })
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function bar(part: number, width: number): string {
+  const filled = Math.round(Math.min(1, Math.max(0, part)) * width);
+  return "█".repeat(filled) + "░".repeat(width - filled);
+}
+
+export function percent(share: number | null | undefined): string {
+  return share === null || share === undefined ? "-" : `${(100 * share).toFixed(1)}%`;
+}
+
+export function rounded(value: number | null | undefined): string {
+  return value === null || value === undefined ? "-" : String(Math.round(value));
+}
+
+export function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}

@@ -1,0 +1,159 @@
+import { Command, Option } from "commander";
+import { CHECKS } from "../law/verdict.js";
+import { RELEASE } from "../package.js";
+import { amount, listOf, pace, whole } from "./flags.js";
+import { invocation } from "./hint.js";
+
+const MOST_VILLAGERS = 1000;
+const seed = whole(0, 2 ** 32 - 1);
+
+/** Every command and flag. A command's code is loaded only when it runs, so that the quick ones start quickly. */
+export function program(): Command {
+  const root = new Command("firstlight")
+    .description("Lets a slow, unreliable language model steer characters in a world that never waits for it.")
+    .version(RELEASE)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(`${text.trim().replace("\n", " ")} (see --help)\n`) })
+    .addHelpText("after", `\nExample:\n  ${invocation()} run --ticks 600`);
+
+  const command = (usage: string, summary: string, example: string): Command => {
+    const added = root.command(usage).description(summary);
+    return added
+      .option("--config <dir>", "a folder of settings that differ from the shipped ones")
+      .option("--data <dir>", "the folder of the embedded store (default: .firstlight)")
+      .addHelpText("after", `\nExample:\n  ${invocation()} ${added.name()} ${example}`)
+      .action(async () =>
+        (await import(`./commands/${added.name()}.js`)).default(added.opts(), ...added.processedArgs),
+      );
+  };
+  const usingModels = (added: Command): Command =>
+    added
+      .option("--model <name>", "the model that plans; it is never swapped for another")
+      .option("--embed-model <name>", "the model that embeds")
+      .option("--pull", "download missing models to a server that Firstlight did not start")
+      .option("--deadline <ms>", "give up on a call after this long", whole(1, 2 ** 31 - 1));
+  const json = (): Option => new Option("--json", "print one JSON object");
+  const profile = (): Option =>
+    new Option("--profile <name>", "how to ask: default, detailed, reference or one of your own");
+  const villager = (): Option => new Option("--villager <name>", "a villager's name or number");
+  const at = (): Option => new Option("--at <tick>", "as things stood at this tick (default: now)").argParser(whole(0));
+  const length = (): Option => new Option("--length <steps>", "the most steps in a plan").argParser(whole(1));
+  const horizon = (): Option => new Option("--horizon <ticks>", "the most ticks in a plan").argParser(whole(1));
+
+  usingModels(
+    command("run", "found or resume a world, and run it with its worker and page", "--ticks 3000 --villagers 12"),
+  )
+    .option("--ticks <n>", "stop after this many more ticks", whole(0))
+    .option("--villagers <n>", "the size of a new world's cast", whole(1, MOST_VILLAGERS))
+    .option("--seed <n>", "a new world's seed", seed)
+    .option("--pace <n|max>", "ticks a second; max asks nobody (default: 10)", pace)
+    .addOption(profile())
+    .option("--no-worker", "leave the queue to workers started elsewhere")
+    .option("--no-speech", "give a say step no words")
+    .option("--no-reflection", "let nobody reflect")
+    .addOption(json());
+
+  usingModels(command("worker", "answer a world's queue from another machine; needs DATABASE_URL", "--pull"));
+
+  command("report", "the round against the horizon, shares, refusals and failed calls", "--villagers")
+    .option("--run <n>", "only this run (default: the whole world)", whole(1))
+    .option("--villagers", "add a line for each villager")
+    .addOption(json());
+
+  command("ledger", "print proposal rows", "--villager Halla --verdict refused")
+    .addOption(villager())
+    .addOption(new Option("--verdict <verdict>", "only these").choices(["accepted", "refused"]))
+    .addOption(new Option("--check <check>", "only those that this check refused").choices(CHECKS))
+    .addOption(new Option("--kind <kind>", "only this kind").choices(["plan", "step", "line", "reflection"]))
+    .option("--last <n>", "only the newest n", whole(1, 100_000))
+    .addOption(
+      new Option("--format <format>", "how to print them").choices(["table", "jsonl", "csv"]).default("table"),
+    );
+
+  command(
+    "judge <file>",
+    "the arrival verdict on an answer's bytes; - is standard input",
+    "answer.json --grounding 1,2 --self 1",
+  )
+    .option("--grounding <ids>", "the bodies that may be named (default: any)", listOf(whole(0)))
+    .option("--self <id>", "the body that answered", whole(1))
+    .addOption(length())
+    .addOption(horizon())
+    .option("--profile <name>", "read this profile's form (default: the object form)")
+    .addOption(json());
+
+  usingModels(
+    command(
+      "recall [question]",
+      "rank a villager's memories against a question",
+      '--villager Halla "Who took from me?"',
+    ),
+  )
+    .addOption(villager())
+    .addOption(at())
+    .option("--recency <weight>", "the weight of recency", amount)
+    .option("--importance <weight>", "the weight of importance", amount)
+    .option("--relevance <weight>", "the weight of the cosine", amount)
+    .option("--product", "multiply the three terms, where recall adds them")
+    .option("--top <k>", "how many to show", whole(1, 10_000))
+    .option("--spread", "show the spread of the embedder's cosines, and the relevance weight that suits it")
+    .addOption(json());
+
+  usingModels(
+    command("ask", "show what a villager would be asked, and what the model answers", "--villager Halla --at 400"),
+  )
+    .addOption(villager().makeOptionMandatory())
+    .addOption(at())
+    .addOption(profile())
+    .option("--dry", "stop at the prompt")
+    .option("--no-schema", "send no schema with the request")
+    .addOption(json());
+
+  usingModels(command("retry [ids...]", "list the failed requests, or send some again", "--all"))
+    .option("--all", "send every one again")
+    .addOption(json());
+
+  command(
+    "replay [file]",
+    "run a stored world or a recording again, with no model, and compare state hashes",
+    "day.jsonl",
+  ).addOption(json());
+
+  command("export <file>", "write a world to one file that replays anywhere", "day.jsonl");
+
+  command("rejudge [file]", "show what other caps or another law would change, writing nothing", "--horizon 40")
+    .addOption(length())
+    .addOption(horizon())
+    .addOption(json());
+
+  command("bench", "can this model on this machine keep up with my cast?", "--profiles default,reference --ticks 1000")
+    .option("--profiles <names>", "the profiles to compare", listOf(String), ["default", "reference"])
+    .option("--models <names>", "the models to compare (default: the usual one)", listOf(String))
+    .option("--embed-model <name>", "the model that embeds")
+    .option("--pull", "download missing models to a server that Firstlight did not start")
+    .option("--seeds <seeds>", "a world for each", listOf(seed), [101])
+    .option("--ticks <n>", "ticks in each run", whole(1), 3000)
+    .option("--villagers <n>", "the size of the cast", whole(1, MOST_VILLAGERS))
+    .option("--talk", "also run each with speech and reflection on")
+    .option("--no-probe", "skip the probe of whether plans follow the facts")
+    .option("--csv <file>", "write a row for each run")
+    .addOption(json());
+
+  usingModels(
+    command(
+      "doctor",
+      "check Node, the store, the queue, the server and the models",
+      "--model smollm2-360m-instruct:q8_0",
+    ),
+  )
+    .addOption(profile())
+    .addOption(json());
+
+  command("settings", "the verb table, checks, caps, schema and template in force", "--profile reference")
+    .addOption(profile())
+    .addOption(json());
+
+  command("init <dir>", "write the settings to a folder of your own, with schemas for your editor", "my-village");
+
+  return root;
+}

@@ -1,0 +1,35 @@
+import { type Closer, closingAfter } from "../closer.js";
+import { placeFrom } from "../config/environment.js";
+import { suggestion } from "../config/explain.js";
+import { Misuse } from "../fault.js";
+import type { Character } from "../law/view.js";
+import { openStore, type Store } from "../store/store.js";
+import { readCast } from "../store/villager.js";
+import { readWorld } from "../store/world.js";
+import type { Common } from "./flags.js";
+
+/** Opens a stored world for one command, whether or not it is running. */
+export function visit<Result>(
+  { data }: Common,
+  work: (store: Store, closer: Closer) => Promise<Result>,
+): Promise<Result> {
+  return closingAfter(async (closer) => {
+    const store = closer.adopt(await openStore(placeFrom(data, process.env), "visit"));
+    await readWorld(store);
+    return work(store, closer);
+  });
+}
+
+export async function findVillager({ sql }: Store, wanted: string): Promise<Character> {
+  const cast = await readCast(sql);
+  const plain = (name: string): string => name.trim().normalize().toLowerCase();
+  const found =
+    cast.find(({ name }) => name === wanted) ??
+    cast.find(({ name }) => plain(name) === plain(wanted)) ??
+    cast.find(({ id }) => String(id) === wanted);
+  if (found) return found;
+  const names = cast.map(({ name }) => name);
+  throw new Misuse(
+    `there is no villager "${wanted}".${suggestion(wanted, names) || ` The cast begins ${names.slice(0, 5).join(", ")}.`}`,
+  );
+}

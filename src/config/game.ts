@@ -1,0 +1,107 @@
+/** The shapes of what a game hands over. They are checked at the door, so that nothing unsavable gets into a save. */
+import { z } from "zod";
+import type { VerbTable } from "../law/verbs.js";
+import type { Character, View } from "../law/view.js";
+import type { Happened } from "../law/world.js";
+import { label } from "./label.js";
+import { rule } from "./law.js";
+
+const word = z.string().regex(/^(?!because$)[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word");
+const id = z.int().min(1).max(1_000_000_000);
+const cell = z.strictObject({ x: z.int(), y: z.int() });
+const line = (most: number): z.ZodString =>
+  z
+    .string()
+    .min(1)
+    .max(most)
+    .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*$/u, "expected one line, with no control characters");
+
+/** A game's own string is used as it is, so it must be a label already. */
+const name = z.string().superRefine((text, context) => {
+  const read = label.safeParse(text);
+  if (read.data !== text)
+    context.addIssue(
+      read.error?.issues[0]?.message ?? "expected a name in Unicode's NFC form, with no space at either end",
+    );
+});
+
+const distinct = <Item>(items: Item[], key: keyof Item): boolean =>
+  new Set(items.map((item) => item[key])).size === items.length;
+
+const argument = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("cell") }),
+  z.strictObject({ type: z.literal("body") }),
+  z.strictObject({ type: z.literal("number"), offer: z.array(z.number()).min(1).max(20).optional() }),
+  z.strictObject({ type: z.literal("choice"), of: word }),
+]);
+
+const verb = z.strictObject({
+  name: word,
+  args: z.record(
+    word.refine((key) => !["verb", "reason", "constructor"].includes(key), "expected a name other than verb or reason"),
+    argument,
+  ),
+  span: z.int().min(1).max(1_000_000),
+  does: line(200),
+  moves: z.boolean().optional(),
+  speaks: z.boolean().optional(),
+});
+
+export const verbs = z
+  .array(verb)
+  .min(1)
+  .max(50)
+  .refine((all) => distinct(all, "name"), "expected each verb once")
+  .refine((table) => {
+    const typed = table.flatMap(({ args }) => Object.entries(args).map(([key, { type }]) => ({ key, type })));
+    return typed.every((a) => typed.every((b) => a.key !== b.key || a.type === b.type));
+  }, "expected arguments of the same name to have the same type") satisfies z.ZodType<VerbTable>;
+
+export const game = z.object({ game: line(60), verbs, rules: z.array(rule).max(200).default([]) });
+
+export const character = z.object({
+  id,
+  name,
+  persona: z
+    .string()
+    .max(2000)
+    .regex(/^[^\0\p{Cs}]*$/u, "expected text with no NUL"),
+});
+
+export const cast = z
+  .array(character)
+  .max(1000)
+  .refine((all) => distinct(all, "id"), "expected each id once")
+  .refine((all) => distinct(all, "name"), "expected each name once") satisfies z.ZodType<Character[]>;
+
+export const view = z.strictObject({
+  at: cell.optional(),
+  sees: z
+    .array(z.strictObject({ id, at: cell.optional(), distance: z.number().optional(), note: line(100).optional() }))
+    .max(100),
+  facts: z.record(line(40), line(200)).optional(),
+  places: z.record(name, cell).optional(),
+  sets: z.record(word, z.array(name).max(100)).optional(),
+  reach: z.record(word, z.record(word, z.array(z.union([id, name])).max(100))).optional(),
+}) satisfies z.ZodType<View>;
+
+const memory = z
+  .strictObject({
+    character: id,
+    kind: z.enum(["saw", "did", "heard"]),
+    text: line(500),
+    weight: z.int().min(1).max(10),
+    about: z.array(id).max(100).optional(),
+    saidBy: id.optional(),
+  })
+  .refine(
+    (one) => (one.kind === "heard") === (one.saidBy !== undefined),
+    "expected saidBy on what is heard, and on nothing else",
+  );
+
+export const happened = z.strictObject({
+  memories: z.array(memory).max(10_000).optional(),
+  ended: z.array(z.strictObject({ character: id, how: z.enum(["done", "failed"]) })).optional(),
+  interrupted: z.array(id).optional(),
+  active: z.array(id).optional(),
+}) satisfies z.ZodType<Happened>;

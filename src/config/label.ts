@@ -1,0 +1,14 @@
+import { z } from "zod";
+
+/** A name that a model writes in an answer: a character's, a place's, or a member's of a set. */
+export const label = z
+  .string()
+  .trim()
+  .normalize("NFC")
+  .min(1)
+  .max(40)
+  .regex(/^[\p{L}\p{M}\p{N} '’·._-]*$/u, "expected a name of letters, digits, spaces and ' . _ -")
+  .refine(
+    (name) => !/ because\b/.test(` ${name}`),
+    'expected a name without the word "because", which ends the steps of a plan',
+  );

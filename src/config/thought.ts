@@ -1,0 +1,108 @@
+import { z } from "zod";
+
+const count = (least: number, most: number, about: string): z.ZodInt => z.int().min(least).max(most).describe(about);
+const weight = (about: string): z.ZodNumber => z.number().min(0).max(1000).describe(about);
+
+const voice = {
+  template: z.string().min(1).describe("The prompt's template: a file in this folder."),
+  memories_shown: count(1, 100, "How many of the recalled memories the prompt holds."),
+  limit: count(1, 32_768, "The most tokens in an answer."),
+  temperature: z.number().min(0).max(2).describe("0 always takes the likeliest token."),
+};
+
+export const thoughtFile = z.strictObject({
+  retrieval: z.strictObject({
+    half_life: z.number().positive().describe("The ticks in which a memory's recency halves."),
+    recency: weight("The weight of recency in a memory's score."),
+    importance: weight("The weight of importance in a memory's score."),
+    relevance: weight(
+      "The weight of the cosine in a memory's score. `recall --spread` suggests one for your embedder.",
+    ),
+    k: count(1, 100, "How many memories come to mind."),
+  }),
+  planning: z.strictObject({
+    length: count(1, 50, "The most steps in a plan."),
+    horizon: count(1, 1_000_000, "The most ticks that a plan's spans may add up to."),
+    limit: voice.limit,
+    staleness: count(0, 1_000_000, "How many ticks late a step may be. Null means one horizon.").nullable(),
+    unsaved_ticks: count(1, 100_000, "While the database is away, the world pauses after this many unsaved ticks."),
+  }),
+  talk: z.strictObject({
+    share: z
+      .number()
+      .min(0)
+      .max(0.9)
+      .describe("The part of the workers' time that speech and reflection get together."),
+    weights: z.strictObject({
+      said: count(1, 10, "The weight of the speaker's memory of a line."),
+      heard: count(1, 10, "The weight of the hearer's memory of a line."),
+      overheard: count(1, 10, "The weight of a bystander's memory of a line."),
+      thought: count(1, 10, "The weight of a reflection's statement."),
+    }),
+  }),
+  speech: z.strictObject({
+    on: z.boolean().describe("Whether a say step is given words."),
+    turns: count(1, 20, "The most lines in one conversation."),
+    ...voice,
+  }),
+  reflection: z.strictObject({
+    on: z.boolean().describe("Whether characters reflect."),
+    threshold: count(1, 100_000, "The sum of new memories' weights that starts a reflection."),
+    question: z.string().min(1).max(500).describe("What recall is asked, to choose the memories to reflect on."),
+    statements: count(1, 3, "The most statements that the schema allows."),
+    ...voice,
+  }),
+});
+
+const pattern = z.string().refine((source) => {
+  try {
+    return Boolean(new RegExp(source, "u"));
+  } catch {
+    return false;
+  }
+}, "expected a regular expression");
+
+export const profile = z.strictObject({
+  form: z
+    .enum(["terse", "object"])
+    .describe("terse is one JSON string with one reason. object is a list of steps, each with a reason."),
+  system: z
+    .string()
+    .min(1)
+    .nullable()
+    .describe("A template for fixed text that goes first, so that the server caches it."),
+  template: voice.template,
+  narrow: z
+    .strictObject({
+      steps: count(1, 10, "Steps in a plan: exactly this many in the terse form, and at most this many in the other."),
+      company: count(1, 10, "How many steps into a terse plan a body may be named."),
+      reason_words: count(1, 30, "The most words in a reason."),
+    })
+    .nullable()
+    .describe("Offer only steps that could pass the checks. Null sends the verb table's whole schema."),
+  situation: z
+    .enum(["nearest", "full"])
+    .describe("Recall's question: the nearest body's name, which is cached, or everybody with distances."),
+  recall_lag: count(0, 250, "How many ticks of the newest memories recall may leave out, to save a swap of models."),
+  bodies_shown: count(1, 100, "How many of the bodies in sight the prompt names."),
+  memories_shown: count(0, 100, "How many of the recalled memories the prompt holds."),
+  fold: z
+    .array(
+      z.strictObject({
+        match: pattern.describe("A regular expression."),
+        as: z.string().describe("What replaces it."),
+      }),
+    )
+    .max(50)
+    .describe("Rewrites that shorten memories for the prompt. Lines that come out empty or alike are left out."),
+  limit: voice.limit.nullable().describe("The most tokens in an answer. Null means planning.limit."),
+  context: count(256, 1_048_576, "The model's context, in tokens."),
+  temperature: voice.temperature,
+  repeat_penalty: z.number().min(0).max(2).nullable().describe("Null leaves it to the server."),
+  thinking: count(0, 131_072, "Tokens that a thinking model may spend before it answers. 0 turns thinking off."),
+});
+
+export const profilesFile = z.record(
+  z.string().regex(/^[\w-]{1,40}$/, "expected a name of letters, digits, _ and -"),
+  profile,
+);

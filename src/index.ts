@@ -1,0 +1,11 @@
+export type { Standing } from "./dispatch/standing.js";
+export { Fault, Misuse } from "./fault.js";
+export type { Rule } from "./law/rules.js";
+export type { Argument, BodyId, Cell, Step, Value, Verb, VerbTable } from "./law/verbs.js";
+export type { Character, Seen, View } from "./law/view.js";
+export type { Happened, NewMemory, Order, World } from "./law/world.js";
+export { type OpenPlanner, openPlanner } from "./library/open-planner.js";
+export type { Game, PlannerOptions } from "./library/options.js";
+export type { Report } from "./run/report.js";
+export type { Status } from "./run/status.js";
+export type { ProposalRow } from "./store/proposal.js";

@@ -1,0 +1,10 @@
+import pino from "pino";
+import type { Environment } from "../config/environment.js";
+import type { Log } from "../log.js";
+import { printable } from "../printable.js";
+
+/** Plain lines, or pino's JSON with FIRSTLIGHT_LOG=json. */
+export function openLog(env: Environment, write: (line: string) => void = (line) => console.error(line)): Log {
+  const asJson = env.FIRSTLIGHT_LOG === "json";
+  return pino({}, { write: (entry) => write(printable(asJson ? entry.trimEnd() : JSON.parse(entry).msg)) });
+}
