@@ -1,0 +1,66 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { hostname, networkInterfaces } from "node:os";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { bracketed, isWildcard, type Listening } from "./address.js";
+
+const COOKIE = "firstlight";
+const READS = ["GET", "HEAD"];
+
+type Guard = (request: FastifyRequest, reply: FastifyReply) => Promise<FastifyReply | undefined>;
+
+/** What every request passes, in order. */
+export function guardsOf(options: Listening): Guard[] {
+  return [ownHost(options), ownOrigin(options), ...(options.token ? [holdsToken(options.token)] : [])];
+}
+
+/** Stops a site that has pointed its own name at this machine. Ports are not compared, as containers map them. */
+function ownHost({ host = "localhost", allowedHosts = [] }: Listening): Guard {
+  const interfaces = isWildcard(host) ? Object.values(networkInterfaces()).flatMap((each) => each ?? []) : [];
+  const machine = [...(isWildcard(host) ? [hostname()] : []), ...interfaces.map(({ address }) => address)];
+  const ours = new Set(["localhost", "127.0.0.1", "::1", host, ...machine, ...allowedHosts].map(nameIn));
+  return async (request, reply) => {
+    const name = nameIn(request.host);
+    if (name && ours.has(name)) return;
+    return reply.code(403).send({ error: `this page does not go by "${name}". Allow that name with --allow-host.` });
+  };
+}
+
+/** Stops another site's page from writing through the user's browser. Programs send no Origin. */
+function ownOrigin({ allowedHosts = [] }: Listening): Guard {
+  const allowed = new Set(allowedHosts.map(nameIn));
+  return async ({ method, host, headers: { origin } }, reply) => {
+    if (READS.includes(method) || origin === undefined) return;
+    const from = URL.canParse(origin) ? new URL(origin) : undefined;
+    if (from?.host && (from.host === host.toLowerCase() || allowed.has(from.hostname))) return;
+    return reply.code(403).send({ error: `a page at ${origin} may not write here. Allow it with --allow-host.` });
+  };
+}
+
+function holdsToken(token: string): Guard {
+  // The cookie is sent to every port of this host, so it does not hold the token itself.
+  const pass = digest(`cookie ${token}`).toString("hex");
+  return async (request, reply) => {
+    if (request.routeOptions.url === "/healthz") return;
+    if (request.method === "GET" && same((request.query as { token?: unknown }).token, token))
+      return reply.setCookie(COOKIE, pass, { httpOnly: true, sameSite: "lax", path: "/" }).redirect("./");
+    if (same(request.headers.authorization?.replace(/^bearer +/i, ""), token) || same(request.cookies[COOKIE], pass))
+      return;
+    return reply.code(401).header("www-authenticate", "Bearer").send({
+      error: "this page needs its FIRSTLIGHT_TOKEN. Open /?token=TOKEN once, or send Authorization: Bearer TOKEN.",
+    });
+  };
+}
+
+/** The name alone, from a host with or without a scheme and a port. */
+function nameIn(host: string): string {
+  const url = host.includes("://") ? host : `http://${bracketed(host)}`;
+  return URL.canParse(url) ? new URL(url).hostname : "";
+}
+
+function same(given: unknown, secret: string): boolean {
+  return typeof given === "string" && timingSafeEqual(digest(given), digest(secret));
+}
+
+function digest(text: string): Buffer {
+  return createHash("sha256").update(text).digest();
+}

@@ -1,0 +1,95 @@
+import type { AddressInfo } from "node:net";
+import cookie from "@fastify/cookie";
+import helmet from "@fastify/helmet";
+import swagger from "@fastify/swagger";
+import fastify, {
+  type FastifyBaseLogger,
+  type FastifyError,
+  type FastifyInstance,
+  type RawReplyDefaultExpression,
+  type RawRequestDefaultExpression,
+  type RawServerDefault,
+} from "fastify";
+import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
+import { closingOnFailure, openCloser } from "../closer.js";
+import { Fault, Misuse } from "../fault.js";
+import { RELEASE } from "../package.js";
+import { isOutage } from "../store/sql.js";
+import { addressOf, type Listening, listen } from "./address.js";
+import { guardsOf } from "./guards.js";
+
+/** Fastify, with zod for route schemas. A route that throws `Misuse` answers 400, and one that throws `Fault` 409. */
+export type Api = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+export type Routes = (api: Api) => void | Promise<void>;
+
+export interface Page {
+  /** Such as `http://127.0.0.1:4180`. */
+  address: string;
+  /** Drops every open connection. */
+  close(): Promise<void>;
+}
+
+/** Nothing is fetched from outside. bull-board needs its inline styles. */
+const POLICY = {
+  defaultSrc: ["'self'"],
+  styleSrc: ["'self'", "'unsafe-inline'"],
+  imgSrc: ["'self'", "data:"],
+  baseUri: ["'self'"],
+  formAction: ["'self'"],
+  frameAncestors: ["'self'"],
+  objectSrc: ["'none'"],
+};
+
+/** Serves these routes behind the guards, and describes them at /openapi.json. */
+export function openServer(options: Listening, routes: readonly Routes[]): Promise<Page> {
+  const closer = openCloser();
+  const api = closer.adopt(fastify({ forceCloseConnections: true }).withTypeProvider<ZodTypeProvider>());
+  return closingOnFailure(closer, async () => {
+    api.setValidatorCompiler(validatorCompiler);
+    // The compiler has checked each reply against its schema, so that is not done again for every request.
+    api.setSerializerCompiler(() => (reply) => JSON.stringify(reply));
+    api.setErrorHandler((error: FastifyError, _, reply) => reply.code(codeOf(error)).send({ error: error.message }));
+    api.setNotFoundHandler(({ method, url }, reply) =>
+      reply.code(404).send({ error: `there is no ${method} ${url}. The routes are listed at /openapi.json.` }),
+    );
+
+    await api.register(cookie);
+    await api.register(helmet, {
+      contentSecurityPolicy: { useDefaults: false, directives: POLICY },
+      // These mean nothing over plain HTTP, and browsers complain of them.
+      strictTransportSecurity: false,
+      crossOriginOpenerPolicy: false,
+      originAgentCluster: false,
+    });
+    for (const guard of guardsOf(options)) api.addHook("onRequest", guard);
+
+    await api.register(swagger, {
+      openapi: {
+        openapi: "3.1.0",
+        info: { title: "Firstlight", version: RELEASE },
+        components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+        security: options.token ? [{ token: [] }] : [],
+      },
+      transform: jsonSchemaTransform,
+    });
+    api.get("/openapi.json", { schema: { hide: true } }, () => api.swagger());
+    for (const add of routes) await api.register(async (scope) => add(scope.withTypeProvider<ZodTypeProvider>()));
+
+    await api.ready();
+    await listen(options, (port, host) => api.listen({ port, host }));
+    return { address: addressOf(options, (api.server.address() as AddressInfo).port), close: closer.close };
+  });
+}
+
+function codeOf(error: FastifyError): number {
+  if (error.statusCode) return error.statusCode;
+  if (error instanceof Fault) return error instanceof Misuse ? 400 : 409;
+  return isOutage(error) ? 503 : 500;
+}
