@@ -1,0 +1,20 @@
+FROM node:22.20.0-bookworm-slim AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build && npm prune --omit=dev --ignore-scripts
+
+FROM node:22.20.0-bookworm-slim
+WORKDIR /app
+COPY --from=build /app/package.json ./
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+COPY --from=build /app/configs configs
+COPY --from=build /app/migrations migrations
+RUN chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/firstlight
+USER node
+WORKDIR /home/node
+EXPOSE 4180
+ENTRYPOINT ["firstlight"]
+CMD ["run"]

@@ -1,0 +1,26 @@
+# One more worker, with its own Ollama on an NVIDIA GPU, for a world that compose.open.yaml has opened.
+name: firstlight-worker
+
+services:
+  worker:
+    build: .
+    command: ["worker", "--pull"]
+    hostname: ${WORKER_NAME:-gpu}
+    init: true
+    restart: unless-stopped
+    environment:
+      DATABASE_URL: postgres://firstlight:${POSTGRES_PASSWORD:?copy .env from the world's host}@${WORLD_HOST:?copy .env from the world's host}:${POSTGRES_PORT:-5432}/firstlight
+      REDIS_URL: redis://:${REDIS_PASSWORD:?copy .env from the world's host}@${WORLD_HOST}:${REDIS_PORT:-6379}
+      OLLAMA_HOST: http://ollama:11434
+    depends_on:
+      ollama: { condition: service_healthy }
+
+  ollama:
+    extends: { file: compose.yaml, service: ollama }
+    deploy:
+      resources:
+        reservations:
+          devices: [{ driver: nvidia, count: all, capabilities: [gpu] }]
+
+volumes:
+  ollama:
