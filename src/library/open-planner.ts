@@ -4,7 +4,7 @@ import { placeFrom } from "../config/environment.js";
 import { checked } from "../config/explain.js";
 import { game as gameShape } from "../config/game.js";
 import { checkRules } from "../config/law.js";
-import { openBroker, queueName } from "../jobs/queue.js";
+import { type JobQueue, openBroker, queueName } from "../jobs/queue.js";
 import type { World } from "../law/world.js";
 import { type Clock, startClock } from "../run/clock.js";
 import { type Founding, settleFounding } from "../run/founding.js";
@@ -13,7 +13,7 @@ import { type Report, reportOn } from "../run/report.js";
 import { beginRun, stateOf } from "../run/resume.js";
 import { takeLease } from "../store/lease.js";
 import { openRequests } from "../store/pending.js";
-import { openStore } from "../store/store.js";
+import { openStore, type Store } from "../store/store.js";
 import { readCast } from "../store/villager.js";
 import { findWorld } from "../store/world.js";
 import { nap, whenAborted } from "../wait.js";
@@ -30,6 +30,8 @@ export interface OpenPlanner<Own extends World> extends Planner {
   readonly world: Own;
   /** Paces a game that has no loop of its own. */
   readonly clock: Clock;
+  /** What `openPage` reads. It is no part of the stable API. */
+  readonly backstage: { store: Store; queue: JobQueue; world: World; run: number };
   /** The figures of the whole world, up to now. */
   report(): Promise<Report>;
   /** Saves, and waits until the queue has no request left. Call it between ticks. */
@@ -119,6 +121,7 @@ async function assemble<Own extends World, Founded>(
     world,
     boundary: (happened = {}) => cross(guarded.admit(happened)),
     clock: startClock(planner, failure),
+    backstage: { store, queue, world: guarded, run: resumed.run },
     report,
     finish: async () => {
       await models?.close();

@@ -20,6 +20,8 @@ export interface Running {
 /** Paces a world. While it is `paused` nobody new is asked, so the model server is left alone. */
 export interface Clock {
   paused: boolean;
+  /** False for a game with a loop of its own, which this clock cannot pause. */
+  readonly used: boolean;
   /** One tick, while paused. */
   step(): void;
   /** Calls `tick` at the planner's pace, and crosses the boundary after each. */
@@ -28,12 +30,14 @@ export interface Clock {
 
 export function startClock(planner: Planner, failure: AbortController): Clock {
   let steps = 0;
-  const clock: Clock = {
+  const clock: Clock & { used: boolean } = {
     paused: false,
+    used: false,
     step: () => {
       if (clock.paused) steps++;
     },
     run: async (tick, { ticks = Infinity, signal, onTick } = {}) => {
+      clock.used = true;
       const until = planner.tick + ticks;
       let due = performance.now();
       let breathedAt = due;

@@ -5,6 +5,7 @@ import { standingsOf } from "../dispatch/standing.js";
 import { Fault } from "../fault.js";
 import type { JobQueue } from "../jobs/queue.js";
 import type { Answered } from "../law/answer.js";
+import type { BodyId } from "../law/verbs.js";
 import type { Character } from "../law/view.js";
 import type { Happened, Order, World } from "../law/world.js";
 import type { Log } from "../log.js";
@@ -30,6 +31,8 @@ const CHECKPOINT_TICKS = 100;
 export interface PlannerEvents {
   /** A row is in the ledger. `words` says what it comes to. */
   row: [row: ProposalRow, words: string];
+  /** A line has passed every check, and is said aloud. */
+  spoken: [speaker: BodyId, hearer: BodyId, words: string];
   /** A request has run out of attempts. */
   failed: [request: number, message: string];
 }
@@ -159,6 +162,8 @@ export function startPlanner(
     unsaved.adoptions.push(...arrivals.map(({ request }) => ({ request, tick })));
     unsaved.refusals.push(...crossing.refusals);
     news.forEach(hear);
+    for (const { speaker, hearer, words } of crossing.spoken)
+      queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
     noteCrossing(agenda, crossing, happened, tick, policy);
     unsaved.requests.push(
       ...nextRequests(agenda, stage, world, crew(), policy).map((request) => ({ ...request, run, tick })),
