@@ -26,10 +26,13 @@ export function amount(text: string): number {
   throw new InvalidArgumentError("Give a number of at least 0.");
 }
 
-export function pace(text: string): number | "max" {
-  if (text === "max") return text;
+export function rate(text: string): number {
   if (Number(text) >= 0.01 && Number(text) <= 10_000) return Number(text);
-  throw new InvalidArgumentError("Give ticks a second, from 0.01 to 10000, or max.");
+  throw new InvalidArgumentError("Give ticks a second, from 0.01 to 10000.");
+}
+
+export function pace(text: string): number | "max" {
+  return text === "max" ? text : rate(text);
 }
 
 export function listOf<Item>(parse: (text: string) => Item): (text: string) => Item[] {

@@ -1,19 +1,27 @@
-import { basename, relative } from "node:path";
+import { basename, join, relative, resolve, sep } from "node:path";
+import { USUAL_DATA } from "../config/environment.js";
+import { shipped } from "../package.js";
 import type { Common } from "./flags.js";
+
+/** `npm start` moves to the top of the clone, and the user stays where they were. */
+const whereTheUserIs = (): string => resolve((process.env.npm_command === "start" && process.env.INIT_CWD) || ".");
 
 /** How to start this program from where the user is. */
 export function invocation(): string {
   const script = process.argv[1] ?? "";
-  if (process.env.npm_command) return "npx firstlight";
-  return basename(script) === "firstlight" && !script.includes(".bin")
-    ? "firstlight"
-    : `node ${typed(relative(".", script))}`;
+  // Outside the clone, or the project that installed us, npx would look for a stranger's package of this name.
+  const [project = ""] = shipped("").split(`node_modules${sep}`);
+  if (process.env.npm_command && join(whereTheUserIs(), sep).startsWith(project)) return "npx firstlight";
+  if (basename(script) === "firstlight" && !script.includes(".bin")) return "firstlight";
+  return `node ${typed(relative(whereTheUserIs(), script))}`;
 }
 
 /** A command that works as typed, on the same world and settings as this one. */
 export function hint(words: string, { config, data }: Common): string {
-  const flags = Object.entries({ config, data }).flatMap(([flag, path]) =>
-    path === undefined ? [] : `--${flag} ${typed(path)}`,
+  const here = whereTheUserIs();
+  const moved = here !== resolve(".");
+  const flags = Object.entries({ config, data: data ?? (moved ? USUAL_DATA : undefined) }).flatMap(([flag, path]) =>
+    path === undefined ? [] : `--${flag} ${typed(moved ? relative(here, path) || "." : path)}`,
   );
   return [invocation(), words, ...flags].join(" ");
 }

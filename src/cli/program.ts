@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { CHECKS } from "../law/verdict.js";
 import { RELEASE } from "../package.js";
-import { amount, listOf, pace, whole } from "./flags.js";
+import { amount, listOf, pace, rate, whole } from "./flags.js";
 import { invocation } from "./hint.js";
 
 const MOST_VILLAGERS = 1000;
@@ -152,6 +152,16 @@ export function program(): Command {
   command("settings", "the verb table, checks, caps, schema and template in force", "--profile reference")
     .addOption(profile())
     .addOption(json());
+
+  usingModels(
+    command("serve <game>", "plan for a game in any engine, over HTTP", "examples/http/game.json --data market"),
+  )
+    .option("--pace <n>", "the ticks a second that your game runs at (default: 10)", rate)
+    .addOption(profile())
+    .option("--no-worker", "leave the queue to workers started elsewhere")
+    .option("--port <n>", "the port to listen on; 0 finds a free one", whole(0, 65_535), 4180)
+    .option("--host <address>", "the address to listen on; any but loopback needs FIRSTLIGHT_TOKEN")
+    .option("--allow-host <names>", "other names that this server goes by", listOf(String));
 
   command("init <dir>", "write the settings to a folder of your own, with schemas for your editor", "my-village");
 

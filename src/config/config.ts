@@ -6,8 +6,9 @@ import type { Rule } from "../law/rules.js";
 import type { VerbTable } from "../law/verbs.js";
 import type { Thinking } from "../mind/profile.js";
 import type { VillageConfig } from "../sim/config.js";
-import { suggestion } from "./explain.js";
-import { checkFolder, type Folder, locate, overlay, readSettings, readText, type Settings } from "./files.js";
+import { checked, choices } from "./explain.js";
+import { checkFolder, type Folder, locate, overlay, readJson, readSettings, readText, type Settings } from "./files.js";
+import { type GameFile, gameFile } from "./game.js";
 import { checkRules, lawFile } from "./law.js";
 import { type ModelsFile, modelsFile } from "./models.js";
 import { readTemplate } from "./template.js";
@@ -49,10 +50,12 @@ function read<Schema extends z.ZodType>(
 
 export function readVillage(folder: Folder): VillageConfig {
   const village = read(folder, "village.json", villageFile);
+  const { cast } = read(folder, "cast.json", castFile);
   const map = locate(folder, MAP_FILE);
   return {
     ...village,
-    ...read(folder, "cast.json", castFile),
+    villagers: village.villagers ?? cast.length,
+    cast,
     importance: read(folder, "importance.json", importanceFile),
     map: map ? readText(map) : null,
   };
@@ -62,6 +65,12 @@ export function readRules(folder: Folder, verbs: VerbTable): Rule[] {
   const { rules } = read(folder, "law.json", lawFile);
   checkRules(rules, verbs, locate(folder, "law.json") ?? "law.json");
   return rules;
+}
+
+export function readGame(path: string): GameFile {
+  const game = checked(gameFile, readJson(path), path);
+  checkRules(game.rules, game.verbs, path);
+  return game;
 }
 
 export function readModels(folder: Folder): ModelsFile {
@@ -76,10 +85,7 @@ export function readConduct(folder: Folder, profileName: string, verbs: VerbTabl
   );
   const names = Object.keys(profiles);
   const profile = names.includes(profileName) ? profiles[profileName] : undefined;
-  if (!profile)
-    throw new Misuse(
-      `there is no profile "${profileName}".${suggestion(profileName, names) || ` Choose from ${names.join(", ")}.`}`,
-    );
+  if (!profile) throw new Misuse(`there is no profile "${profileName}".${choices(profileName, names)}`);
 
   const { length, horizon, staleness } = planning;
   const law = { verbs, rules, length, horizon, staleness: staleness ?? horizon };

@@ -18,8 +18,11 @@ export function checkFolder(folder: Folder, known: readonly string[]): void {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Misuse(`there is no config folder ${folder}. Make one with the init command.`);
   }
-  for (const file of readdirSync(folder).filter((name) => !known.includes(name) && !name.endsWith("~"))) {
-    const meant = known.find((name) => distance(file.toLowerCase(), name) <= 1 || file === `${name}.txt`);
+  const files = readdirSync(folder);
+  // Beside the real one, such a file is a spare copy.
+  const absent = known.filter((name) => !files.includes(name));
+  for (const file of files.filter((name) => !known.includes(name) && !name.endsWith("~"))) {
+    const meant = absent.find((name) => distance(file.toLowerCase(), name) <= 1 || file === `${name}.txt`);
     if (meant) throw new Misuse(`${join(folder, file)} is not a file that Firstlight reads. Did you mean ${meant}?`);
   }
 }
@@ -32,10 +35,17 @@ export function locate(folder: Folder, name: string): string | undefined {
     .find(existsSync);
 }
 
+/** However an editor ends its lines, the text is the same, and so are the prompts made from it. */
 export function readText(path: string): string {
+  if (!existsSync(path)) throw new Misuse(`there is no file ${path}. Check the path.`);
   try {
     if (statSync(path).size > LARGEST_FILE) throw new Error("it is over the limit of 4 MiB");
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, "\n");
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    if (text.trim() === "") throw new Error("it is empty. Fill it in, or delete it.");
+    return text
+      .split(/\r\n?|\n/)
+      .map((line) => line.trimEnd())
+      .join("\n");
   } catch (error) {
     throw new Misuse(
       `${path}: ${error instanceof TypeError ? "it is not UTF-8. Save it as UTF-8." : messageOf(error)}`,
@@ -52,7 +62,7 @@ export function readSettings<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const base = shipped(`configs/${name}`);
   const path = locate(folder, name) ?? base;
-  const settings = path === base ? parse(base) : overlay(parse(base), parse(path));
+  const settings = path === base ? readJson(base) : overlay(readJson(base), readJson(path));
   return checked(schema, complete(settings as Settings), path);
 }
 
@@ -72,8 +82,16 @@ function isSettings(value: unknown): value is Settings {
 }
 
 /** JSON with comments and trailing commas. */
-function parse(path: string): Settings {
+export function readJson(path: string): Settings {
   const text = readText(path);
+  try {
+    return settingsIn(text, path);
+  } catch (error) {
+    throw error instanceof RangeError ? new Misuse(`${path}: its brackets are nested too deeply to read.`) : error;
+  }
+}
+
+function settingsIn(text: string, path: string): Settings {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const mistake = (offset: number, what: string): Misuse => {

@@ -3,13 +3,14 @@ import { z } from "zod";
 import type { VerbTable } from "../law/verbs.js";
 import type { Character, View } from "../law/view.js";
 import type { Happened } from "../law/world.js";
+import { choices } from "./explain.js";
 import { label } from "./label.js";
 import { rule } from "./law.js";
 
-const word = z.string().regex(/^(?!because$)[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word");
-const id = z.int().min(1).max(1_000_000_000);
+const word = z.string().regex(/^(?!because$)[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word, such as pick_up");
+export const id = z.int().min(1).max(1_000_000_000);
 const cell = z.strictObject({ x: z.int(), y: z.int() });
-const line = (most: number): z.ZodString =>
+export const line = (most: number): z.ZodString =>
   z
     .string()
     .min(1)
@@ -28,6 +29,8 @@ const name = z.string().superRefine((text, context) => {
 const distinct = <Item>(items: Item[], key: keyof Item): boolean =>
   new Set(items.map((item) => item[key])).size === items.length;
 
+const few = (record: object): boolean => Object.keys(record).length <= 100;
+
 const argument = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("cell") }),
   z.strictObject({ type: z.literal("body") }),
@@ -37,10 +40,15 @@ const argument = z.discriminatedUnion("type", [
 
 const verb = z.strictObject({
   name: word,
-  args: z.record(
-    word.refine((key) => !["verb", "reason", "constructor"].includes(key), "expected a name other than verb or reason"),
-    argument,
-  ),
+  args: z
+    .record(
+      word.refine(
+        (key) => !["verb", "reason", "constructor"].includes(key),
+        "expected a name other than verb or reason",
+      ),
+      argument,
+    )
+    .refine((args) => Object.keys(args).length <= 8, { error: "expected at most 8 arguments", abort: true }),
   span: z.int().min(1).max(1_000_000),
   does: line(200),
   moves: z.boolean().optional(),
@@ -50,7 +58,7 @@ const verb = z.strictObject({
 export const verbs = z
   .array(verb)
   .min(1)
-  .max(50)
+  .max(50, { abort: true })
   .refine((all) => distinct(all, "name"), "expected each verb once")
   .refine((table) => {
     const typed = table.flatMap(({ args }) => Object.entries(args).map(([key, { type }]) => ({ key, type })));
@@ -58,6 +66,14 @@ export const verbs = z
   }, "expected arguments of the same name to have the same type") satisfies z.ZodType<VerbTable>;
 
 export const game = z.object({ game: line(60), verbs, rules: z.array(rule).max(200).default([]) });
+
+/** The file of a game that is played over HTTP. */
+export const gameFile = z.strictObject({
+  ...game.shape,
+  freshness: z.strictObject({ facts: z.array(line(40)).optional(), drift: z.number().min(0).optional() }).default({}),
+});
+
+export type GameFile = z.output<typeof gameFile>;
 
 export const character = z.object({
   id,
@@ -74,16 +90,33 @@ export const cast = z
   .refine((all) => distinct(all, "id"), "expected each id once")
   .refine((all) => distinct(all, "name"), "expected each name once") satisfies z.ZodType<Character[]>;
 
-export const view = z.strictObject({
+const view = z.strictObject({
   at: cell.optional(),
   sees: z
     .array(z.strictObject({ id, at: cell.optional(), distance: z.number().optional(), note: line(100).optional() }))
     .max(100),
-  facts: z.record(line(40), line(200)).optional(),
-  places: z.record(name, cell).optional(),
+  facts: z.record(line(40), line(200)).refine(few, "expected at most 100 facts").optional(),
+  places: z.record(name, cell).refine(few, "expected at most 100 places").optional(),
   sets: z.record(word, z.array(name).max(100)).optional(),
   reach: z.record(word, z.record(word, z.array(z.union([id, name])).max(100))).optional(),
 }) satisfies z.ZodType<View>;
+
+/** A misspelt set, verb or argument would only leave a step unoffered or unchecked, so it is refused. */
+export function viewUnder(table: VerbTable): typeof view {
+  const args = new Map(table.map((row) => [row.name, Object.keys(row.args)]));
+  const chosen = table.flatMap((row) => Object.values(row.args).flatMap((one) => ("of" in one ? one.of : [])));
+  return view.superRefine(({ sets = {}, reach = {} }, context) => {
+    const known = (path: string[], key: string, among: string[], what: string): void => {
+      if (among.includes(key)) return;
+      context.addIssue({ code: "custom", path, message: `${what} "${key}".${choices(key, among)}` });
+    };
+    for (const set of Object.keys(sets)) known(["sets"], set, chosen, "no verb chooses from");
+    for (const [name, reached] of Object.entries(reach)) {
+      known(["reach"], name, [...args.keys()], "there is no verb");
+      for (const arg of Object.keys(reached)) known(["reach", name], arg, args.get(name) ?? [], "there is no argument");
+    }
+  });
+}
 
 const memory = z
   .strictObject({

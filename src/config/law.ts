@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Misuse } from "../fault.js";
 import type { Rule } from "../law/rules.js";
 import type { VerbTable } from "../law/verbs.js";
-import { suggestion } from "./explain.js";
+import { choices } from "./explain.js";
 
 export const rule = z
   .strictObject({
@@ -32,15 +32,13 @@ export function checkRules(rules: readonly Rule[], verbs: VerbTable, source: str
   for (const [index, { verb, arg }] of rules.entries()) {
     const names = verbs.map(({ name }) => name);
     if (verb !== undefined && !names.includes(verb)) {
-      throw new Misuse(`${source}: rules[${index}].verb: there is no verb "${verb}".${suggestion(verb, names)}`);
+      throw new Misuse(`${source}: rules[${index}].verb: there is no verb "${verb}".${choices(verb, names)}`);
     }
     const numbers = verbs
       .filter(({ name }) => name === (verb ?? name))
       .flatMap(({ args }) => Object.keys(args).filter((name) => args[name]?.type === "number"));
     if (arg !== undefined && !numbers.includes(arg)) {
-      throw new Misuse(
-        `${source}: rules[${index}].arg: there is no number argument "${arg}".${suggestion(arg, numbers)}`,
-      );
+      throw new Misuse(`${source}: rules[${index}].arg: there is no number argument "${arg}".${choices(arg, numbers)}`);
     }
   }
 }

@@ -84,7 +84,9 @@ const distances = z.strictObject({
 
 export const villageFile = z.strictObject({
   seed: whole(0, 0xffff_ffff, "Decides the ground, the homes and every choice that the habit makes."),
-  villagers: whole(1, MOST_VILLAGERS, "How many live here: the first of cast.json, then seeded ones."),
+  villagers: whole(1, MOST_VILLAGERS, "How many live here: the first of cast.json, then seeded ones.")
+    .nullable()
+    .describe("Null means everybody in cast.json."),
   ground: ground.describe("Seeded ground. With a map.txt, only hamlet is used."),
   plant: plant.describe("What there is to eat."),
   body: body.describe("What a body holds, burns and does in a tick."),
@@ -92,7 +94,7 @@ export const villageFile = z.strictObject({
   habit: habit.describe("What drives a villager with no plan. Fullness is a share of body.capacity."),
   witness: witness.describe("What becomes a memory. Each distinct line costs an embedding."),
   distances: distances.describe("How near is near enough."),
-}) satisfies z.ZodType<Omit<VillageConfig, "cast" | "importance" | "map">>;
+}) satisfies z.ZodType<Omit<VillageConfig, "villagers" | "cast" | "importance" | "map">>;
 
 const member = z.strictObject({
   name: label.describe("What prompts and memories call the villager. Short names cost fewer tokens."),
@@ -101,6 +103,7 @@ const member = z.strictObject({
     .trim()
     .min(1)
     .max(600)
+    .regex(/^[^\0\p{Cs}]*$/u, "expected text with no NUL and no half of a surrogate pair")
     .describe("Who the villager is. Open with a trait of 2 to 5 words: a fast prompt shows only the first sentence."),
   home: z
     .strictObject({ x: whole(0, 1023, "Column, from 0 at the left."), y: whole(0, 1023, "Row, from 0 at the top.") })
@@ -112,7 +115,7 @@ export const castFile = z.strictObject({
   cast: z
     .array(member)
     .min(1)
-    .max(MOST_VILLAGERS)
+    .max(MOST_VILLAGERS, { abort: true })
     .superRefine((cast, context) => {
       const names = cast.map(({ name }) => name.toLowerCase());
       for (const [index, name] of names.entries()) {

@@ -1,7 +1,7 @@
 import { type Answered, judge } from "../law/answer.js";
 import { type HeldPlan, whenDue } from "../law/checks.js";
 import type { Law } from "../law/rules.js";
-import { type BodyId, type Step, spanOf } from "../law/verbs.js";
+import { type BodyId, bodiesOf, type Step, spanOf } from "../law/verbs.js";
 import { isRefusal, type Refusal } from "../law/verdict.js";
 import type { Happened, NewMemory, Order, World } from "../law/world.js";
 import { reflect, type Spoken, speak, type WordWeights } from "./talk.js";
@@ -106,7 +106,7 @@ export function crossBoundary(
 
   stage.cursors = stage.cursors.filter((cursor) => {
     const { request, self, index, steps, since } = cursor;
-    const refusal = since === tick && whenDue(cursor, index, tick, law, world);
+    const refusal = departed(cursor, law, world) ?? (since === tick && whenDue(cursor, index, tick, law, world));
     if (refusal) crossing.refusals.push({ ...refusal, request, self, tick, index, step: steps[index] });
     return !refusal;
   });
@@ -126,6 +126,12 @@ export function ordersOf({ cursors, tick }: Stage): Order[] {
 /** The tick at which this plan runs out, if every step takes its whole span. */
 export function endOf({ since, steps, index }: Cursor, law: Law): number {
   return since + spanOf(law.verbs, steps.slice(index));
+}
+
+/** Checked at every boundary, so that a game is never handed a step that names somebody who has left it. */
+function departed({ steps, index }: Cursor, { verbs }: Law, world: World): Refusal | undefined {
+  const gone = bodiesOf(verbs, steps[index] as Step).find((body) => !world.cast().some(({ id }) => id === body));
+  return gone === undefined ? undefined : { failed: "reach", reason: `step ${index + 1}: body ${gone} has left` };
 }
 
 /** Moves the cursor on if its step is over, and says whether any of the plan is left. */

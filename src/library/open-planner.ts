@@ -80,7 +80,7 @@ async function assemble<Own extends World, Founded>(
   const founding = settleFounding(wanted, storedFounding, store.where);
   const { script } = founding;
   const world = game.world(stateOf(stored).world, founding.world as Founded);
-  const guarded = guard(world, await readCast(store.sql));
+  const guarded = guard(world, await readCast(store.sql), verbs);
 
   const broker = closer.adopt(await openBroker(store, place.redisUrl, log));
   const resumed = await beginRun(store, stored, founding, guarded, {

@@ -16,6 +16,7 @@ export const SHIPPED = {
   ...shippedFile("village"),
   ...shippedFile("cast"),
   importance: shippedFile("importance"),
+  villagers: 24,
   map: null,
 } as VillageConfig;
 

@@ -1,0 +1,47 @@
+import { closingAfter } from "../../closer.js";
+import { readGame } from "../../config/config.js";
+import { openPage, openPlanner } from "../../index.js";
+import { remoteGame } from "../../serve/remote-world.js";
+import { gameRoutes } from "../../serve/routes.js";
+import { whenAborted } from "../../wait.js";
+import { tryListening } from "../../web/address.js";
+import type { Common, ModelFlags } from "../flags.js";
+import { hint } from "../hint.js";
+import { print } from "../print.js";
+import { headline } from "../report-text.js";
+import { interruption, openTerminal } from "../terminal.js";
+
+interface Flags extends Common, ModelFlags {
+  pace?: number;
+  profile?: string;
+  worker: boolean;
+  port?: number;
+  host?: string;
+  allowHost?: string[];
+}
+
+export default async function serve(flags: Flags, file: string): Promise<void> {
+  const game = readGame(file);
+  const { data, config, profile, pace, worker, port, host } = flags;
+  const listening = { port, host, allowedHosts: flags.allowHost, token: process.env.FIRSTLIGHT_TOKEN };
+  await tryListening(listening);
+
+  const report = await closingAfter(async (closer) => {
+    const terminal = closer.adopt(openTerminal());
+    const { log } = terminal;
+    const options = { ...terminal.choice(flags), data, config, profile, pace, worker, log };
+    const planner = closer.adopt(await openPlanner(remoteGame(game), options));
+    const signal = interruption();
+    planner.events.on("row", (row, words) => terminal.print(`#${row.id} tick ${row.tick} ${row.villager} ${words}`));
+    planner.events.on("failed", (request, message) => log.warn(`request ${request} failed: ${message}`));
+
+    const page = closer.adopt(await openPage(planner, { ...listening, routes: gameRoutes(planner, game.verbs) }));
+    log.info(`serving "${game.game}" from tick ${planner.tick} at ${page.address}`);
+    await Promise.race([whenAborted(signal), whenAborted(planner.failed)]);
+    planner.failed.throwIfAborted();
+    // First, so that no boundary is answered after the last save.
+    await page.close();
+    return planner.finish();
+  });
+  print("", ...headline(report), "", `More: ${hint("report", flags)}`);
+}

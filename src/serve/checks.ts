@@ -1,0 +1,42 @@
+/** Reach and freshness for a game that cannot be called back: both are read from the views that it has sent. */
+import { isDeepStrictEqual } from "node:util";
+import type { GameFile } from "../config/game.js";
+import type { Names } from "../law/forms.js";
+import { optionsFor } from "../law/menu.js";
+import { argumentsOf, bodiesOf, type Step, type VerbTable } from "../law/verbs.js";
+import { nameOf, type View } from "../law/view.js";
+
+/** A step can be done if the newest view would offer it. */
+export function reachBy({ cast, view }: Names, step: Step, verbs: VerbTable): string | undefined {
+  const inSight = cast.filter(({ id }) => view.sees.some((seen) => seen.id === id));
+  for (const { name, argument, value } of argumentsOf(verbs, step)) {
+    if (argument.type === "number") continue;
+    const named = optionsFor(argument, { cast: inSight, view }).filter((one) => isDeepStrictEqual(one.value, value));
+    const [first] = named;
+    if (!first) {
+      if (argument.type === "choice") return `${value} is no longer among the ${argument.of}`;
+      if (typeof value === "object") return `cell ${value.x},${value.y} is none of the places in view`;
+      return `${nameOf(cast, Number(value))} is out of sight`;
+    }
+    const inReach = view.reach?.[step.verb]?.[name];
+    if (inReach && !named.some(({ label }) => inReach.some((reached) => reached === label || reached === value)))
+      return `${first.label} is out of reach`;
+  }
+  return undefined;
+}
+
+/** Compares the newest view with the one that the plan was asked from. */
+export function freshnessBy({ cast, view }: Names, step: Step, asked: View, game: GameFile): string | undefined {
+  const { facts = [], drift = Infinity } = game.freshness;
+  for (const fact of facts) {
+    const [was = "nothing", now = "nothing"] = [asked.facts?.[fact], view.facts?.[fact]];
+    if (was !== now) return `the prompt showed ${fact} as ${was}, and it is now ${now}`;
+  }
+  for (const id of bodiesOf(game.verbs, step)) {
+    const [was, now] = [asked, view].map(({ sees }) => sees.find((seen) => seen.id === id)?.at);
+    const cells = was && now ? Math.hypot(now.x - was.x, now.y - was.y) : 0;
+    if (cells > drift)
+      return `${nameOf(cast, id)} is ${cells.toFixed(1)} cells from where the prompt showed them, and the limit is ${drift}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,55 @@
+/** What a game and `serve` send each other. */
+import { z } from "zod";
+import * as shapes from "../config/game.js";
+import type { VerbTable } from "../law/verbs.js";
+import type { Character, View } from "../law/view.js";
+import type { Happened } from "../law/world.js";
+
+export const LARGEST_CALL = 4 * 1024 * 1024;
+
+/** A character as the game last told of it. */
+export interface Told extends Character {
+  view: View;
+  busy?: string | null;
+  stale?: string | null;
+  earshot?: number[] | null;
+}
+
+/** One boundary, with only what has changed since the last. */
+export interface Call extends Happened {
+  tick: number;
+  characters?: (Partial<Told> & Pick<Told, "id">)[];
+  left?: number[];
+  state?: unknown;
+}
+
+export function callUnder(verbs: VerbTable): z.ZodType<Call> {
+  const { name, persona } = shapes.character.shape;
+  const change = z.strictObject({
+    id: shapes.id,
+    name: name.optional().describe("Needed when the character joins."),
+    persona: persona.optional(),
+    view: shapes.viewUnder(verbs).optional().describe("Replaces the last one. A step passes reach if it offers it."),
+    busy: shapes.line(200).nullish().describe("Why the character is not to be asked, until null is sent."),
+    stale: shapes.line(200).nullish().describe("Why its steps are refused by freshness, until null is sent."),
+    earshot: z.array(shapes.id).max(100).nullish().describe("Who would hear it speak. Null means those in sight."),
+  });
+  return z.strictObject({
+    tick: z.int().min(1).describe("One more than in the last reply. A repeated call gets the same reply."),
+    characters: z.array(change).max(1000).optional().describe("Those who have joined or changed."),
+    left: z.array(shapes.id).max(1000).optional().describe("Those who have left."),
+    ...shapes.happened.shape,
+    state: z.unknown().optional().describe("The game's own state, saved with the planner's. Replaces the last one."),
+  });
+}
+
+const step = z.object({ verb: z.string(), args: z.record(z.string(), z.unknown()) });
+
+export const reply = z.object({
+  tick: z.int(),
+  orders: z.array(z.object({ character: z.int(), step, elapsed: z.int() })).readonly(),
+});
+
+export const resumed = reply.extend({ characters: z.array(z.unknown()), state: z.unknown() });
+
+export const trouble = z.object({ error: z.string(), tick: z.int().optional() });

@@ -1,0 +1,79 @@
+import { createHash } from "node:crypto";
+import { stringify } from "safe-stable-stringify";
+import { checked } from "../config/explain.js";
+import { Misuse } from "../fault.js";
+import type { Api, OpenPlanner, VerbTable } from "../index.js";
+import { type Call, callUnder, LARGEST_CALL, reply, resumed, trouble } from "./messages.js";
+import type { RemoteWorld } from "./remote-world.js";
+
+const DEEPEST_STATE = 64;
+
+/** The two calls that a game makes. Neither waits for the model or the database. */
+export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable): (api: Api) => void {
+  const { world } = planner;
+  const body = callUnder(verbs);
+  const standing = (): Pick<typeof planner, "tick" | "orders"> => ({ tick: planner.tick, orders: planner.orders });
+
+  return (api) => {
+    api.get(
+      "/api/game",
+      {
+        schema: {
+          summary: "Where the game stands: its tick, state, characters and orders",
+          response: { 200: resumed },
+        },
+      },
+      () => {
+        const { characters, state } = world.snapshot();
+        return { ...standing(), characters, state };
+      },
+    );
+
+    api.post(
+      "/api/game/boundary",
+      {
+        bodyLimit: LARGEST_CALL,
+        schema: {
+          summary: "Cross one boundary, and take back the orders for the coming tick",
+          body,
+          response: { 200: reply, 400: trouble, 409: trouble, 503: trouble },
+        },
+        // So that a mistake is explained as one in a file is.
+        validatorCompiler: () => (sent) => {
+          try {
+            return { value: checked(body, sent, "the boundary") };
+          } catch (error) {
+            return { error: error as Error };
+          }
+        },
+      },
+      async ({ body: call }, response) => {
+        const { tick } = planner;
+        const hash = hashOf(call);
+        if (call.tick === tick && hash === world.snapshot().last) return standing();
+        if (call.tick !== tick + 1) {
+          const error = `the next boundary is ${tick + 1}, and this call is for ${call.tick}. GET /api/game, and go on from there.`;
+          return response.code(409).send({ error, tick });
+        }
+        if (planner.full) {
+          const error = "the buffer of unsaved work is full. Hold the tick, and send this call again.";
+          return response.code(503).header("retry-after", "1").send({ error, tick });
+        }
+        const { memories, ended, interrupted, active } = call;
+        world.after(call, hash, () => planner.boundary({ memories, ended, interrupted, active }));
+        return standing();
+      },
+    );
+  };
+}
+
+function hashOf(call: Call): string {
+  if (deeperThan(DEEPEST_STATE, call.state))
+    throw new Misuse(`the boundary: state: expected at most ${DEEPEST_STATE} levels of nesting.`);
+  return createHash("sha256").update(stringify(call)).digest("hex");
+}
+
+function deeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => deeperThan(levels - 1, inner));
+}
