@@ -3,7 +3,8 @@ services:
   postgres:
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD in .env, in letters and digits}
-    ports: !override ["${WORLD_HOST:?put WORLD_HOST in .env, as this host's private address}:${POSTGRES_PORT:-5432}:5432"]
+    ports:
+      !override ["${WORLD_HOST:?put WORLD_HOST in .env, as this host's private address}:${POSTGRES_PORT:-5432}:5432"]
 
   redis:
     environment:

@@ -16,7 +16,15 @@ services:
       ollama: { condition: service_healthy }
 
   ollama:
-    extends: { file: compose.yaml, service: ollama }
+    image: ollama/ollama:0.24.0
+    restart: unless-stopped
+    environment:
+      OLLAMA_MAX_LOADED_MODELS: "1"
+    volumes: ["ollama:/root/.ollama"]
+    healthcheck:
+      test: ["CMD", "ollama", "list"]
+      interval: 5s
+      retries: 24
     deploy:
       resources:
         reservations:

@@ -40,7 +40,8 @@ services:
 
   redis:
     image: redis:8.2.2-alpine
-    command: ["--appendonly", "yes", "--maxmemory-policy", "noeviction", "--requirepass", "${REDIS_PASSWORD:-firstlight}"]
+    command:
+      ["--appendonly", "yes", "--maxmemory-policy", "noeviction", "--requirepass", "${REDIS_PASSWORD:-firstlight}"]
     restart: unless-stopped
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:-firstlight}

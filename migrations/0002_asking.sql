@@ -19,6 +19,8 @@ CREATE TABLE world (
     one          boolean PRIMARY KEY DEFAULT true CHECK (one),
     key          text    NOT NULL,
     founding     json    NOT NULL,
+    -- Where the last run kept its queue.
+    queue        text    NOT NULL CHECK (queue IN ('Postgres', 'Redis')),
     -- A save names its run and its number, so that it lands once and only while that run has the world.
     run          int     REFERENCES run,
     saves        bigint  NOT NULL DEFAULT 0,

@@ -8,7 +8,7 @@ import type { Log } from "../log.js";
 import { currentModels } from "../store/run.js";
 import type { Store } from "../store/store.js";
 import { readWorkers } from "../store/worker.js";
-import { readWorld } from "../store/world.js";
+import { mustShareQueue, readWorld } from "../store/world.js";
 import type { Common, ModelFlags } from "./flags.js";
 import type { Terminal } from "./terminal.js";
 
@@ -72,7 +72,10 @@ export async function served(
     if (statuses.length === 0) own = await startWorker(queue, "joined", quiet);
   };
   const wantsItsOwn = role === "private" && (flags.model ?? flags.embedModel ?? flags.deadline) !== undefined;
-  if (!wantsItsOwn && (await living()).length > 0) return { queue, check };
+  if (!wantsItsOwn && (await living()).length > 0) {
+    await mustShareQueue(store);
+    return { queue, check };
+  }
   const worked = role === "private" ? broker.queue(`${queue.name}-looks`) : queue;
   own = await startWorker(worked, role, quiet);
   return { queue: worked, check };

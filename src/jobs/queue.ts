@@ -28,6 +28,7 @@ const LOCKS = { lockDuration: 5000, stalledInterval: 1000, maxStalledCount: 1000
 /** BullMQ on Redis, or on the store's own Postgres. */
 export interface Broker {
   queue(name: string): JobQueue;
+  /** It takes no job until it is `run`. */
   worker(
     name: string,
     process: Processor<JobData, string>,
@@ -45,7 +46,7 @@ export async function openBroker(store: Store, redisUrl: string | undefined, log
   const redis = redisUrl ? await connectRedis(redisUrl, log) : undefined;
   if (!redis) await migrateQueue(store);
   // The two back ends share one interface, which BullMQ's types do not say.
-  const connection = (redis ?? store.pool) as Redis;
+  const connection = (redis ?? lent(store.pool)) as Redis;
   const backend = (redis ? undefined : createPostgresBackend) as undefined;
   // BullMQ reconnects by itself, and the outage is named once where it is first met.
   const ignore = (): void => {};
@@ -63,7 +64,7 @@ export async function openBroker(store: Store, redisUrl: string | undefined, log
       const settings = {
         backoffStrategy: (attempts: number, _type?: string, error?: Error): number => backoffMs(attempts, error),
       };
-      const options = { connection, concurrency: 1, settings, runRetryDelay: 1000, ...LOCKS };
+      const options = { connection, concurrency: 1, autorun: false, settings, runRetryDelay: 1000, ...LOCKS };
       return new Worker<JobData, string>(name, process, options, backend).on("error", ignore);
     },
     close: async () => {
@@ -89,6 +90,19 @@ export async function enqueueAgain(queue: JobQueue, request: Pick<Request, "id" 
   const state = await job?.getState();
   if (state === "failed" || state === "completed") await job?.retry(state, { resetAttemptsMade: true });
   else await enqueue(queue, request);
+}
+
+/** Once the store is restored from a backup, Redis still has jobs under ids that are about to be used again. */
+export async function forgetJobsAfter(queue: JobQueue, request: number): Promise<void> {
+  for (const job of await queue.getJobs(["completed", "failed", "waiting", "delayed"])) {
+    if (job?.id && "request" in job.data && job.data.request > request) await queue.remove(job.id);
+  }
+}
+
+/** BullMQ adds a listener to the pool for each worker and never removes it, and every outage brings a new worker. */
+function lent(pool: Store["pool"]): unknown {
+  const { options } = pool;
+  return { options, connect: () => pool.connect(), query: pool.query.bind(pool), end: () => {}, on: () => {} };
 }
 
 async function migrateQueue({ pool }: Store): Promise<void> {

@@ -10,8 +10,10 @@ import { type Meter, startMeter } from "./meter.js";
 import type { Broker, JobData } from "./queue.js";
 
 const CLOSING_MS = 700;
+/** The queue's errors that one shift puts up with. The next begins after a pause. */
+const MOST_ERRORS = 20;
 
-/** Takes jobs one at a time, until the worker is stopped or the model server goes out. Gives the outage, if that is why. */
+/** Takes jobs one at a time, until the worker is stopped, the queue keeps failing or the model server goes out. Gives that outage. */
 export async function workShift(
   desk: Desk,
   broker: Broker,
@@ -61,14 +63,25 @@ export async function workShift(
   jobs.on("active", () => {
     writtenAt = undefined;
   });
-  const stopping = whenAborted(hands.signal);
-  await Promise.race([stopping, whenAborted(out.signal)]);
-  void jobs.pause(true);
-  // Closing a worker that is not yet ready leaves a pool that never ends.
-  const closed = jobs
-    .waitUntilReady()
-    .catch(() => {})
-    .then(() => jobs.close());
-  await Promise.race([closed, stopping.then(() => within(CLOSING_MS, closed))]);
-  return out.signal.reason;
+  // BullMQ tries again with no pause after any error but a refused connection, as while Postgres is starting up.
+  let errors = 0;
+  jobs.on("error", () => ++errors > MOST_ERRORS && void jobs.pause(true));
+  // A signal of this shift's own, so that many shifts leave no listeners on the worker's.
+  const stopped = new AbortController();
+  const stop = (): void => stopped.abort();
+  hands.signal.addEventListener("abort", stop);
+  if (hands.signal.aborted) stop();
+  const stopping = whenAborted(stopped.signal);
+  // BullMQ never recovers from a first connection that failed, so that ends the shift.
+  const ready = jobs.waitUntilReady();
+  try {
+    await Promise.race([stopping, whenAborted(out.signal), ready.then(() => jobs.run())]);
+    return out.signal.reason;
+  } finally {
+    void jobs.pause(true);
+    // Closing a worker that is not yet ready leaves its connection open.
+    const closed = ready.catch(() => {}).then(() => jobs.close());
+    await Promise.race([closed, stopping.then(() => within(CLOSING_MS, closed))]);
+    hands.signal.removeEventListener("abort", stop);
+  }
 }

@@ -8,8 +8,10 @@ import { currentModels, pinModels } from "../store/run.js";
 import { isOutage } from "../store/sql.js";
 import type { Store } from "../store/store.js";
 import { announce, HEARTBEAT_MS, heartbeat, joinAs, type WorkerStatus } from "../store/worker.js";
+import { mustShareQueue } from "../store/world.js";
 import { nap, within } from "../wait.js";
 import { type Desk, openDesk } from "./desk.js";
+import { probe } from "./probe.js";
 import type { Broker } from "./queue.js";
 import { workShift } from "./shift.js";
 
@@ -45,10 +47,13 @@ export async function startWorker({ store, broker, queue, source, log, role }: W
   const sayTrouble = troubleLog(log, "the model server is back");
   let status: WorkerStatus = { ready: false };
   let desk: Desk | undefined;
+  let outInCall = false;
 
   /** Throws a `Fault` if this worker may not serve the world. */
   const checkWelcome = async (): Promise<void> => {
-    if (role === "joined") mustMatch(await currentModels(store.sql), desk?.models);
+    if (role !== "joined") return;
+    mustMatch(await currentModels(store.sql), desk?.models);
+    await mustShareQueue(store);
   };
   const beat = async (): Promise<void> => {
     try {
@@ -79,9 +84,12 @@ export async function startWorker({ store, broker, queue, source, log, role }: W
     await checkWelcome();
     const pins = { model: generator.pin.name, embed_model: embedder.pin.name, embed_digest: embedder.pin.digest };
     if (role !== "private") await pinModels(store.sql, pins, role === "own");
+    if (outInCall) await probe(desk, signal);
     sayTrouble(undefined);
     await become({ ready: true, model: generator.pin, embedder: embedder.pin.name });
-    return workShift(desk, broker, queue, { name, signal, doing });
+    const outage = await workShift(desk, broker, queue, { name, signal, doing });
+    outInCall = outage !== undefined;
+    return outage;
   };
 
   const work = async (): Promise<void> => {
@@ -91,7 +99,7 @@ export async function startWorker({ store, broker, queue, source, log, role }: W
       if (trouble instanceof ModelFailure) {
         sayTrouble(trouble.message);
         await become({ ...status, ready: false, trouble: trouble.message });
-      } else if (!isOutage(trouble)) {
+      } else if (trouble && !isOutage(trouble)) {
         refusal.abort(trouble instanceof Fault ? trouble : new Fault(`the worker stopped: ${messageOf(trouble)}`));
       }
       await nap(PROBE_MS, signal);

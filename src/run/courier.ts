@@ -1,4 +1,4 @@
-import { enqueue, enqueueAgain, type JobQueue, jobIdOf } from "../jobs/queue.js";
+import { enqueue, enqueueAgain, forgetJobsAfter, type JobQueue, jobIdOf } from "../jobs/queue.js";
 import type { Log } from "../log.js";
 import { endRequest, openRequests } from "../store/pending.js";
 import type { Request } from "../store/request.js";
@@ -13,10 +13,13 @@ export interface Courier {
   close(): void;
 }
 
-export function startCourier(sql: Sql, queue: JobQueue, log: Log): Courier {
+/** `newest` is the last request that the world had made when this run began. */
+export function startCourier(sql: Sql, queue: JobQueue, newest: number, log: Log): Courier {
   const stop = new AbortController();
   // Whatever fails here is still open in the store, and the next audit finds it.
   const leaveToAudit = (): void => {};
+
+  const swept = forgetJobsAfter(queue, newest).catch(leaveToAudit);
 
   const audit = async (olderThanSeconds: number): Promise<number> => {
     let lost = 0;
@@ -33,6 +36,7 @@ export function startCourier(sql: Sql, queue: JobQueue, log: Log): Courier {
   };
 
   const keepAuditing = async (): Promise<void> => {
+    await swept;
     await audit(0).catch(leaveToAudit);
     for (
       await nap(AUDIT_SECONDS * 1000, stop.signal);
@@ -47,6 +51,7 @@ export function startCourier(sql: Sql, queue: JobQueue, log: Log): Courier {
 
   return {
     deliver: async (requests) => {
+      await swept;
       for (const request of requests) await enqueue(queue, request).catch(leaveToAudit);
     },
     close: () => stop.abort(),

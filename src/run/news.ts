@@ -19,7 +19,9 @@ export function answerIn({
 /** An accepted line or reflection is always adopted, and a plan only while it is its villager's newest. */
 export function arrivalOf(news: News): Arrival[] {
   const answered = answerIn(news);
-  if (!answered || news.row?.failed || (answered.topic.kind === "plan" && !news.current)) return [];
+  // A second delivery that failed just as the first was answered brings the same row again.
+  if (!answered || news.ending !== "done" || news.row?.failed) return [];
+  if (answered.topic.kind === "plan" && !news.current) return [];
   return [{ ...answered, request: news.request }];
 }
 

@@ -92,7 +92,7 @@ export function startPlanner(
   const { store, lease, log, failure } = wiring;
   const events = new EventEmitter<PlannerEvents>();
   const inbox = openInbox(store.sql, lease, log, failure);
-  const courier = startCourier(store.sql, wiring.queue, log);
+  const courier = startCourier(store.sql, wiring.queue, agenda.requests, log);
   const saver = startSaver(store, lease, log, failure, (save, stepRefusals) => {
     courier.deliver(save.requests);
     for (const row of stepRefusals) announce(row);

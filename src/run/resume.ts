@@ -34,7 +34,7 @@ export async function beginRun(
       release: RELEASE,
       disk_bytes: await diskBytes(sql),
     });
-    const key = await claimWorld(sql, founding, run, saves);
+    const key = await claimWorld(sql, { founding, queue: store.queue }, run, saves);
     await enrol(sql, world.cast());
     await writeWorld(sql, {
       run,

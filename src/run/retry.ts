@@ -36,6 +36,8 @@ export async function jobEnded(
 }
 
 export async function retry(sql: Sql, queue: JobQueue, request: number, check: () => Promise<void>): Promise<Retried> {
+  // A failure is in the store a moment before its job has ended, and until then the job cannot be sent again.
+  await jobEnded(queue, jobIdOf(request), check);
   await sendAgain(sql, queue, request);
   await jobEnded(queue, jobIdOf(request), check);
   const [failed] = await failedRequests(sql, [request]);

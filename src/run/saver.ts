@@ -8,6 +8,7 @@ import type { Store } from "../store/store.js";
 import { nap } from "../wait.js";
 
 const RETRY_MS = 500;
+const SILENCE_MS = 5000;
 
 /** Writes saves in order, one at a time. While the database is away it holds on to them and tries again. */
 export interface Saver {
@@ -32,22 +33,29 @@ export function startSaver(
   let backlog = 0;
   let trouble: string | undefined;
 
+  const troubled = (what: string): void => {
+    trouble ??= `${store.where} ${what}. Unsaved work is kept until it is back.`;
+    say(trouble);
+  };
+
   const write = async (save: Save): Promise<void> => {
     while (!failure.signal.aborted) {
+      // A network that has gone silent gives no error for a long time.
+      const silence = setTimeout(troubled, SILENCE_MS, `has not answered for ${SILENCE_MS / 1000} s`);
       try {
-        await lease.renew();
         const rows = await store.transaction((sql) => writeSave(sql, save));
         trouble = undefined;
         say(trouble);
         backlog--;
-        return onSaved(save, rows);
+        onSaved(save, rows);
+        // A lease that cannot be had now is tried again after the next save.
+        return await lease.renew().catch(() => {});
       } catch (error) {
-        if (!isOutage(error) && !store.embedded) return failure.abort(error);
-        // A failing disk ends the embedded store's thread a moment after the statement, with the better message.
+        if (!isOutage(error)) return failure.abort(error);
+        troubled(`is away (${messageOf(error)})`);
         await nap(RETRY_MS, failure.signal);
-        if (store.embedded) return failure.abort(error);
-        trouble ??= `${store.where} is away (${messageOf(error)}). Unsaved work is kept until it is back.`;
-        say(trouble);
+      } finally {
+        clearTimeout(silence);
       }
     }
   };

@@ -2,7 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
 import { Fault } from "../fault.js";
 import { NEWS_CHANNEL } from "./pending.js";
+import type { Sql } from "./sql.js";
 import type { Store } from "./store.js";
+
+/** The two keys of the advisory lock that a run holds. */
+const [CLASS, RUN] = [2400, 1];
 
 /** A run's own connection. It keeps a second run off the world, and hears when a job has ended. */
 export interface Lease {
@@ -14,35 +18,46 @@ export interface Lease {
 
 export async function takeLease(store: Store): Promise<Lease> {
   let held: pg.PoolClient | undefined;
+  let locked = false;
   const release = (): void => {
     held?.release(true);
     held = undefined;
+    locked = false;
   };
+  // Failing to lock is no error here: the holder may be our own lost connection, and each save checks whose world it is.
   const renew = async (): Promise<void> => {
-    if (held) return;
-    const client = await store.pool.connect();
-    held = client;
-    client.on("error", () => held === client && release());
-    client.on("notification", ({ channel }) => channel === NEWS_CHANNEL && lease.onNews());
+    if (locked) return;
     try {
-      await lock(client, store.where);
-      await client.query(`LISTEN ${NEWS_CHANNEL}`);
+      if (!held) {
+        const client = await store.pool.connect();
+        held = client;
+        client.on("error", () => held === client && release());
+        client.on("notification", ({ channel }) => channel === NEWS_CHANNEL && lease.onNews());
+        await client.query(`LISTEN ${NEWS_CHANNEL}`);
+      }
+      const taken = await held?.query(`SELECT pg_try_advisory_lock(${CLASS}, ${RUN}) AS locked`);
+      locked = held !== undefined && taken?.rows[0].locked;
     } catch (error) {
       release();
       throw error;
     }
   };
   const lease: Lease = { onNews: () => {}, renew, release };
-  await renew();
-  return lease;
-}
 
-/** The server may take a moment to notice that the last run was killed. */
-async function lock(client: pg.PoolClient, where: string): Promise<void> {
-  for (let tries = 0; tries < 10; tries++) {
-    const { rows } = await client.query("SELECT pg_try_advisory_lock(hashtext('firstlight run')) AS locked");
-    if (rows[0].locked) return;
+  // The server may take a moment to notice that the last run was killed.
+  for (let tries = 0; tries < 20; tries++) {
+    await renew();
+    if (locked) return lease;
     await sleep(100);
   }
-  throw new Fault(`the world in ${where} is already running. Stop that run, or use another database.`);
+  release();
+  throw new Fault(`the world in ${store.where} is already running. Stop that run, or use another database.`);
+}
+
+export async function isLeased(sql: Sql): Promise<boolean> {
+  const holders = await sql(
+    `SELECT FROM pg_locks WHERE locktype = 'advisory' AND classid = ${CLASS} AND objid = ${RUN}
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`,
+  );
+  return holders.length > 0;
 }

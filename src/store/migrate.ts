@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../fault.js";
 import { shipped } from "../package.js";
+import { isLeased } from "./lease.js";
 import type { Sql } from "./sql.js";
 
 /** Applies the migrations that this database lacks. Call it in a transaction: then a kill leaves all or none. */
@@ -25,6 +26,8 @@ export async function migrate(sql: Sql, folder: string = shipped("migrations")):
     if (before?.sha256 === sha256) continue;
     if (before)
       throw new Fault(`migration ${file} was edited after it ran here. Restore it, and put the change in a new file.`);
+    if (await isLeased(sql))
+      throw new Fault("an older release is running this world. Use that release here, or stop the run and upgrade it.");
     await sql(text);
     await sql("INSERT INTO migration VALUES ($1, $2)", [file, sha256]);
   }

@@ -4,6 +4,8 @@ import pg from "pg";
 export type Sql = <Row = unknown>(text: string, values?: readonly unknown[]) => Promise<Row[]>;
 
 const BIGINT_ARRAY = 1016;
+/** pg gives these no code. */
+const CUT_OFF = /^(Connection terminated|timeout (exceeded|expired)|Client .* is not queryable)/;
 
 // Ticks and ids stay far below 2^53. These are set for each query, because BullMQ shares the pool.
 const types = new pg.TypeOverrides();
@@ -35,8 +37,7 @@ export async function inTransaction<Result>(pool: pg.Pool, work: (sql: Sql) => P
 export function isOutage(error: unknown): boolean {
   if (error instanceof pg.DatabaseError) return /^(08|25006|40|53|57|58)/.test(error.code ?? "");
   return (
-    error instanceof AggregateError ||
-    (error instanceof Error && ("syscall" in error || /connect|timeout/i.test(error.message)))
+    error instanceof AggregateError || (error instanceof Error && ("syscall" in error || CUT_OFF.test(error.message)))
   );
 }
 

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
-import pg from "pg";
+import type pg from "pg";
+import { openCloser } from "../closer.js";
 import { Fault, messageOf } from "../fault.js";
-import { databaseIn, type Embedded, openEmbedded, type Purpose } from "./embedded/host.js";
+import { databaseIn, openEmbedded, type Purpose } from "./embedded/host.js";
 import { keepUp } from "./embedded/upkeep.js";
 import { migrate } from "./migrate.js";
+import { openPool } from "./pool.js";
 import { inTransaction, type Sql, sqlOn } from "./sql.js";
 import { dismissWorkers } from "./worker.js";
 
@@ -21,6 +23,8 @@ export interface Store {
   /** The directory or the server, in words that hold no password. */
   where: string;
   embedded: boolean;
+  /** Where this process looks for the jobs. */
+  queue: "Postgres" | "Redis";
   /** Aborted, with a `Fault`, if the embedded store dies. A server that is away may come back, so it never aborts this. */
   lost: AbortSignal;
   close(): Promise<void>;
@@ -31,47 +35,40 @@ export function noWorld(where: string): Fault {
 }
 
 /** Opens the store and brings its schema up to date. Only a run may create one. */
-export async function openStore({ data, databaseUrl }: Place, purpose: Purpose): Promise<Store> {
+export async function openStore({ data, databaseUrl, redisUrl }: Place, purpose: Purpose): Promise<Store> {
   const where = databaseUrl ? `Postgres at ${new URL(databaseUrl).host}` : data;
   if (!databaseUrl && purpose === "visit" && !existsSync(databaseIn(data))) throw noWorld(where);
   const embedded = databaseUrl ? undefined : await openEmbedded(data, purpose);
-  const pool = new pg.Pool(embedded ? throughDoor(embedded) : toServer(databaseUrl));
-  // A dropped connection also fails its next statement, which is where it is dealt with.
-  const ignore = (): void => {};
-  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
+  const { pool, end } = openPool(embedded?.door ?? (databaseUrl as string));
+  const blame = embedded?.blame ?? ((error: unknown): Promise<never> => Promise.reject(error));
+  const onPool = sqlOn(pool);
+  const sql: Sql = <Row>(text: string, values?: readonly unknown[]) => onPool<Row>(text, values).catch(blame);
+  const stopUpkeep = embedded?.owned ? keepUp(sql) : undefined;
 
-  const sql = sqlOn(pool);
-  const stopUpkeep = embedded?.owned ? keepUp(sql) : ignore;
+  const closer = openCloser();
+  if (embedded) closer.adopt(embedded);
+  closer.defer(end);
+  closer.defer(() => stopUpkeep?.());
   const store: Store = {
     sql,
-    transaction: (work) => inTransaction(pool, work),
+    transaction: (work) => inTransaction(pool, work).catch(blame),
     pool,
     where,
     embedded: embedded !== undefined,
+    queue: redisUrl ? "Redis" : "Postgres",
     lost: embedded?.lost ?? new AbortController().signal,
-    close: async () => {
-      stopUpkeep();
-      await Promise.all([pool.end(), embedded?.close()]);
-    },
+    close: closer.close,
   };
   try {
     await store.transaction(migrate);
     if (embedded?.owned) await dismissWorkers(sql);
     return store;
   } catch (error) {
-    await store.close();
+    await store.close().catch(() => {});
     throw (
       embedded?.lost.reason ?? (error instanceof Fault ? error : new Fault(`cannot open ${where}: ${explain(error)}`))
     );
   }
-}
-
-function throughDoor({ door }: Embedded): pg.PoolConfig {
-  return { host: "127.0.0.1", port: door.port, user: "postgres", password: door.password, ssl: false };
-}
-
-function toServer(connectionString: string | undefined): pg.PoolConfig {
-  return { connectionString, options: "-c search_path=public,bullmq", connectionTimeoutMillis: 5000, keepAlive: true };
 }
 
 function explain(error: unknown): string {

@@ -36,14 +36,27 @@ export async function readWorld({ sql, where }: Store): Promise<WorldRow> {
 }
 
 /** Founds the world if there is none, and gives it to this run. An earlier run's saves fail from here on. */
-export async function claimWorld(sql: Sql, founding: unknown, run: number, saves: number): Promise<string> {
+export async function claimWorld(
+  sql: Sql,
+  { founding, queue }: { founding: unknown; queue: Store["queue"] },
+  run: number,
+  saves: number,
+): Promise<string> {
   const [claimed] = await sql<{ key: string }>(
-    `INSERT INTO world (key, founding, run) VALUES ($1, $2, $3)
-     ON CONFLICT (one) DO UPDATE SET run = $3 WHERE world.saves = $4 RETURNING key`,
-    [randomBytes(4).toString("hex"), JSON.stringify(founding), run, saves],
+    `INSERT INTO world (key, founding, queue, run) VALUES ($1, $2, $3, $4)
+     ON CONFLICT (one) DO UPDATE SET queue = $3, run = $4 WHERE world.saves = $5 RETURNING key`,
+    [randomBytes(4).toString("hex"), JSON.stringify(founding), queue, run, saves],
   );
   if (!claimed) throw new Fault("another run is writing to this world. Stop it first.");
   return claimed.key;
+}
+
+/** Whoever looked for the jobs in the wrong place would wait for ever. */
+export async function mustShareQueue({ sql, queue }: Store): Promise<void> {
+  const [other] = await sql<Pick<Store, "queue">>("SELECT queue FROM world WHERE queue <> $1", [queue]);
+  if (!other) return;
+  const fix = other.queue === "Redis" ? "Set REDIS_URL as the run has it" : "Unset REDIS_URL";
+  throw new Fault(`this world keeps its queue on ${other.queue}. ${fix}.`);
 }
 
 /** False if this very save has landed already, as when the reply to its commit was lost. */

@@ -10,14 +10,14 @@ export interface ThreadOrders {
   password: string;
 }
 
-export type ThreadNews = { port: number } | { panic: string };
+export type ThreadNews = { port: number } | { failure: string };
 
 const { directory, password } = workerData as ThreadOrders;
 const owner = parentPort as MessagePort;
 
-// After a panic the next query would hang, so the thread ends at once.
-const db = await openDurably(directory, (panic) => {
-  owner.postMessage({ panic } satisfies ThreadNews);
+// After a failed write the next query would hang, so the thread ends at once.
+const db = await openDurably(directory, (failure) => {
+  owner.postMessage({ failure } satisfies ThreadNews);
   process.exit(1);
 });
 const server = switchboard(db, password).listen(0, "127.0.0.1");
