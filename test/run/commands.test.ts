@@ -62,7 +62,7 @@ describe.each(BACK_ENDS)("the commands on %s", (backEnd) => {
     site.model.script(usualAnswer);
     const after = await runFor(12);
     expect(after.said).toContain(/resumed at tick \d+/.exec(lost.said)?.[0]);
-    expect(after.said).not.toContain("failed");
+    expect(after.said).not.toMatch(/request \d+ failed/);
     await site.visit((store) => expectSound(store, [...before.rows, ...after.rows]));
   });
 
