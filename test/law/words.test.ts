@@ -1,0 +1,51 @@
+import { describe, expect, it } from "vitest";
+import { judgeLine } from "../../src/law/line.js";
+import { judgeReflection } from "../../src/law/reflection.js";
+import { bodiesNamed } from "../../src/law/words.js";
+import { cast } from "../support/lawful.js";
+
+describe("a line", () => {
+  const line = (says) => judgeLine(JSON.stringify({ says }), cast, [1, 2]);
+
+  it("is accepted as it came", () =>
+    expect(line(" Good morning, Ander. ")).toEqual({ words: " Good morning, Ander. " }));
+
+  it.each([
+    ["  ", "shape", "no words"],
+    ["a".repeat(161), "shape", "161 characters, and the cap is 160"],
+    ["one\ntwo", "shape", "a line break or a control character"],
+    ["one\u2028two", "shape", "a line break or a control character"],
+    ["nul\0", "shape", "a line break or a control character"],
+    ["That is Mose's fault.", "grounding", "it names Mose, who is not in the grounding set"],
+  ])("%j is refused by %s", (says, failed, reason) => expect(line(says)).toEqual({ failed, reason }));
+});
+
+describe("a reflection", () => {
+  const reflection = (...statements) => judgeReflection(JSON.stringify({ statements }), cast, [1, 2], [7, 8]);
+  const sound = { text: "Ander takes too much.", from: [7, 8] };
+
+  it("is accepted when it cites only what it was shown", () =>
+    expect(reflection(sound)).toEqual({ statements: [sound] }));
+
+  it.each([
+    ["shape", "a reflection of no statements", []],
+    ["shape", "a reflection of 4 statements, and the cap is 3", [sound, sound, sound, sound]],
+    ["shape", "statement 2: no citation", [sound, { ...sound, from: [] }]],
+    ["grounding", "statement 2: it cites memory 9, which it was not shown", [sound, { ...sound, from: [7, 9] }]],
+    ["grounding", "statement 1: it names Mose, who is not in the grounding set", [{ ...sound, text: "Mose saw it." }]],
+  ])("is refused whole by %s for: %s", (failed, reason, statements) =>
+    expect(reflection(...statements)).toEqual({ failed, reason }),
+  );
+});
+
+describe("the bodies that words name", () => {
+  const people = ["Ann", "Ann Marie", "José", "美咲"].map((name, index) => ({ id: index + 1, name }));
+
+  it.each([
+    ["Annual leave for Joséphine", []],
+    ["Ann Marie came", [2]],
+    ["Ann Marie and Ann", [2, 1]],
+    ["Jose\u0301!", [3]],
+    ["私は美咲が好き", [4]],
+  ])("in %j are %j", (words, ids) => expect(bodiesNamed(words, people)).toEqual(ids));
+});
