@@ -5,6 +5,15 @@ const weight = (about: string): z.ZodNumber => z.number().min(0).max(1000).descr
 
 const voice = {
   template: z.string().min(1).describe("The prompt's template: a file in this folder."),
+  examples: z
+    .array(
+      z.strictObject({
+        prompt: z.string().max(4000).describe("What was asked."),
+        answer: z.string().max(4000).describe("What was answered, as the model should write it."),
+      }),
+    )
+    .max(50)
+    .describe("Earlier turns of the conversation, for the model to go by."),
   memories_shown: count(1, 100, "How many of the recalled memories the prompt holds."),
   limit: count(1, 32_768, "The most tokens in an answer."),
   temperature: z.number().min(0).max(2).describe("0 always takes the likeliest token."),
@@ -72,6 +81,9 @@ export const profile = z.strictObject({
     .nullable()
     .describe("A template for fixed text that goes first, so that the server caches it."),
   template: voice.template,
+  examples: voice.examples.describe(
+    "Earlier turns, for the model to go by. One in another form, or with a verb that the game lacks, is left out.",
+  ),
   narrow: z
     .strictObject({
       steps: count(1, 10, "Steps in a plan: exactly this many in the terse form, and at most this many in the other."),

@@ -23,7 +23,9 @@ const read = strictReader<{ statements: Statement[] }>(
 );
 
 export function reflectionSchema(shown: readonly number[], most: number): SchemaObject {
-  const from = { type: "array", items: { enum: shown }, minItems: 1, maxItems: CITATIONS_OFFERED };
+  // A server rejects an empty enum outright. With nothing shown, the answer is refused like any other.
+  const citation = shown.length > 0 ? { enum: shown } : { type: "integer" };
+  const from = { type: "array", items: citation, minItems: 1, maxItems: CITATIONS_OFFERED };
   return statements(closed({ from, text: SENTENCE }), { minItems: 1, maxItems: most });
 }
 

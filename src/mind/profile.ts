@@ -2,12 +2,19 @@ import type { FormName } from "../law/forms.js";
 import type { Law } from "../law/rules.js";
 import type { Retrieval } from "./recall.js";
 
+/** An earlier turn of the conversation. A small model learns far more from these than from instructions. */
+export interface Example {
+  prompt: string;
+  answer: string;
+}
+
 /** How to ask for a plan. `configs/profiles.json` describes each key. */
 export interface Profile {
   form: FormName;
   /** The templates' text. `system` goes first and is the same for everybody. */
   system: string | null;
   template: string;
+  examples: Example[];
   narrow: { steps: number; company: number; reason_words: number } | null;
   situation: "full" | "nearest";
   recall_lag: number;
@@ -24,6 +31,7 @@ export interface Profile {
 /** How to ask for words: a spoken line or a reflection. */
 export interface Voice {
   template: string;
+  examples: Example[];
   memories_shown: number;
   limit: number;
   temperature: number;

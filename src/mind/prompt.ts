@@ -4,15 +4,17 @@ import { FORMS } from "../law/forms.js";
 import { LINE_SCHEMA } from "../law/line.js";
 import { menuFor } from "../law/menu.js";
 import { reflectionSchema } from "../law/reflection.js";
-import type { Cell, Verb } from "../law/verbs.js";
+import { type Cell, findVerb, type Verb } from "../law/verbs.js";
+import { isRefusal } from "../law/verdict.js";
 import { type Character, nameOf, type View } from "../law/view.js";
 import { quoted } from "../law/words.js";
-import type { Profile, Thinking, Voice } from "./profile.js";
+import type { Example, Profile, Thinking, Voice } from "./profile.js";
 import type { Memory } from "./recall.js";
 
 /** What is sent to the model. */
 export interface Prompt {
   system?: string;
+  examples: Example[];
   prompt: string;
   schema?: object;
   limit: number;
@@ -39,7 +41,8 @@ export function compose(
   const { profile, law } = thinking;
   const voice: Voice = topic.kind === "plan" ? profile : thinking[topic.kind];
   const view = { ...asking.view, sees: asking.view.sees.slice(0, profile.bodies_shown) };
-  const shown = folded(recalled, profile.fold).slice(0, voice.memories_shown);
+  // A reflection cites memories, so it is shown them whole.
+  const shown = folded(recalled, topic.kind === "reflection" ? [] : profile.fold).slice(0, voice.memories_shown);
   const fields = {
     ...characterFields(cast.find(({ id }) => id === self)),
     ...viewFields(view, cast),
@@ -57,7 +60,9 @@ export function compose(
       ),
   };
   const prompt = {
-    system: topic.kind === "plan" && profile.system !== null ? render(profile.system, fields) : undefined,
+    // Talk keeps the plans' fixed text in front of its own, or each line would cost the next plan its prompt cache.
+    system: profile.system === null ? undefined : render(profile.system, fields),
+    examples: [...planExamples(thinking), ...(topic.kind === "plan" ? [] : voice.examples)],
     prompt: render(voice.template, fields),
     schema: schemas[topic.kind](),
     limit: voice.limit,
@@ -72,8 +77,16 @@ export function compose(
 }
 
 /** The text that `prompt_sha256` is the hash of. */
-export function promptText({ system, prompt }: Prompt): string {
-  return system === undefined ? prompt : `${system}\n\n${prompt}`;
+export function promptText({ system, examples, prompt }: Prompt): string {
+  return [system ?? [], examples.map((example) => `${example.prompt}\n${example.answer}`), prompt].flat().join("\n\n");
+}
+
+/** The profile's examples, less any that would teach this game a verb or a form that it does not have. */
+function planExamples({ profile, law }: Thinking): Example[] {
+  return profile.examples.filter(({ answer }) => {
+    const reading = FORMS[profile.form].read(answer, law.verbs, { cast: [], view: { sees: [] } });
+    return !isRefusal(reading) && reading.steps.every(({ verb }) => findVerb(law.verbs, verb));
+  });
 }
 
 export function planSchema(view: View, cast: readonly Character[], { profile, law }: Thinking): object {

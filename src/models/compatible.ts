@@ -5,6 +5,7 @@ import { embedderOver } from "./embedder.js";
 import type { Endpoint, Limits } from "./endpoint.js";
 import { ModelFailure } from "./failure.js";
 import { duration, remark, tokens } from "./figures.js";
+import { messagesOf } from "./messages.js";
 import type { Embedder, Generator, Pin, Question } from "./model.js";
 import { oneLine } from "./one-line.js";
 
@@ -91,11 +92,11 @@ export function compatibleGenerator({ endpoint, pin, dialect }: Served, deadline
   return {
     pin,
     async generate(question, signal) {
-      const { system, prompt, schema } = question;
+      const { schema } = question;
       const limits = endpoint.call(signal, deadlineMs);
       const { choices, usage, timings } = await ask(endpoint, "chat/completions", chatReply, limits, {
         model: pin.name,
-        messages: [...(system ? [{ role: "system", content: system }] : []), { role: "user", content: prompt }],
+        messages: messagesOf(question),
         response_format: schema && { type: "json_schema", json_schema: { name: "plan", schema } },
         max_tokens: question.limit + question.thinking,
         temperature: question.temperature,

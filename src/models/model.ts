@@ -11,6 +11,8 @@ export interface Pin {
 export interface Question {
   /** Fixed text that goes first, so that the server's prompt cache holds it. */
   system?: string;
+  /** Earlier turns of the conversation. They are fixed text too. */
+  examples?: readonly { prompt: string; answer: string }[];
   prompt: string;
   /** A JSON Schema for the answer. A server may ignore it. */
   schema?: object;

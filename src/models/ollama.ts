@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
-import { type GenerateRequest, Ollama } from "ollama";
+import { type ChatRequest, Ollama } from "ollama";
 import { z } from "zod";
 import { type Choice, sameModel } from "./choices.js";
 import { embedderOver } from "./embedder.js";
 import type { Endpoint, Limits } from "./endpoint.js";
 import { duration, remark, tokens } from "./figures.js";
+import { messagesOf } from "./messages.js";
 import type { Embedder, Generator, Pin, Question } from "./model.js";
 import { oneLine } from "./one-line.js";
 
@@ -31,11 +32,10 @@ const psReply = z.object({
   models: z.array(z.object({ name: z.string(), size: z.number().catch(0), size_vram: z.number().catch(0) })),
 });
 
-const generateReply = z
+const chatReply = z
   .object({
-    response: z.string().optional(),
+    message: z.object({ content: z.string().optional(), thinking: remark }).optional(),
     done: z.boolean().optional(),
-    thinking: remark,
     done_reason: remark,
     prompt_eval_count: tokens,
     eval_count: tokens,
@@ -43,7 +43,7 @@ const generateReply = z
     prompt_eval_duration: ms,
     eval_duration: ms,
   })
-  .refine((reply) => reply.response !== undefined || reply.done !== undefined, { path: ["response"] });
+  .refine((reply) => reply.message !== undefined || reply.done !== undefined, { path: ["message"] });
 
 const embedReply = z.object({ embeddings: z.array(z.array(z.number())), load_duration: ms });
 
@@ -89,12 +89,12 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
   return {
     pin,
     async generate(question, signal) {
-      const reply = await askOllama(endpoint, generateReply, endpoint.call(signal, deadlineMs), (client) =>
-        client.generate(generateRequest(pin.name, question)),
+      const reply = await askOllama(endpoint, chatReply, endpoint.call(signal, deadlineMs), (client) =>
+        client.chat(chatRequest(pin.name, question)),
       );
       return {
-        text: reply.response ?? "",
-        thinking: reply.thinking ?? null,
+        text: reply.message?.content ?? "",
+        thinking: reply.message?.thinking ?? null,
         tokensIn: reply.prompt_eval_count,
         tokensOut: reply.eval_count,
         // Ollama gives up on a model that repeats itself with a 200 that is not done.
@@ -105,14 +105,13 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
   };
 }
 
-function generateRequest(
+function chatRequest(
   model: string,
   question: Question,
-): GenerateRequest & { stream: false; truncate: false; shift: false } {
+): ChatRequest & { stream: false; truncate: false; shift: false } {
   return {
     model,
-    system: question.system,
-    prompt: question.prompt,
+    messages: messagesOf(question),
     format: question.schema,
     think: question.thinking > 0,
     stream: false,

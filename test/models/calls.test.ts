@@ -21,8 +21,13 @@ import {
 const ollama = {
   kind: "Ollama",
   at: (url: string): Partial<ModelOptions> => ({ env: { OLLAMA_HOST: url } }),
-  answer: (count: unknown): object => ({ response: "x", done: true, prompt_eval_count: count, eval_count: count }),
-  cutOff: { response: "x x x", done: false },
+  answer: (count: unknown): object => ({
+    message: { content: "x" },
+    done: true,
+    prompt_eval_count: count,
+    eval_count: count,
+  }),
+  cutOff: { message: { content: "x x x" }, done: false },
   vectors: (embeddings: unknown[]): object => ({ embeddings }),
 };
 

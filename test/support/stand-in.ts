@@ -84,16 +84,14 @@ function bagOfWords(words: string, width: number): number[] {
   return counts.map((count) => count / length);
 }
 
-function fromChat({ model, messages, response_format, max_tokens, temperature, seed }: Chat): Asked {
-  const said = (by: string): string | undefined => messages.find(({ role }) => role === by)?.content;
+function fromChat(chat: Chat): Asked {
+  const said = (by: string): string | undefined => chat.messages.findLast(({ role }) => role === by)?.content;
+  return { ...chat, system: said("system"), prompt: said("user") ?? "" };
+}
+
+function fromV1({ model, messages, response_format, max_tokens, temperature, seed }: Chat): Asked {
   const options = { num_predict: max_tokens, temperature, seed };
-  return {
-    model,
-    system: said("system"),
-    prompt: said("user") ?? "",
-    format: response_format?.json_schema.schema,
-    options,
-  };
+  return { ...fromChat({ model, messages } as Chat), format: response_format?.json_schema.schema, options };
 }
 
 /** A scripted Ollama, with its /v1 routes, over real HTTP on loopback. */
@@ -140,8 +138,7 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
         });
       }
       return send({
-        response: content,
-        thinking,
+        message: { role: "assistant", content, thinking },
         done: true,
         done_reason: "stop",
         prompt_eval_count: promptTokens,
@@ -168,10 +165,10 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
         return send({ models: (options.bothLoaded ? models : lastCalled).map(entry) });
       case "/v1/models":
         return send({ data: models.map((id) => ({ id })) });
-      case "/api/generate":
-        return generate(body);
-      case "/v1/chat/completions":
+      case "/api/chat":
         return generate(fromChat(body));
+      case "/v1/chat/completions":
+        return generate(fromV1(body));
       case "/api/embed":
       case "/v1/embeddings":
         return embed([body.input].flat());

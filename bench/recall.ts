@@ -1,0 +1,42 @@
+/** Times exact recall over 100,000 memories of one villager, as a long run on habit lays them down. */
+import { createHash } from "node:crypto";
+import { readConduct, readVillage } from "../src/config/config.js";
+import { VILLAGE_VERBS } from "../src/law/verbs.js";
+import { spreadOf } from "../src/measure/spread.js";
+import { type Embedding, embeddingOf, type Memory, recall } from "../src/mind/recall.js";
+import { echoesAt, emptyStream, takeIn } from "../src/mind/stream.js";
+import { openVillage } from "../src/sim/village.js";
+
+const MEMORIES = 100_000;
+
+const village = openVillage(readVillage(undefined));
+const memories: Memory[] = [];
+let tick = 0;
+while (memories.length < MEMORIES) {
+  tick++;
+  for (const { character, about = [], ...memory } of village.tick([]).memories ?? []) {
+    if (character === 1) memories.push({ ...memory, about, id: memories.length + 1, tick });
+  }
+}
+
+/** The time does not depend on what the numbers mean, so they are drawn from the text's hash. */
+function vectorFor(text: string, width: number): Embedding {
+  const bytes = createHash("shake256", { outputLength: width }).update(text).digest();
+  return embeddingOf(Float32Array.from(bytes, (byte) => byte - 64));
+}
+
+const { retrieval } = readConduct(undefined, "default", VILLAGE_VERBS, []).thinking;
+for (const width of [384, 768]) {
+  const stream = { ...emptyStream(), waiting: [...memories] };
+  takeIn(stream, tick, (text) => stream.byText.get(text)?.embedding ?? vectorFor(text, width));
+  const times = Array.from({ length: 51 }, (_, round) => {
+    const question = vectorFor(`question ${round}`, width);
+    const before = performance.now();
+    recall(echoesAt(stream, tick), question, tick, retrieval);
+    return performance.now() - before;
+  });
+  const { median = 0, most = 0 } = spreadOf(times) ?? {};
+  console.log(
+    `${memories.length} memories, ${stream.byText.size} texts, ${width} numbers: median ${median.toFixed(1)} ms, worst ${most.toFixed(1)} ms`,
+  );
+}
