@@ -7,3 +7,6 @@ export function shipped(path: string): string {
 }
 
 export const RELEASE: string = JSON.parse(readFileSync(shipped("package.json"), "utf8")).version;
+
+/** A real run, recorded, for whoever has no model yet. */
+export const SHIPPED_DAY: string = shipped("exemplars/day.jsonl");

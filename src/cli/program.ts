@@ -32,6 +32,11 @@ export function program(): Command {
       .option("--embed-model <name>", "the model that embeds")
       .option("--pull", "download missing models to a server that Firstlight did not start")
       .option("--deadline <ms>", "give up on a call after this long", whole(1, 2 ** 31 - 1));
+  const withPage = (added: Command): Command =>
+    added
+      .option("--port <n>", "the page's port; 0 is any free one (default: 4180, or a free one)", whole(0, 65_535))
+      .option("--host <address>", "where the page listens; off loopback, set FIRSTLIGHT_TOKEN (default: 127.0.0.1)")
+      .option("--allow-host <names>", "other names that the page goes by, such as a proxy's", listOf(String));
   const json = (): Option => new Option("--json", "print one JSON object");
   const profile = (): Option =>
     new Option("--profile <name>", "how to ask: default, detailed, reference or one of your own");
@@ -41,13 +46,16 @@ export function program(): Command {
   const horizon = (): Option => new Option("--horizon <ticks>", "the most ticks in a plan").argParser(whole(1));
 
   usingModels(
-    command("run", "found or resume a world, and run it with its worker and page", "--ticks 3000 --villagers 12"),
+    withPage(
+      command("run", "found or resume a world, and run it with its worker and page", "--ticks 3000 --villagers 12"),
+    ),
   )
     .option("--ticks <n>", "stop after this many more ticks", whole(0))
     .option("--villagers <n>", "the size of a new world's cast", whole(1, MOST_VILLAGERS))
     .option("--seed <n>", "a new world's seed", seed)
     .option("--pace <n|max>", "ticks a second; max asks nobody (default: 10)", pace)
     .addOption(profile())
+    .option("--no-page", "serve no page and no API")
     .option("--no-worker", "leave the queue to workers started elsewhere")
     .option("--no-speech", "give a say step no words")
     .option("--no-reflection", "let nobody reflect")
@@ -113,11 +121,17 @@ export function program(): Command {
     .option("--all", "send every one again")
     .addOption(json());
 
-  command(
-    "replay [file]",
-    "run a stored world or a recording again, with no model, and compare state hashes",
-    "day.jsonl",
-  ).addOption(json());
+  withPage(
+    command(
+      "replay [file]",
+      "run a stored world or a recording again, with no model, and compare state hashes",
+      "day.jsonl --watch",
+    ),
+  )
+    .addOption(
+      new Option("--watch", "play it on the page; with no file and no world, play the shipped day").conflicts("json"),
+    )
+    .addOption(json());
 
   command("export <file>", "write a world to one file that replays anywhere", "day.jsonl");
 

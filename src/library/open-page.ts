@@ -1,19 +1,20 @@
 import type { World } from "../law/world.js";
-import type { Scene, Terrain } from "../sim/scene.js";
-import type { Listening } from "../web/address.js";
-import type { Page, Routes } from "../web/server.js";
+import type { DashboardOptions } from "../web/dashboard.js";
+import type { Page } from "../web/server.js";
+import type { WorldMap } from "../web/subject.js";
 import type { OpenPlanner } from "./open-planner.js";
 
-export interface PageOptions extends Listening {
+export interface PageOptions extends DashboardOptions {
   /** Without it, the page has no map. */
-  map?: { terrain(): Terrain; scene(): Scene };
-  /** Adds routes of your own, behind the same guards and in the same OpenAPI description. */
-  routes?: Routes;
+  map?: WorldMap;
 }
 
 /** Serves the dashboard and the HTTP API of a planner. Close it before the planner. */
-export async function openPage(_planner: OpenPlanner<World>, options: PageOptions = {}): Promise<Page> {
+export async function openPage(planner: OpenPlanner<World>, options: PageOptions = {}): Promise<Page> {
   // Loaded here, so that a game with no page never pays for Fastify.
-  const { openServer } = await import("../web/server.js");
-  return openServer(options, options.routes ? [options.routes] : []);
+  const [{ openDashboard }, { liveSubject }] = await Promise.all([
+    import("../web/dashboard.js"),
+    import("../web/live.js"),
+  ]);
+  return openDashboard(liveSubject(planner, options.map), options);
 }

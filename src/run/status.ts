@@ -32,3 +32,9 @@ export function outageOf(workers: readonly WorkerRow[], pace: number | null): st
     ? "waiting for the models to be ready"
     : "no worker is running. Start one with the worker command.";
 }
+
+/** There are workers, and each has tried to reach its models and could not. */
+export function hasNoModel(workers: readonly WorkerRow[]): boolean {
+  const alive = workers.filter((worker) => worker.alive);
+  return alive.length > 0 && alive.every(({ status }) => status.trouble);
+}

@@ -88,6 +88,10 @@ export function openServer(options: Listening, routes: readonly Routes[]): Promi
   });
 }
 
+export function notFound(what: string): never {
+  throw Object.assign(new Fault(`there is no ${what}.`), { statusCode: 404 });
+}
+
 function codeOf(error: FastifyError): number {
   if (error.statusCode) return error.statusCode;
   if (error instanceof Fault) return error instanceof Misuse ? 400 : 409;

@@ -1,10 +1,17 @@
 import { replay as replayed } from "../../run/replay.js";
 import type { Common } from "../flags.js";
+import type { PageFlags } from "../page.js";
 import { print, printJson } from "../print.js";
 import { withRecording } from "../recorded.js";
 import { villageToReplay } from "../village.js";
 
-export default function replay(flags: Common & { json?: boolean }, file: string | undefined): Promise<void> {
+interface Flags extends Common, PageFlags {
+  watch?: boolean;
+  json?: boolean;
+}
+
+export default async function replay(flags: Flags, file: string | undefined): Promise<void> {
+  if (flags.watch) return (await import("../watch.js")).watch(flags, file);
   return withRecording(file, flags, async (recording) => {
     let adopted = 0;
     for await (const { exchanges } of replayed(recording, villageToReplay(recording))) {

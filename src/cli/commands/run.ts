@@ -1,8 +1,14 @@
+import { relative } from "node:path";
 import { closingAfter } from "../../closer.js";
-import { openPlanner, type Status } from "../../index.js";
+import { openPage, openPlanner, type Status } from "../../index.js";
+import { SHIPPED_DAY } from "../../package.js";
+import { hasNoModel } from "../../run/status.js";
 import { whenAborted } from "../../wait.js";
+import { tryListening } from "../../web/address.js";
+import type { Subject } from "../../web/subject.js";
 import type { Common, ModelFlags } from "../flags.js";
-import { hint } from "../hint.js";
+import { hint, invocation, typed } from "../hint.js";
+import { listeningFrom, type PageFlags, pageLine } from "../page.js";
 import { percent, print, printJson, rounded } from "../print.js";
 import { headline } from "../report-text.js";
 import { interruption, openTerminal } from "../terminal.js";
@@ -10,12 +16,13 @@ import { villageGame } from "../village.js";
 
 const LIVE_EVERY_MS = 250;
 
-interface Flags extends Common, ModelFlags {
+interface Flags extends Common, ModelFlags, PageFlags {
   ticks?: number;
   villagers?: number;
   seed?: number;
   pace?: number | "max";
   profile?: string;
+  page: boolean;
   worker: boolean;
   speech: boolean;
   reflection: boolean;
@@ -26,6 +33,12 @@ export default async function run(flags: Flags): Promise<void> {
   const report = await closingAfter(async (closer) => {
     const terminal = closer.adopt(openTerminal());
     const { log } = terminal;
+    const listening = flags.page ? listeningFrom(flags) : undefined;
+    if (listening) {
+      await tryListening(listening);
+      // The page's modules load while the store opens in its own thread.
+      setImmediate(() => import("../../web/dashboard.js"));
+    }
     const planner = closer.adopt(
       await openPlanner(villageGame(flags.config, flags), {
         ...terminal.choice(flags),
@@ -42,12 +55,26 @@ export default async function run(flags: Flags): Promise<void> {
     log.info(
       `${planner.tick === 0 ? "founded" : `resumed at tick ${planner.tick}`}: ${planner.world.cast().length} villagers`,
     );
+    if (listening) {
+      const day = async (): Promise<Subject> => (await import("../screening.js")).screenFile(SHIPPED_DAY);
+      const page = closer.adopt(await openPage(planner, { ...listening, map: planner.world, day }));
+      log.info(pageLine(page.address, listening));
+    }
 
     // With --json, standard output holds the one object and nothing else.
     const tell = flags.json ? (line: string): void => log.info(line) : terminal.print;
     planner.events.on("row", (row, words) => tell(`#${row.id} tick ${row.tick} ${row.villager} ${words}`));
     planner.events.on("failed", (request, message) => log.warn(`request ${request} failed: ${message}`));
-    const live = setInterval(() => terminal.live(liveLine(planner.status())), LIVE_EVERY_MS);
+    let offered = false;
+    const live = setInterval(() => {
+      const status = planner.status();
+      terminal.live(liveLine(status));
+      if (offered || !hasNoModel(status.workers)) return;
+      offered = true;
+      log.info(
+        `until there is a model, watch a recording of one: ${invocation()} replay --watch ${typed(relative(".", SHIPPED_DAY))}`,
+      );
+    }, LIVE_EVERY_MS);
     closer.defer(() => clearInterval(live));
 
     await planner.clock.run(planner.world.tick, { ticks: flags.ticks, signal });

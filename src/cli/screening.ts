@@ -1,0 +1,37 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { closingOnFailure, openCloser } from "../closer.js";
+import { type Recording, recordingOf } from "../run/recording.js";
+import { readRecording } from "../run/recording-file.js";
+import { restore } from "../run/restore.js";
+import { openStore, type Store } from "../store/store.js";
+import { playback } from "../web/playback.js";
+import type { Subject } from "../web/subject.js";
+import { villageToReplay } from "./village.js";
+
+/** A stored world's past, for the page. */
+export async function screenStore(store: Store): Promise<Subject> {
+  return screen(store.where, await recordingOf(store, { withCalls: true }), store);
+}
+
+/** A recorded file, for the page. It goes into a scratch store, so that the page reads it as it reads any world. */
+export function screenFile(file: string): Promise<Subject> {
+  const closer = openCloser();
+  return closingOnFailure(closer, async () => {
+    const recording = await readRecording(file);
+    const village = villageToReplay(recording);
+    const data = await mkdtemp(join(tmpdir(), "firstlight-"));
+    closer.defer(() => rm(data, { recursive: true, force: true }));
+    const store = closer.adopt(await openStore({ data }, "run"));
+    await restore(recording, village, store);
+
+    const subject = await screen(basename(file), recording, store);
+    closer.defer(subject.close);
+    return Object.assign(subject, { close: closer.close });
+  });
+}
+
+function screen(name: string, recording: Recording, { sql }: Store): Promise<Subject> {
+  return playback({ name, recording, sql, found: () => villageToReplay(recording) });
+}

@@ -1,0 +1,34 @@
+import type { ProposalRow } from "../store/proposal.js";
+
+const REFUSALS_IN_A_ROW = 8;
+const FAILURES_IN_A_ROW = 2;
+
+/** Notices a model that can be reached and is still of no use. */
+export interface BadRun {
+  row(row: ProposalRow): void;
+  failed(request: number, message: string): void;
+  /** The cause and the fix, while it lasts. */
+  trouble(): string | undefined;
+}
+
+export function watchForBadRun(): BadRun {
+  let refused = { times: 0, why: "" };
+  let failed = { times: 0, why: "" };
+  return {
+    row: (row) => {
+      if (row.kind !== "step") failed = { times: 0, why: "" };
+      if (row.kind === "plan")
+        refused = { times: row.failed ? refused.times + 1 : 0, why: `${row.failed}: ${row.reason}` };
+    },
+    failed: (_request, message) => {
+      failed = { times: failed.times + 1, why: message };
+    },
+    trouble: () => {
+      if (failed.times >= FAILURES_IN_A_ROW)
+        return `the last ${failed.times} requests all failed (${failed.why}). Mend that, then retry them from the queue.`;
+      if (refused.times >= REFUSALS_IN_A_ROW)
+        return `the last ${refused.times} plans were all refused (${refused.why}). Read them in the ledger, then try another --model or --profile.`;
+      return undefined;
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import type { VNode } from "preact";
+import { useRoute } from "./data/route.js";
+import { useStream } from "./data/stream.js";
+import { Banner } from "./parts/banner.js";
+import { Controls, Scrubber } from "./parts/controls.js";
+import { Headline } from "./parts/headline.js";
+import { Masthead } from "./parts/masthead.js";
+import { LedgerView } from "./views/ledger.js";
+import { QueueView } from "./views/queue.js";
+import { VillageView } from "./views/village.js";
+
+const VIEWS = { village: VillageView, ledger: LedgerView, queue: QueueView };
+
+export function App(): VNode {
+  const route = useRoute();
+  const { hello, now, lost } = useStream();
+  const View = VIEWS[route.view];
+  return (
+    <>
+      <Masthead view={route.view}>{now && <Controls now={now} />}</Masthead>
+      <main>
+        <Banner hello={hello} now={now} lost={lost} />
+        {hello && now && (
+          <>
+            {hello.recording && <Scrubber recording={hello.recording} tick={now.tick} />}
+            <Headline now={now} />
+            <View hello={hello} now={now} route={route} />
+          </>
+        )}
+      </main>
+    </>
+  );
+}

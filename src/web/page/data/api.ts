@@ -1,0 +1,42 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+
+export interface Fetched<Data> {
+  data?: Data;
+  error?: string;
+}
+
+/** Never throws: what went wrong is for the page to show. */
+export async function call<Data>(path: string, body?: object): Promise<Fetched<Data>> {
+  const posted = body && {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  try {
+    const response = await fetch(`api/${path}`, posted);
+    const reply = await response.json();
+    return response.ok ? { data: reply } : { error: reply.error };
+  } catch {
+    return { error: "Firstlight did not answer. Is it still running?" };
+  }
+}
+
+/**
+ * Reads a path, and reads it again when `version` changes, at most once in `restMs`.
+ * Versions come from the stream, so a page that is hidden, or whose world is paused, asks for nothing.
+ */
+export function useFetched<Data>(path: string, version: unknown, restMs = 2000): Fetched<Data> {
+  const [fetched, setFetched] = useState<Fetched<Data>>({});
+  const last = useRef({ path: "", at: 0 });
+  useEffect(() => {
+    const read = async (): Promise<void> => {
+      last.current = { path, at: performance.now() };
+      const reply = await call<Data>(path);
+      // A slow reply is still worth showing, unless it is to another question.
+      if (last.current.path === path) setFetched(reply);
+    };
+    const timer = setTimeout(read, last.current.path === path ? last.current.at + restMs - performance.now() : 0);
+    return () => clearTimeout(timer);
+  }, [path, version, restMs]);
+  return fetched;
+}

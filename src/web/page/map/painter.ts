@@ -1,0 +1,91 @@
+import type { Cell } from "../../../law/verbs.js";
+import type { Figure, Terrain } from "../../../sim/scene.js";
+import type { Frames } from "../../frames.js";
+import { scenes } from "../data/stream.js";
+import { onRestyle } from "../theme.js";
+import { drawBubbles } from "./bubbles.js";
+import { drawGround, drawPlants } from "./ground.js";
+import { between, type Pen, penOn } from "./pen.js";
+import { type Company, drawPeople } from "./people.js";
+
+/** A little longer than the time between two scenes, so that a late one does not show as a halt. */
+const GLIDE_MS = 240;
+/** The page often shares its cores with the model, so a small machine draws less often. */
+const FRAME_MS = navigator.hardwareConcurrency <= 2 ? 100 : navigator.hardwareConcurrency <= 4 ? 50 : 25;
+const PLANTS_EVERY_TICKS = 30;
+/** Further than this is a jump in a recording, and no walk. */
+const LONGEST_GLIDE = 6;
+
+export interface Painter {
+  show(company: Company): void;
+  /** Who is at this point of the canvas, in CSS pixels. */
+  figureAt(point: Cell): Figure | undefined;
+  stop(): void;
+}
+
+/** Paints three stacked canvases, each only as often as it changes. When no scene comes, nothing is drawn. */
+export function startPainter(frame: HTMLElement, terrain: Terrain): Painter {
+  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  let pens: { plants: Pen; people: Pen } | undefined;
+  let company: Company = { standings: new Map(), chosen: undefined };
+  let scene = scenes.latest;
+  let glide = { from: [] as Figure[], since: 0 };
+  let figures: Figure[] = [];
+  let plantsAt = -Infinity;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  const paint = (): void => {
+    timer = undefined;
+    if (!pens || !scene) return;
+    const time = performance.now();
+    const part = still ? 1 : Math.min(1, (time - glide.since) / GLIDE_MS);
+    figures = scene.bodies.map((figure, index) => glided(glide.from[index], figure, part));
+    if (Math.abs(scene.tick - plantsAt) >= PLANTS_EVERY_TICKS) {
+      plantsAt = scene.tick;
+      drawPlants(pens.plants, scene.plants);
+    }
+    pens.people.clear();
+    drawPeople(pens.people, figures, company, time);
+    drawBubbles(pens.people, figures, scene.lines);
+    if (part < 1) timer = setTimeout(paint, FRAME_MS);
+  };
+  const wake = (): void => {
+    timer ??= setTimeout(paint);
+  };
+
+  scenes.listener = (next: Frames["scene"]): void => {
+    scene = next;
+    glide = { from: figures, since: performance.now() - FRAME_MS / 2 };
+    wake();
+  };
+  const stopRestyling = onRestyle(frame, () => {
+    const layers = [...frame.querySelectorAll("canvas")].map((canvas) => penOn(canvas, terrain.width));
+    const [ground, plants, people] = layers as [Pen, Pen, Pen];
+    drawGround(ground, terrain);
+    pens = { plants, people };
+    plantsAt = -Infinity;
+    wake();
+  });
+
+  return {
+    show: (next) => {
+      company = next;
+      wake();
+    },
+    figureAt: (point) => {
+      const pixel = pens?.people.pixel ?? 0;
+      const away = ({ x, y }: Cell): number => Math.hypot(x + 0.5 - point.x * pixel, y + 0.5 - point.y * pixel);
+      return figures.filter((figure) => away(figure) < 22 * pixel).sort((a, b) => away(a) - away(b))[0];
+    },
+    stop: () => {
+      scenes.listener = undefined;
+      stopRestyling();
+      clearTimeout(timer);
+    },
+  };
+}
+
+function glided(from: Figure | undefined, to: Figure, part: number): Figure {
+  if (from?.id !== to.id || Math.hypot(to.x - from.x, to.y - from.y) > LONGEST_GLIDE) return to;
+  return { ...to, ...between(from, to, part) };
+}

@@ -1,0 +1,32 @@
+import type { VNode } from "preact";
+import type { Stream } from "../data/stream.js";
+import { sentence } from "../words.js";
+
+/** Trouble, with its cause and its fix. */
+export function Banner({ hello, now, lost }: Stream): VNode | null {
+  if (lost) {
+    return (
+      <div class="banner" role="alert">
+        <p>
+          <b>Firstlight is not answering.</b> Start it again, and this page will carry on by itself.
+        </p>
+      </div>
+    );
+  }
+  if (!hello || !now) return <p class="empty">Opening the world…</p>;
+  if (!now.trouble) return null;
+  return (
+    <div class="banner" role="alert">
+      <p>
+        {now.no_model && <b>There is no model to ask, so everybody lives by habit. </b>}
+        {sentence(now.trouble)}{" "}
+        {now.no_model && !now.trouble.includes(hello.install) && `No Ollama yet? ${hello.install}`}
+      </p>
+      {now.no_model && hello.day && (
+        <a class="button primary" href="day/">
+          Watch a recorded day
+        </a>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import type { VNode } from "preact";
+import type { Now } from "../../shapes.js";
+import { counted, duration } from "../words.js";
+
+type Round = NonNullable<Now["round"]>;
+
+const PARTS: Record<keyof Round["split_ms"], { label: string; tone: string }> = {
+  load: { label: "loading a model", tone: "load" },
+  embed: { label: "embedding", tone: "embed" },
+  prompt: { label: "reading the prompt", tone: "prompt" },
+  output: { label: "writing the plan", tone: "generate" },
+  talk: { label: "speech and reflection", tone: "talk" },
+  failed: { label: "failed calls", tone: "refused" },
+  rest: { label: "the rest", tone: "habit" },
+};
+
+/** Where a worker's time goes for each plan, and what would make the round fit. */
+export function Cost({ round, horizon }: { round: Round; horizon: number }): VNode {
+  const parts = Object.entries(PARTS)
+    .map(([name, part]) => ({ ...part, ms: round.split_ms[name as keyof typeof PARTS] }))
+    .filter(({ ms }) => ms >= 0.5);
+  return (
+    <div class="cost">
+      <div class="stack">
+        {parts.map(({ label, tone, ms }) => (
+          <i key={label} data-tone={tone} style={{ flexGrow: ms }} />
+        ))}
+      </div>
+      <ul class="legend">
+        {parts.map(({ label, tone, ms }) => (
+          <li key={label}>
+            <i class="dot" data-tone={tone} />
+            {label} <b>{duration(ms)}</b>
+          </li>
+        ))}
+      </ul>
+      <p class="quiet">
+        {round.round_ticks <= horizon
+          ? `At this pace there is room for ${counted(round.capacity, "villager")}.`
+          : `The round would fit the horizon with ${counted(round.capacity, "villager")}, with ${counted(round.workers_that_fit, "worker")}, or at ${Number(round.pace_that_fits.toPrecision(2))} ticks a second.`}
+      </p>
+    </div>
+  );
+}

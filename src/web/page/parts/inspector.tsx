@@ -1,0 +1,104 @@
+import type { VNode } from "preact";
+import type { Standing, Villager } from "../../shapes.js";
+import { useFetched } from "../data/api.js";
+import { link } from "../data/route.js";
+import { count, STATES, sentence } from "../words.js";
+import { PanelHead } from "./panel-head.js";
+import { RecallBox } from "./recall.js";
+import { RowStory } from "./story.js";
+import { Verdict } from "./verdict.js";
+
+/** Why is this one doing what it is doing? `live` says that there is a model to put questions to. */
+export function Inspector({ standing, tick, live }: { standing: Standing; tick: number; live: boolean }): VNode {
+  const { id, name, state, words, plan } = standing;
+  const { data: villager } = useFetched<Villager>(`villagers/${id}`, tick, 1500);
+  const latest = villager?.rows.find(({ kind }) => kind === "plan");
+  return (
+    <>
+      <PanelHead title={name} close={link("village")} />
+      <div class="panel">
+        <p class="quiet">{villager?.persona}</p>
+        <p class="standing" data-tone={STATES[state].tone}>
+          {sentence(words)}
+        </p>
+        {plan && (
+          <ol class="steps" aria-label="Plan">
+            {plan.steps.map((step, index) => (
+              <li
+                key={index}
+                class={index < plan.index ? "done" : ""}
+                aria-current={index === plan.index ? "step" : undefined}
+              >
+                {step}
+              </li>
+            ))}
+          </ol>
+        )}
+        {latest ? (
+          <RowStory key={latest.id} id={latest.id} version={words} />
+        ) : (
+          villager && <p class="quiet">No plan has been answered for {name} yet.</p>
+        )}
+        {villager && <Words villager={villager} />}
+        {live && <RecallBox id={id} name={name} />}
+        {villager && latest && <History villager={villager} />}
+      </div>
+    </>
+  );
+}
+
+function Words({ villager: { talk, thoughts } }: { villager: Villager }): VNode {
+  return (
+    <>
+      {talk.length > 0 && (
+        <section>
+          <h3>Conversations</h3>
+          <ul class="talk">
+            {talk.map(({ id, tick, text, own }) => (
+              <li key={id} class={own ? "own" : ""}>
+                {sentence(text)} <small>tick {count(tick)}</small>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+      {thoughts.length > 0 && (
+        <section>
+          <h3>Reflections</h3>
+          {thoughts.map(({ id, tick, text, drawn_from }) => (
+            <figure key={id} class="thought">
+              <blockquote>{sentence(text)}</blockquote>
+              <figcaption>
+                <small>At tick {count(tick)}, drawn from</small>
+                <ul>
+                  {drawn_from.map((source) => (
+                    <li key={source.id}>{source.text}</li>
+                  ))}
+                </ul>
+              </figcaption>
+            </figure>
+          ))}
+        </section>
+      )}
+    </>
+  );
+}
+
+function History({ villager: { name, rows } }: { villager: Villager }): VNode {
+  return (
+    <section>
+      <h3>In the ledger</h3>
+      <ul class="history">
+        {rows.map((row) => (
+          <li key={row.id}>
+            <a href={link("ledger", row.id, { villager: name })}>#{row.id}</a>
+            <span>
+              {row.kind} at tick {count(row.tick)}
+            </span>
+            <Verdict failed={row.failed} />
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,72 @@
+import type { VNode } from "preact";
+import type { Story } from "../../shapes.js";
+import { useFetched } from "../data/api.js";
+import { link } from "../data/route.js";
+import { count, counted, duration, sentence } from "../words.js";
+import { Recollection } from "./recall.js";
+import { Verdict } from "./verdict.js";
+
+/** One row, from the verdict back to what came to mind. It is read again when `version` changes. */
+export function RowStory({ id, version }: { id: number; version?: unknown }): VNode {
+  const { data, error } = useFetched<Story>(`ledger/${id}`, version);
+  if (!data) return <p class="quiet">{error && sentence(error)}</p>;
+  const { row, asked } = data;
+  const ended = asked?.ended?.id === row.id ? null : asked?.ended;
+  return (
+    <>
+      <section>
+        <h3>
+          <span>
+            {row.kind === "step" ? "Refused when due" : "The answer"} <a href={link("ledger", row.id)}>#{row.id}</a>
+          </span>
+          <Verdict failed={row.failed} />
+        </h3>
+        {row.reason && <p class="reason">{sentence(row.reason)}</p>}
+        <pre class="answer">{asked?.answer ?? row.answer}</pre>
+        {asked && row.kind === "step" && (
+          <p class="quiet">
+            That is the answer of <a href={link("ledger", asked.row)}>#{asked.row}</a>. It was refused at step{" "}
+            {asked.ended?.step}.
+          </p>
+        )}
+        {ended && (
+          <p class="reason">
+            Step {ended.step} refused by {ended.failed} at tick {count(ended.tick)}: {ended.reason} (
+            <a href={link("ledger", ended.id)}>#{ended.id}</a>)
+          </p>
+        )}
+        {row.kind !== "step" && <small>{factsOf(data).join(" · ")}</small>}
+      </section>
+      {asked?.thinking && (
+        <details>
+          <summary>The model's thinking</summary>
+          <pre>{asked.thinking}</pre>
+        </details>
+      )}
+      {asked && (
+        <>
+          <section>
+            <h3>What came to mind</h3>
+            <Recollection recalled={asked} />
+          </section>
+          <section>
+            <h3>The exact prompt</h3>
+            <pre class="prompt">{asked.prompt}</pre>
+          </section>
+        </>
+      )}
+    </>
+  );
+}
+
+function factsOf({ row, asked }: Story): string[] {
+  const facts = [
+    `asked at tick ${count(row.tick)}`,
+    asked?.adopted && `adopted at ${count(asked.adopted)}`,
+    asked && duration(asked.busy_ms),
+    asked && asked.attempts > 1 && counted(asked.attempts, "attempt"),
+    `${count(row.tokens_in)} tokens in, ${count(row.tokens_out)} out`,
+    row.model,
+  ];
+  return facts.filter((fact) => typeof fact === "string");
+}

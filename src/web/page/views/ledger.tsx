@@ -1,0 +1,166 @@
+import type { VNode } from "preact";
+import { CHECKS } from "../../../law/verdict.js";
+import type { LedgerPage, Refusals, Row } from "../../shapes.js";
+import { useFetched } from "../data/api.js";
+import { link, type Query, search } from "../data/route.js";
+import { PanelHead } from "../parts/panel-head.js";
+import { RowStory } from "../parts/story.js";
+import { Verdict } from "../parts/verdict.js";
+import { count, counted, sentence } from "../words.js";
+import type { ViewProps } from "./view.js";
+
+export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNode {
+  const { before, ...filter } = query;
+  // Only the newest page of a running world can change.
+  const version = hello.recording || before ? 0 : now.tick;
+  const { data: page, error } = useFetched<LedgerPage>(`ledger${search({ ...query, limit: 25 })}`, version);
+  const choices = {
+    villager: ["Everybody", ...now.standings.map(({ name }) => name)],
+    kind: ["Every kind", "plan", "step", "line", "reflection"],
+    verdict: ["Every verdict", "accepted", "refused"],
+    failed: ["Every check", ...CHECKS],
+  };
+  return (
+    <div class="ledger">
+      <section class="card" aria-label="Ledger">
+        <header class="filters">
+          {Object.entries(choices).map(([name, [all, ...each]]) => (
+            <select
+              key={name}
+              aria-label={name === "failed" ? "Check" : sentence(name)}
+              value={filter[name] ?? ""}
+              onChange={(event) =>
+                location.assign(link("ledger", id, { ...filter, [name]: event.currentTarget.value }))
+              }
+            >
+              <option value="">{all}</option>
+              {each.map((value) => (
+                <option key={value} value={value}>
+                  {value}
+                </option>
+              ))}
+            </select>
+          ))}
+          <span class="exports">
+            {["csv", "jsonl"].map((format) => (
+              <a key={format} class="button" download href={`api/ledger/export${search({ ...filter, format })}`}>
+                Export {format.toUpperCase()}
+              </a>
+            ))}
+          </span>
+        </header>
+        {page?.rows.length ? (
+          <Rows rows={page.rows} chosen={id} query={query} />
+        ) : (
+          <p class="empty">{error ?? (page && "No row is like that yet.")}</p>
+        )}
+        <footer class="pages">
+          {before && (
+            <a class="button" href={link("ledger", id, filter)}>
+              Newest
+            </a>
+          )}
+          {page?.next && (
+            <a class="button" href={link("ledger", id, { ...filter, before: page.next })}>
+              Older
+            </a>
+          )}
+        </footer>
+      </section>
+      <aside class="card side" aria-label="Inspector">
+        {id === undefined ? (
+          <RefusalCounts version={version} />
+        ) : (
+          <>
+            <PanelHead key={id} title={`Row ${id}`} close={link("ledger", undefined, query)} />
+            <div class="panel">
+              <RowStory key={id} id={id} />
+            </div>
+          </>
+        )}
+      </aside>
+    </div>
+  );
+}
+
+function Rows({ rows, chosen, query }: { rows: Row[]; chosen: number | undefined; query: Query }): VNode {
+  return (
+    <table class="rows">
+      <thead>
+        <tr>
+          <th>Row</th>
+          <th>Tick</th>
+          <th>Villager</th>
+          <th>Kind</th>
+          <th>Verdict</th>
+          <th>Answer</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={row.id} class={row.id === chosen ? "chosen" : ""}>
+            <td>
+              <a class="whole-row" href={link("ledger", row.id, query)}>
+                #{row.id}
+              </a>
+            </td>
+            <td class="quiet">{count(row.tick)}</td>
+            <td>
+              <b>{row.villager}</b>
+            </td>
+            <td class="quiet">{row.kind}</td>
+            <td>
+              <Verdict failed={row.failed} />
+            </td>
+            <td class="wide">
+              <code>{row.answer}</code>
+              {row.reason && <span class="reason">{row.reason}</span>}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function RefusalCounts({ version }: { version: number }): VNode | null {
+  const { data } = useFetched<Refusals>("refusals", version, 5000);
+  if (!data) return null;
+  const most = Math.max(1, ...data.checks.map(({ rows }) => rows));
+  return (
+    <>
+      <header>
+        <h2>Refusals</h2>
+        <span class="quiet">in the newest {counted(data.rows, "row")}</span>
+      </header>
+      <div class="panel">
+        <section>
+          <h3>By check, in the order that they run</h3>
+          {data.checks.map(({ check, rows }) => (
+            <a key={check} class="tally" href={link("ledger", undefined, { failed: check })}>
+              {check}
+              <span class="track">
+                <i data-tone="refused" style={{ width: `${(100 * rows) / most}%` }} />
+              </span>
+              <b>{count(rows)}</b>
+            </a>
+          ))}
+        </section>
+        <section>
+          <h3>By reason</h3>
+          {data.reasons.length === 0 && <p class="quiet">Nothing has been refused.</p>}
+          <ul class="reasons">
+            {data.reasons.map(({ check, reason, rows }) => (
+              <li key={`${check} ${reason}`}>
+                <span>
+                  {reason} <small>{check}</small>
+                </span>
+                <b>{count(rows)}</b>
+              </li>
+            ))}
+          </ul>
+        </section>
+      </div>
+    </>
+  );
+}

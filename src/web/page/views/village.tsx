@@ -1,0 +1,86 @@
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Now, Timeline } from "../../shapes.js";
+import { useFetched } from "../data/api.js";
+import { VillageMap } from "../map/map.js";
+import { Cost } from "../parts/cost.js";
+import { Inspector } from "../parts/inspector.js";
+import { Lanes } from "../parts/lanes.js";
+import { Legend } from "../parts/legend.js";
+import { Roster } from "../parts/roster.js";
+import { Trend } from "../parts/trend.js";
+import { count, duration } from "../words.js";
+import type { ViewProps } from "./view.js";
+
+const WINDOWS = [150, 600, 1800, 6000];
+const TREND = [
+  { label: "round", tone: "generate" },
+  { label: "horizon", tone: "plan" },
+];
+
+export function VillageView({ hello, now, route }: ViewProps): VNode {
+  const { terrain } = hello;
+  const chosen = now.standings.find(({ id }) => id === route.id);
+  return (
+    <div class={terrain ? "village" : "village mapless"}>
+      {terrain && <VillageMap terrain={terrain} standings={now.standings} chosen={chosen?.id} />}
+      <aside class="card side" aria-label="Inspector">
+        {chosen ? (
+          <Inspector key={chosen.id} standing={chosen} tick={now.tick} live={!hello.recording} />
+        ) : (
+          <Roster standings={now.standings} />
+        )}
+      </aside>
+      <Past now={now} chosen={chosen?.id} />
+    </div>
+  );
+}
+
+function Past({ now: { tick, round, horizon }, chosen }: { now: Now; chosen: number | undefined }): VNode {
+  const [ticks, setTicks] = useState(600);
+  const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, tick);
+  // Hundreds of spans, which need no look each time that a figure changes.
+  const lanes = useMemo(
+    () => timeline && <Lanes timeline={timeline} ticks={ticks} chosen={chosen} />,
+    [timeline, ticks, chosen],
+  );
+  return (
+    <>
+      <section class="card timeline" aria-label="Timeline">
+        <header>
+          <h2>Timeline</h2>
+          <select
+            aria-label="Ticks shown"
+            value={ticks}
+            onChange={(event) => setTicks(Number(event.currentTarget.value))}
+          >
+            {WINDOWS.map((each) => (
+              <option key={each} value={each}>
+                last {count(each)} ticks
+              </option>
+            ))}
+          </select>
+        </header>
+        {lanes}
+      </section>
+      <section class="card costs" aria-label="Cost of a plan">
+        <header>
+          <h2>Cost of a plan</h2>
+          {round && <b>{duration(round.plan_ms)}</b>}
+        </header>
+        {round && timeline ? (
+          <>
+            <Cost round={round} horizon={horizon} />
+            <header>
+              <h2>Round over time</h2>
+              <Legend keys={TREND} />
+            </header>
+            <Trend rounds={timeline.rounds} horizon={horizon} />
+          </>
+        ) : (
+          <p class="empty">No plan has been answered yet.</p>
+        )}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { createBullBoard } from "@bull-board/api";
+import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
+import { FastifyAdapter } from "@bull-board/fastify";
+import type { JobQueue } from "../../jobs/queue.js";
+import type { Api } from "../server.js";
+
+const BASE = "/board";
+/** bull-board's page asks a font service for its type. It does well enough without. */
+const OUTSIDE_LINK = /<link href="https:[^>]*>/g;
+
+/** bull-board, on whichever back end the queue has. */
+export async function boardRoutes(api: Api, queue: JobQueue): Promise<void> {
+  const serverAdapter = new FastifyAdapter().setBasePath(BASE);
+  createBullBoard({
+    queues: [new BullMQAdapter(queue)],
+    serverAdapter,
+    options: { uiConfig: { boardTitle: "Firstlight", hideRedisDetails: true } },
+  });
+  await api.register(async (scope) => {
+    scope.addHook("onRoute", (route) => {
+      route.schema = { ...route.schema, hide: true };
+    });
+    scope.addHook("onSend", async (_, reply, body) =>
+      typeof body === "string" && String(reply.getHeader("content-type")).startsWith("text/html")
+        ? body.replace(OUTSIDE_LINK, "")
+        : body,
+    );
+    await scope.register(serverAdapter.registerPlugin(), { prefix: BASE });
+  });
+}

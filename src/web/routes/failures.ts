@@ -1,0 +1,39 @@
+import { Fault } from "../../fault.js";
+import { sendAgain } from "../../run/retry.js";
+import { type FailedRequest, failedRequests } from "../../store/call.js";
+import { latestFailures } from "../../store/lately.js";
+import { type Api, notFound } from "../server.js";
+import * as shapes from "../shapes.js";
+import type { Subject } from "../subject.js";
+
+export function failureRoutes(api: Api, open: () => Promise<Subject>): void {
+  const response = { 202: shapes.retrying };
+
+  api.get(
+    "/api/failures",
+    { schema: { summary: "Requests whose calls all failed, newest first", response: { 200: shapes.failures } } },
+    async () => latestFailures((await open()).sql),
+  );
+
+  api.post("/api/failures/retry", { schema: { summary: "Send them all again", response } }, async (_, reply) => {
+    const subject = await open();
+    return reply.code(202).send(await retry(subject, await latestFailures(subject.sql)));
+  });
+
+  api.post(
+    "/api/failures/:id/retry",
+    { schema: { summary: "Send one again", params: shapes.idInPath, response } },
+    async ({ params: { id } }, reply) => {
+      const subject = await open();
+      const [failed = notFound(`failed request ${id}`)] = await failedRequests(subject.sql, [id]);
+      return reply.code(202).send(await retry(subject, [failed]));
+    },
+  );
+}
+
+async function retry({ sql, live }: Subject, failed: FailedRequest[]): Promise<{ requests: number[] }> {
+  if (!live) throw new Fault("a recording has no queue, so nothing in it can be sent again.");
+  const requests = failed.map(({ request }) => request).reverse();
+  for (const request of requests) await sendAgain(sql, live.queue, request);
+  return { requests };
+}

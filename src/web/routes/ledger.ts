@@ -1,0 +1,94 @@
+import { Readable } from "node:stream";
+import { z } from "zod";
+import { csv } from "../../csv.js";
+import { CHECKS } from "../../law/verdict.js";
+import { total } from "../../measure/round.js";
+import { readRow } from "../../store/dossier.js";
+import { countVerdicts, ROWS_COUNTED, type VerdictCount } from "../../store/lately.js";
+import { COLUMNS, ledgerPages, type ProposalRow, readLedger } from "../../store/proposal.js";
+import { type Api, notFound } from "../server.js";
+import * as shapes from "../shapes.js";
+import { storyOf } from "../story.js";
+import type { Subject } from "../subject.js";
+
+const MOST_REASONS = 8;
+
+const FORMATS = {
+  csv: {
+    type: "text/csv",
+    head: csv([], COLUMNS, true),
+    text: (rows: ProposalRow[]): string => csv(rows, COLUMNS, false),
+  },
+  jsonl: {
+    type: "application/jsonl",
+    head: "",
+    text: (rows: ProposalRow[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join(""),
+  },
+};
+
+const paged = shapes.ledgerFilter.extend({
+  before: z.coerce.number().int().min(1).optional().describe("Only rows with a lower id"),
+  limit: z.coerce.number().int().min(1).max(500).default(50),
+});
+const exported = shapes.ledgerFilter.extend({ format: z.enum(["csv", "jsonl"]).default("csv") });
+
+export function ledgerRoutes(api: Api, open: () => Promise<Subject>): void {
+  api.get(
+    "/api/ledger",
+    {
+      schema: {
+        summary: "A page of the ledger, newest first",
+        querystring: paged,
+        response: { 200: shapes.ledgerPage },
+      },
+    },
+    async ({ query: { before, limit, ...filter } }) => {
+      const found = await readLedger((await open()).sql, filter, { before, limit: limit + 1 });
+      const rows = found.slice(0, limit);
+      return { rows, next: found.length > limit ? (rows.at(-1) as ProposalRow).id : null };
+    },
+  );
+
+  api.get(
+    "/api/ledger/:id",
+    {
+      schema: {
+        summary: "A row, with its prompt and recall",
+        params: shapes.idInPath,
+        response: { 200: shapes.story },
+      },
+    },
+    async ({ params: { id } }) => {
+      const { sql } = await open();
+      return storyOf(sql, (await readRow(sql, id)) ?? notFound(`row ${id}`));
+    },
+  );
+
+  api.get(
+    "/api/ledger/export",
+    { schema: { summary: "Every row that passes the filter, oldest first", querystring: exported } },
+    async ({ query: { format, ...filter } }, reply) => {
+      const { sql } = await open();
+      const { type, head, text } = FORMATS[format];
+      async function* chunks(): AsyncGenerator<string> {
+        yield head;
+        for await (const rows of ledgerPages(sql, filter)) yield text(rows);
+      }
+      reply.type(`${type}; charset=utf-8`).header("content-disposition", `attachment; filename="ledger.${format}"`);
+      return Readable.from(chunks(), { objectMode: false });
+    },
+  );
+
+  const summary = `Refusals by check and by reason, in the newest ${ROWS_COUNTED} rows`;
+  api.get("/api/refusals", { schema: { summary, response: { 200: shapes.refusals } } }, async () => {
+    const counts = await countVerdicts((await open()).sql);
+    const sum = (some: VerdictCount[]): number => total(some.map(({ rows }) => rows));
+    return {
+      rows: sum(counts),
+      checks: CHECKS.map((check) => ({ check, rows: sum(counts.filter(({ failed }) => failed === check)) })),
+      reasons: counts
+        .flatMap(({ failed, reason, rows }) => (failed ? { check: failed, reason: reason ?? "", rows } : []))
+        .slice(0, MOST_REASONS),
+    };
+  });
+}

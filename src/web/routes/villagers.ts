@@ -1,0 +1,50 @@
+import { Fault } from "../../fault.js";
+import { memoriesById, rowsUpTo, wordsUpTo } from "../../store/lately.js";
+import { readCast } from "../../store/villager.js";
+import { type Api, notFound } from "../server.js";
+import * as shapes from "../shapes.js";
+import type { Subject } from "../subject.js";
+
+const SHOWN = { rows: 8, lines: 20, thoughts: 10 };
+
+export function villagerRoutes(api: Api, open: () => Promise<Subject>): void {
+  const params = shapes.idInPath;
+
+  api.get(
+    "/api/villagers/:id",
+    { schema: { summary: "A villager's latest rows, talk and thoughts", params, response: { 200: shapes.villager } } },
+    async ({ params: { id } }) => {
+      const subject = await open();
+      const { sql } = subject;
+      const { tick } = subject.now();
+      const villager = (await readCast(sql)).find((one) => one.id === id) ?? notFound(`villager ${id}`);
+      const words = await wordsUpTo(sql, villager.name, tick);
+      const talk = words.filter(({ kind }) => kind !== "thought").slice(0, SHOWN.lines);
+      const thoughts = words.filter(({ kind }) => kind === "thought").slice(0, SHOWN.thoughts);
+      const sources = await memoriesById(
+        sql,
+        thoughts.flatMap(({ drawn_from }) => drawn_from ?? []),
+      );
+      return {
+        ...villager,
+        rows: await rowsUpTo(sql, villager.name, tick, SHOWN.rows),
+        talk: talk.reverse().map((line) => ({ ...line, own: line.said_by === null })),
+        thoughts: thoughts.map((thought) => ({
+          ...thought,
+          drawn_from: sources.filter((source) => thought.drawn_from?.includes(source.id)),
+        })),
+      };
+    },
+  );
+
+  const summary = "Rank a villager's memories against a question";
+  api.post(
+    "/api/villagers/:id/recall",
+    { schema: { summary, params, body: shapes.question, response: { 200: shapes.recalled } } },
+    async ({ params: { id }, body }) => {
+      const { live } = await open();
+      if (!live) throw new Fault("a recording has no model to put a question to.");
+      return live.recall(id, body.question);
+    },
+  );
+}

@@ -1,0 +1,185 @@
+// What the API takes and gives. The routes, the OpenAPI description and the page's types all come from here.
+
+import { z } from "zod";
+import { CHECKS } from "../law/verdict.js";
+import { PARTS } from "../measure/round.js";
+
+const whole = z.int().min(0);
+const check = z.enum(CHECKS);
+const verdict = z.enum(["accepted", "refused"]);
+const state = z.enum(["on plan", "busy", "being asked", "unreachable", "refused", "waiting"]);
+const named = z.object({ id: whole, name: z.string() });
+/** A store's text holds no NUL. */
+const word = z
+  .string()
+  .max(2000)
+  .regex(/^[^\0]*$/, "must not hold NUL");
+
+export const idInPath = z.object({ id: z.coerce.number().int().min(0) });
+
+export const standing = named.extend({
+  state,
+  words: z.string().describe("The state and its reason, as a person reads it"),
+  plan: z.object({ request: whole, steps: z.array(z.string()), index: whole }).optional(),
+});
+
+export const now = z.object({
+  tick: whole,
+  pace: z.number().nullable().describe("Ticks a second. Null at full pace"),
+  paused: z.boolean().nullable().describe("Null for a game that keeps its own time"),
+  horizon: whole,
+  round: z
+    .object({
+      round_ticks: z.number(),
+      round_seconds: z.number(),
+      plan_ms: z.number(),
+      split_ms: z.record(z.enum(PARTS), z.number()),
+      capacity: whole,
+      pace_that_fits: z.number(),
+      workers_that_fit: whole,
+    })
+    .nullable(),
+  meaning: z.string(),
+  on_plan_share: z.number(),
+  active_share: z.number(),
+  accepted: whole,
+  refused: whole,
+  failed_calls: whole,
+  queued: whole,
+  model: z.string().nullable(),
+  trouble: z.string().nullable().describe("What is wrong, with its fix"),
+  no_model: z.boolean().describe("No worker can reach its models"),
+  standings: z.array(standing),
+});
+
+export const controls = z.strictObject({
+  paused: z.boolean().optional(),
+  pace: z.number().min(0.01).max(10_000).optional(),
+  step: z.literal(true).optional().describe("One tick, while paused"),
+  tick: whole.optional().describe("Goes to this tick of a recording"),
+});
+
+export const row = z.object({
+  id: whole,
+  villager: z.string(),
+  tick: whole,
+  kind: z.string(),
+  model: z.string(),
+  digest: z.string(),
+  settings: z.record(z.string(), z.unknown()),
+  prompt_sha256: z.string(),
+  tokens_in: whole,
+  tokens_out: whole,
+  grounding: z.array(whole),
+  answer: z.string(),
+  verdict,
+  failed: check.nullable(),
+  reason: z.string().nullable(),
+});
+
+export const ledgerFilter = z.object({
+  villager: word.optional().describe("A name"),
+  kind: z.enum(["plan", "step", "line", "reflection"]).optional(),
+  verdict: verdict.optional(),
+  failed: check.optional(),
+});
+
+export const ledgerPage = z.object({
+  rows: z.array(row),
+  next: whole.nullable().describe("The `before` of the next page"),
+});
+
+export const refusals = z.object({
+  rows: whole.describe("How many of the newest rows were counted"),
+  checks: z.array(z.object({ check, rows: whole })),
+  reasons: z.array(z.object({ check, reason: z.string(), rows: whole })),
+});
+
+const memory = z.object({ id: whole, tick: whole, text: z.string() });
+
+export const recalled = z.object({
+  memories: z.array(
+    memory.extend({
+      recency: z.number(),
+      importance: z.number(),
+      relevance: z.number(),
+      score: z.number(),
+      shown: z.boolean().optional().describe("Whether it was in the prompt"),
+    }),
+  ),
+  grounding: z.array(named),
+});
+
+export const story = z.object({
+  row,
+  asked: recalled
+    .extend({
+      request: whole,
+      row: whole.describe("The row with the model's answer: this one, unless its kind is `step`"),
+      prompt: z.string(),
+      answer: z.string().describe("Exactly as it came"),
+      thinking: z.string().nullable(),
+      words: z.string().describe("What the answer comes to"),
+      worker: z.string(),
+      busy_ms: z.number(),
+      attempts: whole,
+      adopted: whole.nullable(),
+      ended: row.pick({ id: true, tick: true, failed: true, reason: true }).extend({ step: whole }).nullable(),
+    })
+    .nullable(),
+});
+
+export const villager = named.extend({
+  persona: z.string(),
+  rows: z.array(row).describe("Newest first"),
+  talk: z.array(memory.extend({ own: z.boolean() })).describe("Lines said and heard, oldest first"),
+  thoughts: z.array(memory.extend({ drawn_from: z.array(memory) })).describe("Newest first"),
+});
+
+export const question = z.strictObject({ question: word.trim().min(1) });
+
+const stretch = z.object({ from: z.number(), to: z.number() });
+
+export const timeline = stretch.extend({
+  villagers: z.array(named.extend({ spans: z.array(stretch.extend({ state })) })),
+  workers: z.array(
+    z.object({
+      name: z.string(),
+      spans: z.array(
+        stretch.extend({
+          part: z.enum(["load", "embed", "generate", "talk", "failed"]),
+          ms: z.number(),
+          what: z.string(),
+          row: whole.nullable(),
+        }),
+      ),
+    }),
+  ),
+  rounds: z.array(z.object({ tick: whole, round_ticks: z.number() })),
+});
+
+export const failures = z.array(
+  z.object({
+    request: whole,
+    kind: z.string(),
+    villager: z.string().nullable(),
+    tick: whole,
+    attempts: whole,
+    failure: z.string(),
+    message: z.string(),
+  }),
+);
+
+export const retrying = z.object({ requests: z.array(whole) });
+
+export type Standing = z.infer<typeof standing>;
+export type Now = z.infer<typeof now>;
+export type Controls = z.infer<typeof controls>;
+export type Row = z.infer<typeof row>;
+export type LedgerPage = z.infer<typeof ledgerPage>;
+export type Refusals = z.infer<typeof refusals>;
+export type Recalled = z.infer<typeof recalled>;
+export type Story = z.infer<typeof story>;
+export type Villager = z.infer<typeof villager>;
+export type Timeline = z.infer<typeof timeline>;
+export type Failures = z.infer<typeof failures>;

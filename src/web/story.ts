@@ -1,0 +1,43 @@
+import type { Answered } from "../law/answer.js";
+import { nameOf } from "../law/view.js";
+import { answerIn } from "../run/news.js";
+import { answerInWords } from "../run/words.js";
+import { readDossier } from "../store/dossier.js";
+import { memoriesById } from "../store/lately.js";
+import type { ProposalRow } from "../store/proposal.js";
+import { readRun } from "../store/run.js";
+import type { Sql } from "../store/sql.js";
+import { readCast } from "../store/villager.js";
+import type { Story } from "./shapes.js";
+
+/** A row with all that led to it, in names and words where the store has ids. */
+export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
+  const dossier = await readDossier(sql, row.id);
+  if (!dossier) return { row, asked: null };
+  const { request, asking, answered, call, attempts, adopted, ended } = dossier;
+  const { top = [], shown = [] } = call.recall ?? {};
+  const [cast, run, memories] = await Promise.all([
+    readCast(sql),
+    readRun(sql, dossier.run),
+    memoriesById(
+      sql,
+      top.map(({ id }) => id),
+    ),
+  ]);
+  const { prompt, answer, thinking, worker, busy_ms } = call;
+  const whole = answerIn({ asking, shown, row: { ...answered, answer } }) as Answered;
+  return {
+    row,
+    asked: {
+      request,
+      row: answered.id,
+      memories: top.map((terms) => {
+        const { tick = 0, text = "" } = memories.find(({ id }) => id === terms.id) ?? {};
+        return { ...terms, tick, text, shown: shown.includes(terms.id) };
+      }),
+      grounding: row.grounding.map((id) => ({ id, name: nameOf(cast, id) })),
+      words: answerInWords(whole, run.thinking.law, cast),
+      ...{ prompt, answer, thinking, worker, busy_ms, attempts, adopted, ended },
+    },
+  };
+}
