@@ -11,7 +11,7 @@ export const FAILURES_SEARCHED = 1000;
 const MEMORIES_SEARCHED = 1000;
 const MOST_CALLS = 1500;
 
-/** Rows with one verdict. `reason` has N for each number, so that reasons which differ only in those count as one. */
+/** Rows whose reasons differ only in their numbers and names. `reason` is one of them. */
 export interface VerdictCount {
   failed: Check | null;
   reason: string | null;
@@ -21,10 +21,10 @@ export interface VerdictCount {
 /** Over the newest `ROWS_COUNTED` rows, commonest first. */
 export function countVerdicts(sql: Sql): Promise<VerdictCount[]> {
   return sql(
-    `SELECT failed, regexp_replace(reason, '\\d+(\\.\\d+)?', 'N', 'g') AS reason, sum(rows)::int AS rows
+    `SELECT failed, min(reason) AS reason, sum(rows)::int AS rows
        FROM (SELECT failed, reason, count(*) AS rows
                FROM (SELECT failed, reason FROM proposal ORDER BY id DESC LIMIT $1) newest GROUP BY 1, 2) exact
-      GROUP BY 1, 2 ORDER BY 3 DESC, 2`,
+      GROUP BY failed, regexp_replace(reason, '[0-9][0-9.]*|[[:upper:]][[:alpha:]]*', '', 'g') ORDER BY 3 DESC, 2`,
     [ROWS_COUNTED],
   );
 }

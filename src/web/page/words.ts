@@ -7,7 +7,7 @@ export const STATES: Record<State, { label: string; tone: string }> = {
   "on plan": { label: "on plan", tone: "plan" },
   "being asked": { label: "being asked", tone: "generate" },
   waiting: { label: "waiting, on habit", tone: "habit" },
-  refused: { label: "refused", tone: "refused" },
+  refused: { label: "refused, on habit", tone: "refused" },
   busy: { label: "busy, on habit", tone: "busy" },
   unreachable: { label: "no model", tone: "unreachable" },
 };

@@ -1,19 +1,39 @@
 import type { VNode } from "preact";
-import type { Story } from "../../shapes.js";
+import type { Standing, Story } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
 import { link } from "../data/route.js";
-import { count, counted, duration, sentence } from "../words.js";
+import { count, counted, duration, STATES, sentence } from "../words.js";
 import { Recollection } from "./recall.js";
 import { Verdict } from "./verdict.js";
 
-/** One row, from the verdict back to what came to mind. It is read again when `version` changes. */
-export function RowStory({ id, version }: { id: number; version?: unknown }): VNode {
+interface Props {
+  id: number;
+  /** The row is read again when this changes, as a later step of it may have been refused. */
+  version?: unknown;
+  /** With these, it begins with whose row it is, and how that villager stands now. */
+  standings?: Standing[];
+}
+
+/** One row, from the verdict back to what came to mind. */
+export function RowStory({ id, version, standings }: Props): VNode {
   const { data, error } = useFetched<Story>(`ledger/${id}`, version);
   if (!data) return <p class="quiet">{error && sentence(error)}</p>;
   const { row, asked } = data;
   const ended = asked?.ended?.id === row.id ? null : asked?.ended;
+  const standing = standings?.find(({ name }) => name === row.villager);
   return (
     <>
+      {standing && (
+        <>
+          <p>
+            <a href={link("village", standing.id)}>{standing.name}</a>{" "}
+            {asked && !row.failed ? asked.words : `had a ${row.kind} ${row.verdict}.`}
+          </p>
+          <p class="standing" data-tone={STATES[standing.state].tone}>
+            Now {standing.words}
+          </p>
+        </>
+      )}
       <section>
         <h3>
           <span>

@@ -5,7 +5,7 @@ import "uplot/dist/uPlot.min.css";
 import type { Timeline } from "../../shapes.js";
 import { colour, onRestyle } from "../theme.js";
 
-const HEIGHT = 130;
+const HEIGHT = 160;
 
 /** The round as it has changed, against the horizon. */
 export function Trend({ rounds, horizon }: { rounds: Timeline["rounds"]; horizon: number }): VNode {

@@ -74,7 +74,7 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
           <>
             <PanelHead key={id} title={`Row ${id}`} close={link("ledger", undefined, query)} />
             <div class="panel">
-              <RowStory key={id} id={id} />
+              <RowStory key={id} id={id} standings={now.standings} />
             </div>
           </>
         )}
@@ -147,7 +147,7 @@ function RefusalCounts({ version }: { version: number }): VNode | null {
           ))}
         </section>
         <section>
-          <h3>By reason</h3>
+          <h3>By reason, with one example of each</h3>
           {data.reasons.length === 0 && <p class="quiet">Nothing has been refused.</p>}
           <ul class="reasons">
             {data.reasons.map(({ check, reason, rows }) => (
