@@ -42,16 +42,17 @@ export function startChronicle(opening: number, marks: Mark[] = []): Chronicle {
   return {
     note: ({ tick, standings, round }) => {
       if (tick === last) return;
+      const from = last;
+      last = tick;
       const extended = standings.map(({ id, name, state }): [BodyId, Lane] => {
         const lane = lanes.get(id) ?? { id, name, spans: [] };
         const span = lane.spans.at(-1);
         if (span?.state === state) span.to = tick;
-        else lane.spans.push({ from: last, to: tick, state });
+        else lane.spans.push({ from, to: tick, state });
         forget(lane.spans, ({ to }) => to < oldest());
         return [id, lane];
       });
       lanes = new Map(extended);
-      last = tick;
       if (round && tick - (rounds.at(-1)?.tick ?? -Infinity) >= TICKS_BETWEEN_ROUNDS)
         rounds.push({ tick, round_ticks: Math.round(round.round_ticks) });
       forget(rounds, (one) => one.tick < oldest());

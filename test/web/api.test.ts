@@ -1,0 +1,172 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { nap } from "../../src/wait.js";
+import * as shapes from "../../src/web/shapes.js";
+import { type PageRun, startPageRun } from "../support/page-run.js";
+import { type StandIn, startStandIn } from "../support/stand-in.js";
+import { LINE, MARKUP, once, sociable } from "./script.js";
+
+const PATIENCE = { timeout: 30_000, interval: 100 };
+
+let folder: string;
+let model: StandIn;
+let run: PageRun;
+
+const rowsOf = async (page: PageRun, query: string): Promise<shapes.Row[]> =>
+  shapes.ledgerPage.parse(await page.api(`ledger?${query}`)).rows;
+
+const firstRow = (query: string): Promise<shapes.Row> =>
+  vi.waitFor(async () => shapes.row.parse((await rowsOf(run, query)).at(-1)), PATIENCE);
+
+beforeAll(async () => {
+  folder = await mkdtemp(join(tmpdir(), "firstlight-page-"));
+  model = await startStandIn({ answer: once(`${MARKUP}\0`), delayMs: 30 });
+  const args = ["run", "--data", join(folder, "world"), "--port", "0", "--pace", "40"];
+  run = await startPageRun(args, { OLLAMA_HOST: model.url });
+});
+
+afterAll(async () => {
+  await run?.stop();
+  await model?.close();
+  await rm(folder, { recursive: true, force: true });
+});
+
+describe("a running world", () => {
+  it("tells a refused row's story, with the prompt and the answer exactly as they were", async () => {
+    const { id } = await firstRow("failed=shape&kind=plan");
+    const { row, asked } = shapes.story.parse(await run.api(`ledger/${id}`));
+    expect(asked?.answer).toBe(`${MARKUP}\0`);
+    expect(model.generated.some(({ prompt }) => asked?.prompt.endsWith(prompt))).toBe(true);
+    expect(asked?.grounding.map(({ name }) => name)).toContain(row.villager);
+    expect(shapes.refusals.parse(await run.api("refusals")).reasons).toContainEqual(
+      expect.objectContaining({ check: "shape" }),
+    );
+  });
+
+  it("exports CSV in which an answer is no formula", async () => {
+    const text = await (await fetch(`${run.address}/api/ledger/export?failed=shape`)).text();
+    expect(text).toMatch(/^id,villager,tick/);
+    expect(text).toContain("'=1+1");
+  });
+
+  it("shows what a villager has said, and ranks its memories against a question", async () => {
+    const { id, talk } = await vi.waitFor(async () => {
+      const [line] = await rowsOf(run, "kind=line&verdict=accepted");
+      const speaker = shapes.now.parse(await run.api("now")).standings.find(({ name }) => name === line?.villager);
+      const villager = shapes.villager.parse(await run.api(`villagers/${speaker?.id}`));
+      expect(villager.talk.some(({ own }) => own)).toBe(true);
+      return villager;
+    }, PATIENCE);
+    expect(talk.at(-1)?.text).toContain(LINE);
+    const { memories } = shapes.recalled.parse(await run.api(`villagers/${id}/recall`, { question: LINE }));
+    expect(memories[0]?.text).toContain(LINE);
+  });
+
+  it("has a lane for each villager, and one for the worker", async () => {
+    const { villagers, workers } = shapes.timeline.parse(await run.api("timeline"));
+    expect(villagers).toHaveLength(24);
+    expect(villagers.flatMap(({ spans }) => spans.map(({ state }) => state))).toContain("on plan");
+    expect(workers[0]?.spans.map(({ part }) => part)).toContain("generate");
+  });
+
+  it("lists a failed request, and answers it when it is retried", async () => {
+    model.script(once({ fault: "bad-request" }));
+    const [failed] = await vi.waitFor(async () => shapes.failures.min(1).parse(await run.api("failures")), PATIENCE);
+    model.script(sociable);
+    expect(await run.api("failures/retry", {})).toEqual({ requests: [failed?.request] });
+    await expect.poll(() => run.api("failures"), PATIENCE).toEqual([]);
+  });
+
+  it("says what is wrong with a wrong call", async () => {
+    const wrong = {
+      "ledger?limit=0": /limit/,
+      "ledger?villager=%00": /NUL/,
+      "ledger/99999999": /no row 99999999/,
+      "ledger/1e30": /id/,
+      "villagers/99": /no villager 99/,
+    };
+    for (const [path, why] of Object.entries(wrong))
+      expect(await run.api(path)).toEqual({ error: expect.stringMatching(why) });
+    expect(await run.api("controls", { pace: -1 })).toEqual({ error: expect.stringMatching(/pace/) });
+    expect(await run.api("controls", { tick: 1 })).toEqual({ error: expect.stringMatching(/only a recording/) });
+    expect(await run.api("failures/1/retry", {})).toEqual({ error: "there is no failed request 1." });
+  });
+
+  it("serves metrics, a description of its routes, and bull-board with no link to another site", async () => {
+    const read = async (path: string): Promise<string> => (await fetch(run.address + path)).text();
+    expect(await read("/metrics")).toMatch(/^firstlight_plans_total{verdict="refused"} [1-9]/m);
+    const paths = Object.keys(JSON.parse(await read("/openapi.json")).paths);
+    expect(paths).toEqual(expect.arrayContaining(["/api/ledger/{id}", "/api/events", "/healthz"]));
+    expect(paths.filter((path) => !/^\/(api\/|healthz|metrics)/.test(path))).toEqual([]);
+    expect(await read("/board")).toMatch(/^(?![\s\S]*https:)[\s\S]*<title>Firstlight/);
+  });
+
+  it("asks the model nothing while paused, and steps one tick", async () => {
+    const { tick } = shapes.now.parse(await run.api("controls", { paused: true }));
+    await nap(1500);
+    const calls = model.generated.length + model.embedded.length;
+    await nap(500);
+    expect(model.generated.length + model.embedded.length).toBe(calls);
+    await run.api("controls", { step: true });
+    await expect.poll(() => run.api("now")).toMatchObject({ tick: tick + 1, paused: true });
+  });
+
+  it("pages through the ledger without losing or repeating a row", async () => {
+    await nap(500);
+    const all = await rowsOf(run, "limit=10");
+    const first = shapes.ledgerPage.parse(await run.api("ledger?limit=5"));
+    expect([...first.rows, ...(await rowsOf(run, `limit=5&before=${first.next}`))]).toEqual(all);
+  });
+
+  it("is found to hold its port before a second world is founded", async () => {
+    const data = join(folder, "second");
+    const second = startPageRun(["run", "--no-worker", "--data", data, "--port", new URL(run.address).port]);
+    await expect(second).rejects.toThrow(/^exit 1: error: port \d+ is in use[^\n]*\n$/);
+    expect(existsSync(data)).toBe(false);
+  });
+});
+
+describe("its recording", () => {
+  let replay: PageRun;
+  beforeAll(async () => {
+    const file = join(folder, "day.jsonl");
+    await promisify(execFile)(process.execPath, ["dist/cli/main.js", "export", file, "--data", join(folder, "world")], {
+      env: { ...process.env, DATABASE_URL: "", REDIS_URL: "" },
+    });
+    replay = await startPageRun(["replay", "--watch", file, "--port", "0"]);
+  });
+  afterAll(() => replay?.stop());
+
+  it("gives each answer the verdict that it had, though the file holds none", async () => {
+    const refusals = async (page: PageRun): Promise<string[]> =>
+      (await rowsOf(page, "failed=shape&kind=plan")).map((row) => `${row.villager} ${row.tick} ${row.reason}`);
+    expect(await refusals(replay)).toEqual(await refusals(run));
+  });
+
+  it("ends on the share that the run had, and shows a tick the same however it was reached", async () => {
+    const at = async (tick: number): Promise<shapes.Now> =>
+      shapes.now.parse(await replay.api("controls", { tick, paused: true }));
+    const early = await at(30);
+    const { tick, on_plan_share } = shapes.now.parse(await run.api("now"));
+    expect(await at(1_000_000)).toMatchObject({ tick, on_plan_share });
+    expect(await at(30)).toEqual(early);
+  });
+
+  it("has nothing to retry with", async () => {
+    expect(await replay.api("failures/retry", {})).toEqual({ error: expect.stringMatching(/recording has no queue/) });
+  });
+});
+
+it("stops within two seconds of Ctrl-C while a page listens", async () => {
+  const events = await fetch(`${run.address}/api/events`);
+  const heard = events.text().catch(() => "");
+  const began = performance.now();
+  expect(await run.stop()).toBe(0);
+  expect(performance.now() - began).toBeLessThan(2000);
+  await heard;
+});
