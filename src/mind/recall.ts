@@ -46,11 +46,17 @@ export function cosine(a: Embedding, b: Embedding): number {
   return a.norm === 0 || b.norm === 0 ? 0 : dot(a.values, b.values) / (a.norm * b.norm);
 }
 
-/** Summed in float64 and in index order, so that every machine gets the same digits. */
+/** In float64 and in a fixed order, so every machine gets the same digits. Four sums let the processor overlap them. */
 function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += (a[i] as number) * (b[i] as number);
-  return sum;
+  let [first, second, third, fourth, i] = [0, 0, 0, 0, 0];
+  for (; i + 3 < a.length; i += 4) {
+    first += (a[i] as number) * (b[i] as number);
+    second += (a[i + 1] as number) * (b[i + 1] as number);
+    third += (a[i + 2] as number) * (b[i + 2] as number);
+    fourth += (a[i + 3] as number) * (b[i + 3] as number);
+  }
+  for (; i < a.length; i++) first += (a[i] as number) * (b[i] as number);
+  return first + second + third + fourth;
 }
 
 /** One villager's memories of one text, oldest first. */

@@ -112,6 +112,20 @@ describe("recall", () => {
     );
   });
 
+  it("takes the cosine as the plain sum does, at any width", () => {
+    const pairs = fc.array(fc.tuple(fc.integer({ min: 1, max: 99 }), fc.integer({ min: -99, max: -1 })), {
+      minLength: 1,
+      maxLength: 20,
+    });
+    fc.assert(
+      fc.property(pairs, (numbers) => {
+        const [a, b] = [numbers.map(([x]) => x), numbers.map(([, y]) => y)];
+        const plain = numbers.reduce((sum, [x, y]) => sum + x * y, 0) / (Math.hypot(...a) * Math.hypot(...b));
+        expect(cosine(vector(...a), vector(...b))).toBeCloseTo(plain, 12);
+      }),
+    );
+  });
+
   it("refuses vectors of two widths", () => expect(() => cosine(question, vector(1, 0, 0))).toThrow("2 numbers"));
 });
 
