@@ -1,0 +1,163 @@
+// Whether anything grows that should not, on the embedded store:
+// npm run build && npx tsx bench/long-run.ts [ticks|jobs|ledger] [COUNT]
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { villageGame } from "../src/cli/village.js";
+import { type Closer, closingAfter } from "../src/closer.js";
+import { openPlanner, type PlannerOptions } from "../src/index.js";
+import { spreadOf } from "../src/measure/spread.js";
+import { shipped } from "../src/package.js";
+import { readNews } from "../src/store/pending.js";
+import type { Sql } from "../src/store/sql.js";
+import { openStore } from "../src/store/store.js";
+import { diskBytes } from "../src/store/world.js";
+import { nap } from "../src/wait.js";
+import { startStandIn } from "../test/support/stand-in.js";
+import { CAST, yard } from "../test/support/yard.js";
+
+const SAMPLES = 10;
+const ROWS_AT_ONCE = 50_000;
+
+setFlagsFromString("--expose-gc");
+const collect: () => void = runInNewContext("gc");
+const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+const secondsSince = (start: number): string => `${((performance.now() - start) / 1000).toFixed(1)} s`;
+const median = (ms: number[]): string => `${spreadOf(ms)?.median.toFixed(2)} ms`;
+
+type Options = PlannerOptions & { data: string };
+
+/** Runs the habit at full pace, and then resumes with the command. */
+async function ticks(closer: Closer, options: Options, count = 1_000_000): Promise<void> {
+  const planner = closer.adopt(
+    await openPlanner(villageGame(undefined, {}), { ...options, pace: null, worker: false }),
+  );
+  const visitor = closer.adopt(await openStore(options, "visit"));
+  const began = performance.now();
+  for (let sample = 0; sample < SAMPLES; sample++) {
+    await planner.clock.run(planner.world.tick, { ticks: count / SAMPLES });
+    await planner.save();
+    collect();
+    const { heapUsed, rss } = process.memoryUsage();
+    const disk = megabytes(await diskBytes(visitor.sql));
+    console.log(
+      `tick ${planner.tick} at ${secondsSince(began)}: heap ${megabytes(heapUsed)}, resident ${megabytes(rss)}, tables ${disk}`,
+    );
+  }
+  await visitor.close();
+  await planner.close();
+
+  const started = performance.now();
+  const run = spawn(process.execPath, [shipped("dist/cli/main.js"), "run", "--data", options.data], {
+    env: options.env,
+  });
+  const exited = once(run, "exit");
+  closer.defer(() => run.kill() && exited);
+  let said = "";
+  for (const stream of [run.stdout, run.stderr]) stream.on("data", (text) => (said += text));
+  for (const [words, what] of [
+    ["resumed at", "resumed"],
+    [" plans ", "first plan, after embedding every memory,"],
+  ] as const) {
+    while (!said.includes(words)) {
+      if (run.exitCode !== null) throw new Error(said);
+      await nap(10);
+    }
+    console.log(`${what} in ${secondsSince(started)}`);
+  }
+}
+
+/** Full pace asks nobody, so the queue gets a run of its own, in which every plan is dropped as soon as it starts. */
+async function jobs(closer: Closer, options: Options, count = 20_000): Promise<void> {
+  const planner = closer.adopt(await openPlanner(yard, { ...options, pace: 200 }));
+  const { sql } = closer.adopt(await openStore(options, "visit"));
+  const tick = (): object => ({ interrupted: CAST.map(({ id }) => id) });
+  const began = performance.now();
+  for (let sample = 1; sample <= SAMPLES; sample++) {
+    while (planner.status().accepted < (sample * count) / SAMPLES) await planner.clock.run(tick, { ticks: 50 });
+    const [queue] = await sql<{ jobs: number; events: number; bytes: number; log: number }>(
+      `SELECT (SELECT count(*) FROM bullmq.job) AS jobs, (SELECT count(*) FROM bullmq.event) AS events,
+              (SELECT sum(size)::bigint FROM pg_ls_waldir()) AS log, sum(pg_total_relation_size(oid))::bigint AS bytes
+         FROM pg_class WHERE relkind = 'r' AND relnamespace = 'bullmq'::regnamespace`,
+    );
+    collect();
+    console.log(
+      `${planner.status().accepted} plans at ${secondsSince(began)}: ${queue?.jobs} jobs and ${queue?.events} events in ` +
+        `${megabytes(queue?.bytes ?? 0)}, write-ahead log ${megabytes(queue?.log ?? 0)}, heap ${megabytes(process.memoryUsage().heapUsed)}`,
+    );
+  }
+}
+
+/** Copies the first answered request, under ids that the world never uses. One row in three is refused. */
+async function pad(sql: Sql, from: number, to: number): Promise<void> {
+  const each = `generate_series(${from + 1}, ${to}) n, (SELECT * FROM answer ORDER BY request LIMIT 1) a`;
+  const name = "(SELECT array_agg(name) FROM villager)";
+  await sql(
+    `BEGIN; SET LOCAL session_replication_role = replica;
+     INSERT INTO request SELECT 1e9 + n, run, kind, tick, villager, topic, '{}' FROM ${each}, request r WHERE r.id = a.request;
+     INSERT INTO call OVERRIDING SYSTEM VALUE SELECT -n, 1e9 + n, 'padding', now(), 1, 0, 0, 0, 0 FROM ${each};
+     INSERT INTO proposal OVERRIDING SYSTEM VALUE
+       SELECT -n, (${name})[1 + n % 24], tick, kind, model, digest, settings, prompt_sha256, 1, 1, grounding, answer,
+              CASE n % 3 WHEN 0 THEN 'refused' ELSE 'accepted' END, CASE n % 3 WHEN 0 THEN 'law' END, CASE n % 3 WHEN 0 THEN '' END
+         FROM ${each}, proposal p WHERE p.id = a.proposal;
+     INSERT INTO answer SELECT 1e9 + n, -n, -n FROM ${each};
+     INSERT INTO adoption SELECT 1e9 + n, 1 FROM ${each};
+     COMMIT`,
+  );
+  await sql("CHECKPOINT");
+}
+
+/** The cost of a boundary, of reading the news and of a plan, under a short ledger and under a long one. */
+async function ledger(closer: Closer, options: Options, count = 1_000_000): Promise<void> {
+  const planner = closer.adopt(await openPlanner(villageGame(undefined, {}), { ...options, pace: 50 }));
+  const { sql } = closer.adopt(await openStore(options, "visit"));
+  while (planner.status().accepted < 100) await planner.clock.run(planner.world.tick, { ticks: 50 });
+  let rows = 0;
+  for (const size of [1000, count]) {
+    await planner.settle();
+    for (; rows < size; rows = Math.min(size, rows + ROWS_AT_ONCE))
+      await pad(sql, rows, Math.min(size, rows + ROWS_AT_ONCE));
+    const [{ newest = 0 } = {}] = await sql<{ newest: number }>("SELECT max(id) AS newest FROM call");
+    const boundaries: number[] = [];
+    const reads: number[] = [];
+    for (let tick = 0; tick < 1000; tick++, await nap(20)) {
+      const happened = planner.world.tick(planner.orders);
+      const before = performance.now();
+      planner.boundary(happened);
+      boundaries.push(performance.now() - before);
+      if (tick % 20 > 0) continue;
+      await planner.settle();
+      const asked = performance.now();
+      if ((await readNews(sql)).length > 0) reads.push(performance.now() - asked);
+    }
+    const plans = await sql<{ busy_ms: number }>("SELECT busy_ms FROM call WHERE id > $1 AND prompt IS NOT NULL", [
+      newest,
+    ]);
+    const plan = median(plans.map(({ busy_ms }) => busy_ms));
+    console.log(
+      `${size} ledger rows, medians: boundary ${median(boundaries)}, news read ${median(reads)}, plan ${plan}`,
+    );
+  }
+}
+
+const [only, count] = process.argv.slice(2);
+for (const [name, part] of Object.entries({ ticks, jobs, ledger })) {
+  if (only !== undefined && only !== name) continue;
+  await closingAfter(async (closer) => {
+    const data = mkdtempSync(join(tmpdir(), "firstlight-bench-"));
+    closer.defer(() => rmSync(data, { recursive: true, force: true }));
+    const env = { OLLAMA_HOST: closer.adopt(await startStandIn()).url };
+    const options = {
+      data,
+      env,
+      log: { info: (): void => {}, warn: console.warn },
+      talk: { speech: false, reflection: false },
+    };
+    await part(closer, options, count === undefined ? undefined : Number(count));
+  });
+}
