@@ -50,6 +50,8 @@ function toServer(connectionString: string): pg.PoolConfig {
       .map(([name, value]) => `-c ${name}=${value}`)
       .join(" "),
     connectionTimeoutMillis: 5000,
+    // A connection that a router has forgotten would otherwise hold its statement for a quarter of an hour.
+    query_timeout: 60_000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   };

@@ -52,9 +52,10 @@ export interface Errand extends Request {
   pace: number;
 }
 
+/** The test for an answer names `$1`: tied to `r.id`, a store that has never been analyzed scans the whole table for it. */
 export async function readErrand(sql: Sql, id: number): Promise<Errand | undefined> {
   const [errand] = await sql<Errand>(
-    `SELECT r.id, r.run, r.tick, ${ASKING} AS asking, EXISTS (SELECT FROM answer WHERE request = r.id) AS answered,
+    `SELECT r.id, r.run, r.tick, ${ASKING} AS asking, EXISTS (SELECT FROM answer WHERE request = $1) AS answered,
             coalesce(p.state = 'open', false) AS open, w.tick - r.tick AS ticks_old,
             coalesce(extract(epoch FROM now() - p.asked_at), 0)::real AS seconds_old, w.cast_changes,
             coalesce((SELECT pace FROM tally ORDER BY run DESC, from_tick DESC LIMIT 1), 0) AS pace

@@ -5,7 +5,7 @@ export type Sql = <Row = unknown>(text: string, values?: readonly unknown[]) => 
 
 const BIGINT_ARRAY = 1016;
 /** pg gives these no code. */
-const CUT_OFF = /^(Connection terminated|timeout (exceeded|expired)|Client .* is not queryable)/;
+const CUT_OFF = /^(Connection terminated|timeout (exceeded|expired)|Query read timeout|Client .* is not queryable)/;
 
 // Ticks and ids stay far below 2^53. These are set for each query, because BullMQ shares the pool.
 const types = new pg.TypeOverrides();

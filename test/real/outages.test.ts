@@ -95,11 +95,12 @@ it("goes on after a network that went silent and then dropped its connections, t
   const site = await openSite("postgres", { model });
   const direct = new URL(site.env.DATABASE_URL as string);
   const links: [near: Socket, far: Socket][] = [];
+  let silent = false;
   const relay = createServer((near) => {
     const far = connect(Number(direct.port), "127.0.0.1");
     for (const socket of [near, far]) socket.on("error", () => {});
     links.push([near, far]);
-    near.pipe(far).pipe(near);
+    if (!silent) near.pipe(far).pipe(near);
   });
   await once(relay.listen(0, "127.0.0.1"), "listening");
   site.closer.defer(() => {
@@ -110,10 +111,11 @@ it("goes on after a network that went silent and then dropped its connections, t
   const run = start(site, RUN, { DATABASE_URL });
   await run.moreRows(5);
 
-  const cut = [...links];
-  for (const [near, far] of cut) near.unpipe(far) && far.unpipe(near);
+  silent = true;
+  for (const [near, far] of links) near.unpipe(far) && far.unpipe(near);
   await run.says(/Postgres at \S+ (has not answered|is away)/);
-  for (const [near] of cut) near.resetAndDestroy();
+  silent = false;
+  for (const [near] of links) near.resetAndDestroy();
   await run.says("is back, and nothing was lost");
   await run.moreRows(20);
   expect(await run.stop("SIGINT"), run.said).toBe(0);
