@@ -24,7 +24,7 @@ export interface Command {
 
 export function start(site: Site, words: string, env: Record<string, string | undefined> = {}): Command {
   const args = [...words.split(" "), "--data", site.data, "--config", site.config];
-  // if (args[0] === "run") args.push("--no-page");
+  if (args[0] === "run") args.push("--no-page");
   const child = spawn(process.execPath, [shipped("dist/cli/main.js"), ...args], {
     cwd: site.folder,
     env: { PATH: process.env.PATH, HOME: process.env.HOME, ...site.env, ...env },
