@@ -28,7 +28,7 @@ export default defineConfig({
         test: {
           ...patient,
           name: "real",
-          include: [...SHARED, "test/real/**/*.test.ts"],
+          include: [...SHARED, "test/web/board.test.ts", "test/real/**/*.test.ts"],
           exclude: [EMBEDDED_ONLY],
           globalSetup: ["test/support/blank-store.ts", "test/support/shared-servers.ts"],
           provide: { backEnds: (process.env.TEST_BACK_ENDS ?? "embedded,postgres,redis").split(",") },

@@ -1,20 +1,20 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { openCloser } from "../../src/closer.js";
+import { shipped } from "../../src/package.js";
 import { nap } from "../../src/wait.js";
 import * as shapes from "../../src/web/shapes.js";
 import { type PageRun, startPageRun } from "../support/page-run.js";
-import { type StandIn, startStandIn } from "../support/stand-in.js";
-import { LINE, MARKUP, once, sociable } from "./script.js";
+import { openSite, type Site } from "../support/site.js";
+import { LINE, MARKUP, nextPlan } from "./script.js";
 
 const PATIENCE = { timeout: 30_000, interval: 100 };
 
-let folder: string;
-let model: StandIn;
+const closer = openCloser();
+let site: Site;
 let run: PageRun;
 
 const rowsOf = async (page: PageRun, query: string): Promise<shapes.Row[]> =>
@@ -24,24 +24,18 @@ const firstRow = (query: string): Promise<shapes.Row> =>
   vi.waitFor(async () => shapes.row.parse((await rowsOf(run, query)).at(-1)), PATIENCE);
 
 beforeAll(async () => {
-  folder = await mkdtemp(join(tmpdir(), "firstlight-page-"));
-  model = await startStandIn({ answer: once(`${MARKUP}\0`), delayMs: 30 });
-  const args = ["run", "--data", join(folder, "world"), "--port", "0", "--pace", "40"];
-  run = await startPageRun(args, { OLLAMA_HOST: model.url });
+  site = await openSite("embedded", { closer, model: { answer: nextPlan(`${MARKUP}\0`), delayMs: 30 } });
+  run = await startPageRun(["run", "--data", site.data, "--port", "0", "--pace", "40"], site.env);
+  closer.defer(run.stop);
 });
-
-afterAll(async () => {
-  await run?.stop();
-  await model?.close();
-  await rm(folder, { recursive: true, force: true });
-});
+afterAll(closer.close);
 
 describe("a running world", () => {
   it("tells a refused row's story, with the prompt and the answer exactly as they were", async () => {
     const { id } = await firstRow("failed=shape&kind=plan");
     const { row, asked } = shapes.story.parse(await run.api(`ledger/${id}`));
     expect(asked?.answer).toBe(`${MARKUP}\0`);
-    expect(model.generated.some(({ prompt }) => asked?.prompt.endsWith(prompt))).toBe(true);
+    expect(site.model.generated.some(({ prompt }) => asked?.prompt.endsWith(prompt))).toBe(true);
     expect(asked?.grounding.map(({ name }) => name)).toContain(row.villager);
     expect(shapes.refusals.parse(await run.api("refusals")).reasons).toContainEqual(
       expect.objectContaining({ check: "shape" }),
@@ -75,9 +69,8 @@ describe("a running world", () => {
   });
 
   it("lists a failed request, and answers it when it is retried", async () => {
-    model.script(once({ fault: "bad-request" }));
+    site.model.script(nextPlan({ fault: "bad-request" }));
     const [failed] = await vi.waitFor(async () => shapes.failures.min(1).parse(await run.api("failures")), PATIENCE);
-    model.script(sociable);
     expect(await run.api("failures/retry", {})).toEqual({ requests: [failed?.request] });
     await expect.poll(() => run.api("failures"), PATIENCE).toEqual([]);
   });
@@ -109,9 +102,9 @@ describe("a running world", () => {
   it("asks the model nothing while paused, and steps one tick", async () => {
     const { tick } = shapes.now.parse(await run.api("controls", { paused: true }));
     await nap(1500);
-    const calls = model.generated.length + model.embedded.length;
+    const calls = site.model.generated.length + site.model.embedded.length;
     await nap(500);
-    expect(model.generated.length + model.embedded.length).toBe(calls);
+    expect(site.model.generated.length + site.model.embedded.length).toBe(calls);
     await run.api("controls", { step: true });
     await expect.poll(() => run.api("now")).toMatchObject({ tick: tick + 1, paused: true });
   });
@@ -124,7 +117,7 @@ describe("a running world", () => {
   });
 
   it("is found to hold its port before a second world is founded", async () => {
-    const data = join(folder, "second");
+    const data = join(site.folder, "second");
     const second = startPageRun(["run", "--no-worker", "--data", data, "--port", new URL(run.address).port]);
     await expect(second).rejects.toThrow(/^exit 1: error: port \d+ is in use[^\n]*\n$/);
     expect(existsSync(data)).toBe(false);
@@ -134,9 +127,9 @@ describe("a running world", () => {
 describe("its recording", () => {
   let replay: PageRun;
   beforeAll(async () => {
-    const file = join(folder, "day.jsonl");
-    await promisify(execFile)(process.execPath, ["dist/cli/main.js", "export", file, "--data", join(folder, "world")], {
-      env: { ...process.env, DATABASE_URL: "", REDIS_URL: "" },
+    const file = join(site.folder, "day.jsonl");
+    await promisify(execFile)(process.execPath, [shipped("dist/cli/main.js"), "export", file, "--data", site.data], {
+      env: {},
     });
     replay = await startPageRun(["replay", "--watch", file, "--port", "0"]);
   });
