@@ -168,14 +168,11 @@ export function program(): Command {
     .addOption(json());
 
   usingModels(
-    command("serve <game>", "plan for a game in any engine, over HTTP", "examples/http/game.json --data market"),
+    withPage(command("serve <game>", "plan for a game in any engine, over HTTP", "game.json --pace 30 --data my-game")),
   )
     .option("--pace <n>", "the ticks a second that your game runs at (default: 10)", rate)
     .addOption(profile())
-    .option("--no-worker", "leave the queue to workers started elsewhere")
-    .option("--port <n>", "the port to listen on; 0 finds a free one", whole(0, 65_535), 4180)
-    .option("--host <address>", "the address to listen on; any but loopback needs FIRSTLIGHT_TOKEN")
-    .option("--allow-host <names>", "other names that this server goes by", listOf(String));
+    .option("--no-worker", "leave the queue to workers started elsewhere");
 
   command("init <dir>", "write the settings to a folder of your own, with schemas for your editor", "my-village");
 

@@ -48,7 +48,10 @@ const step = z.object({ verb: z.string(), args: z.record(z.string(), z.unknown()
 export const reply = z.object({
   tick: z.int(),
   orders: z.array(z.object({ character: z.int(), step, elapsed: z.int() })).readonly(),
+  spoken: z.array(z.object({ speaker: z.int(), hearer: z.int(), words: z.string() })),
 });
+
+export type Reply = z.output<typeof reply>;
 
 export const resumed = reply.extend({ characters: z.array(z.unknown()), state: z.unknown() });
 

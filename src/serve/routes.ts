@@ -3,7 +3,7 @@ import { stringify } from "safe-stable-stringify";
 import { checked } from "../config/explain.js";
 import { Misuse } from "../fault.js";
 import type { Api, OpenPlanner, VerbTable } from "../index.js";
-import { type Call, callUnder, LARGEST_CALL, reply, resumed, trouble } from "./messages.js";
+import { type Call, callUnder, LARGEST_CALL, type Reply, reply, resumed, trouble } from "./messages.js";
 import type { RemoteWorld } from "./remote-world.js";
 
 const DEEPEST_STATE = 64;
@@ -12,7 +12,9 @@ const DEEPEST_STATE = 64;
 export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable): (api: Api) => void {
   const { world } = planner;
   const body = callUnder(verbs);
-  const standing = (): Pick<typeof planner, "tick" | "orders"> => ({ tick: planner.tick, orders: planner.orders });
+  let spoken: Reply["spoken"] = [];
+  planner.events.on("spoken", (speaker, hearer, words) => spoken.push({ speaker, hearer, words }));
+  const standing = (): Reply => ({ tick: planner.tick, orders: planner.orders, spoken });
 
   return (api) => {
     api.get(
@@ -61,6 +63,9 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
         }
         const { memories, ended, interrupted, active } = call;
         world.after(call, hash, () => planner.boundary({ memories, ended, interrupted, active }));
+        spoken = [];
+        // The planner tells of this boundary's lines in microtasks, which run before this one.
+        await Promise.resolve();
         return standing();
       },
     );

@@ -3,7 +3,7 @@ import { BlockList, createServer, isIP } from "node:net";
 import { Fault, Misuse, messageOf } from "../fault.js";
 
 const USUAL_HOST = "127.0.0.1";
-const USUAL_PORT = 4180;
+export const USUAL_PORT = 4180;
 const SHORTEST_TOKEN = 8;
 
 const LOOPBACK = new BlockList();

@@ -4,26 +4,25 @@ import { openPage, openPlanner } from "../../index.js";
 import { remoteGame } from "../../serve/remote-world.js";
 import { gameRoutes } from "../../serve/routes.js";
 import { whenAborted } from "../../wait.js";
-import { tryListening } from "../../web/address.js";
+import { tryListening, USUAL_PORT } from "../../web/address.js";
 import type { Common, ModelFlags } from "../flags.js";
 import { hint } from "../hint.js";
+import { listeningFrom, type PageFlags } from "../page.js";
 import { print } from "../print.js";
 import { headline } from "../report-text.js";
 import { interruption, openTerminal } from "../terminal.js";
 
-interface Flags extends Common, ModelFlags {
+interface Flags extends Common, ModelFlags, PageFlags {
   pace?: number;
   profile?: string;
   worker: boolean;
-  port?: number;
-  host?: string;
-  allowHost?: string[];
 }
 
 export default async function serve(flags: Flags, file: string): Promise<void> {
   const game = readGame(file);
-  const { data, config, profile, pace, worker, port, host } = flags;
-  const listening = { port, host, allowedHosts: flags.allowHost, token: process.env.FIRSTLIGHT_TOKEN };
+  const { data, config, profile, pace, worker, port = USUAL_PORT } = flags;
+  // A game looks for one port, so a taken one is an error here, where `run` would find another.
+  const listening = listeningFrom({ ...flags, port });
   await tryListening(listening);
 
   const report = await closingAfter(async (closer) => {

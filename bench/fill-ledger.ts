@@ -1,0 +1,47 @@
+import { closingAfter } from "../src/closer.js";
+import { COLUMNS } from "../src/store/proposal.js";
+import { openStore } from "../src/store/store.js";
+
+const BATCH = 50_000;
+/** Clear of every id and tick of the short run that is copied. */
+const BASE = 100_000;
+const TICKS_A_ROW = 10;
+
+/**
+ * Ages a short run into a long one by copying its answers, each with its request, call, adoption and a memory.
+ * The world resumes and reports as an old one does, but no longer replays.
+ */
+export function fillLedger(data: string, rows: number): Promise<void> {
+  return closingAfter(async (closer) => {
+    const { sql } = closer.adopt(await openStore({ data }, "visit"));
+    await sql(`
+      SET session_replication_role = replica;
+      CREATE TEMP TABLE sample AS SELECT row_number() OVER () - 1 AS n, a.* FROM answer a;
+      CREATE TEMP TABLE remembered AS SELECT row_number() OVER () - 1 AS n, m.* FROM memory m`);
+    const row = COLUMNS.map((name) => (name === "id" || name === "tick" ? `c.${name}` : `p.${name}`));
+    for (let from = 1; from <= rows; from += BATCH) {
+      await sql(`
+        CREATE TEMP TABLE copy AS SELECT ${BASE} + g AS id, ${BASE} + g * ${TICKS_A_ROW} AS tick, s.request, s.proposal, s.call
+          FROM generate_series(${from}, ${Math.min(rows, from + BATCH - 1)}) g
+          JOIN sample s ON s.n = g % (SELECT count(*) FROM sample) ORDER BY g;
+        INSERT INTO request (id, run, kind, tick, villager, topic, view)
+          SELECT c.id, run, kind, c.tick, villager, topic, view FROM copy c JOIN request r ON r.id = c.request ORDER BY 1;
+        INSERT INTO call OVERRIDING SYSTEM VALUE
+          SELECT c.id, c.id, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt, recall, answer
+            FROM copy c JOIN call k ON k.id = c.call ORDER BY 1;
+        INSERT INTO proposal OVERRIDING SYSTEM VALUE SELECT ${row} FROM copy c JOIN proposal p ON p.id = c.proposal ORDER BY 1;
+        INSERT INTO answer SELECT id, id, id FROM copy;
+        INSERT INTO adoption SELECT id, tick + 1 FROM copy;
+        INSERT INTO memory SELECT c.id, villager, c.tick, kind, text, weight, about, said_by, drawn_from
+          FROM copy c JOIN remembered m ON m.n = c.id % (SELECT count(*) FROM remembered) ORDER BY 1;
+        DROP TABLE copy`);
+      await sql("CHECKPOINT");
+    }
+    const [last, tick] = [BASE + rows, BASE + (rows + 1) * TICKS_A_ROW];
+    await sql(`
+      SELECT setval(pg_get_serial_sequence(name, 'id'), ${last}) FROM unnest(ARRAY['call', 'proposal']) name;
+      UPDATE world SET tick = ${tick}, asking = jsonb_set(asking::jsonb, '{requests}', '${last}')::json,
+        state = jsonb_set(jsonb_set(state::jsonb, '{stage,tick}', '${tick}'), '{stage,memories}', '${last}')::text;
+      ANALYZE`);
+  });
+}

@@ -1,0 +1,189 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { type Keep, keep, type Person } from "../../examples/keep/game.js";
+import { type Happened, Misuse, type OpenPlanner, type Order, openPlanner, type ProposalRow } from "../../src/index.js";
+import { emptyStoreIn, folderWith, ROOT, start } from "../support/shell.js";
+import { type Asked, type StandIn, startStandIn } from "../support/stand-in.js";
+
+const [ZOE, BRAM] = [1, 2];
+const OLGA = { id: 9, name: "Ольга", persona: "New here.", room: 0, bag: ["gold"] };
+const everybody = [...keep.world(undefined, null).people, OLGA];
+const config = folderWith({ "thought.json": { planning: { staleness: 100_000 }, reflection: { on: false } } });
+
+let standIn: StandIn;
+let data: string;
+let planner: OpenPlanner<Keep>;
+let rows: ProposalRow[];
+/** Only those with an answer waiting are asked, so that each test is one story. */
+let answers: Map<string, string | Promise<string>>;
+let asked: Asked[];
+
+async function open(): Promise<void> {
+  const game: typeof keep = {
+    ...keep,
+    world: (saved) => {
+      const world = keep.world(saved, null);
+      const busy = (id: number): string | undefined =>
+        answers.has((world.people.find((one) => one.id === id) as Person).name) ? undefined : "resting";
+      return { ...world, busy };
+    },
+  };
+  const log = { info: (): void => {}, warn: (): void => {} };
+  planner = await openPlanner(game, { data, config, log, env: { OLLAMA_HOST: standIn.url } });
+  planner.events.on("row", (row) => rows.push(row));
+}
+
+const tick = (more: Happened = {}): unknown => planner.boundary({ ...planner.world.tick(planner.orders), ...more });
+const person = (id: number): Person | undefined => planner.world.people.find((one) => one.id === id);
+const leave = (id: number): Person[] =>
+  planner.world.people.splice(planner.world.people.indexOf(person(id) as Person), 1);
+
+async function until(done: () => unknown): Promise<void> {
+  while (!done()) {
+    tick();
+    await sleep(10);
+  }
+}
+
+async function plan(name: string, steps: string): Promise<Order> {
+  answers.set(name, `"${steps} because why not"`);
+  await until(() => planner.orders.length > 0);
+  return planner.orders[0] as Order;
+}
+
+/** Leaves a request open at the model, and gives the way to answer it. */
+async function held(name: string): Promise<(answer: string) => void> {
+  let release: (answer: string) => void = () => {};
+  answers.set(name, new Promise((resolve) => (release = resolve)));
+  await until(() => !answers.has(name));
+  return release;
+}
+
+beforeAll(async () => {
+  standIn = await startStandIn({
+    answer: (request) => {
+      asked.push(request);
+      const name = everybody.find(({ persona }) => request.prompt.includes(persona))?.name ?? "";
+      const answer = answers.get(name) ?? '"gather because why not"';
+      answers.delete(name);
+      return answer;
+    },
+  });
+});
+afterAll(() => standIn.close());
+
+beforeEach(async () => {
+  [data, rows, answers, asked] = [emptyStoreIn(), [], new Map(), []];
+  await open();
+});
+afterEach(() => planner.close());
+
+describe("a game with its own verbs", () => {
+  it("is offered the members of its sets that are in reach, and refused any other", async () => {
+    answers.set("Zoë", '"trade Old Bram ring because why not"');
+    await until(() => rows.length > 0);
+    expect(rows[0]).toMatchObject({ failed: "grounding", reason: 'step 1: "ring" is not among the bag' });
+
+    const [{ prompt, system, format }] = asked as [Asked];
+    expect(`${system} ${prompt}`).toMatch(/craft.*wooden key/s);
+    expect(JSON.stringify(format)).toMatch(/open oak door/);
+    expect(JSON.stringify(format)).toMatch(/trade Old Bram wooden key/);
+    expect(JSON.stringify(format)).not.toMatch(/craft|iron gate|Mei/);
+  });
+
+  it("moves on when a step is done, and ends a plan when one fails or is out of reach", async () => {
+    const first = await plan("Old Bram", "craft wooden key, open oak door, trade Zoë wood, gather");
+    expect(first).toEqual({ character: BRAM, step: { verb: "craft", args: { item: "wooden key" } }, elapsed: 0 });
+    const from = planner.tick;
+    await until(() => planner.orders.length === 0);
+    expect(planner.tick - from).toBe(20);
+    expect(person(BRAM)).toMatchObject({ room: 1, bag: ["wooden key"] });
+
+    await plan("Zoë", "gather, gather");
+    tick({ ended: [{ character: ZOE, how: "failed" }] });
+    expect(planner.orders).toEqual([]);
+
+    const report = await planner.report();
+    expect(report).toMatchObject({ accepted: 2, refused: 0, villagers: 3 });
+    expect(rows.find(({ kind }) => kind === "step")?.reason).toBe("step 3: Zoë is in another room");
+  });
+
+  it("drops an interrupted plan, and puts its character first in line", async () => {
+    await plan("Old Bram", "gather, gather");
+    answers.set("Zoë", "").set("Old Bram", "");
+    tick({ interrupted: [BRAM] });
+    expect(planner.orders).toEqual([]);
+    await until(() => asked.length > 1);
+    expect(asked[1]?.prompt).toContain(person(BRAM)?.persona);
+  });
+
+  it("plans for somebody who joins, and resumes with them in mid-step", async () => {
+    planner.world.people.push(structuredClone(OLGA));
+    await plan("Ольга", "craft ring, trade Zoë gold");
+    tick();
+    const before = { tick: planner.tick, orders: planner.orders, people: planner.world.people };
+    await planner.close();
+    await open();
+    expect({ tick: planner.tick, orders: planner.orders, people: planner.world.people }).toEqual(before);
+    await until(() => person(9)?.bag.includes("ring"));
+  });
+
+  it("keeps the row of somebody who left while being asked, and gives them no order", async () => {
+    const release = await held("Zoë");
+    const gone = leave(ZOE);
+    tick();
+    release('"gather because why not"');
+    await until(() => rows.length > 0);
+    expect(rows[0]).toMatchObject({ villager: "Zoë", verdict: "accepted" });
+    expect(planner.orders).toEqual([]);
+    expect(planner.status().standings.map(({ name }) => name)).toEqual(["Old Bram", "Mei"]);
+
+    planner.world.people.push(...gone);
+    expect(await plan("Zoë", "gather")).toMatchObject({ character: ZOE });
+  });
+
+  it("is never handed a step that names somebody who has left", async () => {
+    await plan("Zoë", "trade Old Bram wooden key");
+    const gone = leave(BRAM);
+    expect(planner.boundary()).toEqual([]);
+
+    planner.world.people.push(...gone);
+    await plan("Zoë", "gather, trade Old Bram wooden key");
+    leave(BRAM);
+    await until(() => planner.orders.length === 0);
+    await planner.save();
+    await until(() => rows.length === 4);
+    const reasons = rows.flatMap(({ reason }) => reason ?? []);
+    expect(reasons).toEqual(["step 1: body 2 has left", "step 2: body 2 has left"]);
+  });
+
+  it("refuses a line whose hearer has left", async () => {
+    await plan("Zoë", "say Old Bram, gather, gather, gather");
+    const release = await held("Zoë");
+    await until(() => planner.orders.length === 0);
+    leave(BRAM);
+    release('{"says":"Good morning."}');
+    await until(() => rows.some(({ kind }) => kind === "step"));
+    expect(rows.at(-1)).toMatchObject({ failed: "reach", reason: "body 2 is out of earshot" });
+  });
+
+  it("may mend a refused boundary and cross it, with nothing lost", async () => {
+    await plan("Zoë", "gather");
+    const { tick: before, orders } = planner;
+    const memory = { character: ZOE, kind: "saw", text: "a rat", weight: 11 } as const;
+    expect(() => planner.boundary({ memories: [memory] })).toThrow(Misuse);
+    expect({ tick: planner.tick, orders: planner.orders }).toEqual({ tick: before, orders });
+
+    planner.boundary({ memories: [{ ...memory, weight: 10 }] });
+    await planner.save();
+    expect(await planner.backstage.store.sql("SELECT text FROM memory")).toEqual([{ text: "a rat" }]);
+  });
+});
+
+describe("the example", () => {
+  it("plays against the built package", async () => {
+    const args = ["--import", "tsx", "examples/keep/play.ts", "20", emptyStoreIn()];
+    const ended = await start(process.execPath, args, { cwd: ROOT, env: { OLLAMA_HOST: standIn.url } }).ended;
+    expect(ended).toMatchObject({ code: 0, out: expect.stringMatching(/Zoë holds .*20 ticks/s) });
+  });
+});
