@@ -45,6 +45,7 @@ export async function startWorker({ store, broker, queue, source, log, role }: W
   const refusal = new AbortController();
   const signal = AbortSignal.any([stop.signal, refusal.signal]);
   const sayTrouble = troubleLog(log, "the model server is back");
+  const sayAway = troubleLog(log, `${store.where} is back`);
   let status: WorkerStatus = { ready: false };
   let desk: Desk | undefined;
   let outInCall = false;
@@ -59,9 +60,11 @@ export async function startWorker({ store, broker, queue, source, log, role }: W
     try {
       await checkWelcome();
       if (role !== "private") await heartbeat(store.sql, name, status, signal.aborted);
+      sayAway(undefined);
     } catch (error) {
-      // A missed heartbeat is its own message.
       if (error instanceof Fault) refusal.abort(error);
+      // Beside a run, the run says so.
+      else if (role === "joined") sayAway(`${store.where} is away. An answer in hand is kept until it is back.`);
     }
   };
   const become = async (next: WorkerStatus): Promise<void> => {

@@ -25,9 +25,14 @@ export function startGauge(): Gauge {
   const calls: TimedCalls[] = [];
   const planMs: number[] = [];
   const counts: Counts = { accepted: 0, refused: 0, failed_calls: 0 };
+  // The news of a retry brings the earlier calls again.
+  const noted = new Map<number, number>();
   let typicalPlanMs: number | undefined;
   return {
-    note: ({ row, calls: made }) => {
+    note: ({ request, ending, row, calls: all }) => {
+      const made = all.slice(noted.get(request));
+      if (ending === "failed") noted.set(request, all.length);
+      else noted.delete(request);
       const ended = performance.now();
       calls.push(...made.map((call) => ({ ...call, calls: 1, began: ended - call.busy_ms, ended })));
       calls.splice(0, calls.length - CALLS_KEPT);

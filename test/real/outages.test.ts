@@ -91,6 +91,27 @@ describe.each(["postgres", "redis"])("with the queue on %s", (backEnd) => {
   });
 });
 
+it("has a worker of its own process say that Postgres is away, and store the answer that it held", async () => {
+  const closer = closerForTest();
+  const postgres = closer.adopt(await startPostgres());
+  const site = await openSite("postgres", { closer, servers: { postgres: postgres.url } });
+  const run = start(site, `${RUN} --no-worker`);
+  await run.says("founded");
+  site.model.script(async (asked) => {
+    if (site.model.generated.length > 1) return sociable(asked);
+    await postgres.kill();
+    return '"wait because it was held"';
+  });
+  const worker = start(site, "worker");
+  await worker.says(/Postgres at \S+ is away/);
+  await postgres.start();
+  await worker.says("is back");
+  await run.says("it was held");
+  await run.moreRows(10);
+  expect([await worker.stop("SIGINT"), await run.stop("SIGINT")]).toEqual([0, 0]);
+  await site.visit((store) => expectSound(store, run.rows()));
+});
+
 it("goes on after a network that went silent and then dropped its connections, though Postgres still holds them", async () => {
   const site = await openSite("postgres", { model });
   const direct = new URL(site.env.DATABASE_URL as string);

@@ -102,7 +102,7 @@ describe.each(BACK_ENDS)("the boundary on %s", (backEnd) => {
     await first.until(() => first.rows.length === 3);
     expect(first.rows.find(({ kind }) => kind === "step")).toMatchObject({ failed: "freshness", villager: last?.name });
 
-    await first.planner.save();
+    expect(first.planner.status().failed_calls).toBe((await first.planner.report()).failed_calls);
     const asked = await store.sql("SELECT FROM request");
     first.planner.pace = 10;
     await first.until(() => first.rows.length > 3);
