@@ -99,7 +99,9 @@ async function paintAndPages(closer: Closer, rows: number): Promise<void> {
     const page = await browser.newPage({ viewport });
     await page.goto(run.address, { waitUntil: "commit" });
     // A canvas is 300 pixels wide until the painter has it.
-    const drawn = await page.waitForFunction("document.querySelector('canvas')?.width > 300 && performance.now()");
+    const drawn = await page.waitForFunction(
+      () => (document.querySelector("canvas")?.width ?? 0) > 300 && performance.now(),
+    );
     return drawn
       .jsonValue()
       .then(Number)

@@ -14,8 +14,8 @@ export interface Dossier {
   call: Required<Omit<Call, "request" | "started_at" | "failure" | "message">>;
   attempts: number;
   adopted: number | null;
-  /** The row that refused it when due. `step` counts from 1. */
-  ended: (Pick<ProposalRow, "id" | "tick" | "failed" | "reason"> & { step: number }) | null;
+  /** The row that refused it when due. */
+  ended: Pick<ProposalRow, "id" | "tick" | "failed" | "reason"> | null;
 }
 
 export async function readRow(sql: Sql, id: number): Promise<ProposalRow | undefined> {
@@ -31,7 +31,7 @@ export async function readDossier(sql: Sql, row: number): Promise<Dossier | unde
             (SELECT to_json(c) FROM call c WHERE id = a.call) AS call,
             (SELECT count(*) FROM call WHERE request = r.id) AS attempts,
             (SELECT tick FROM adoption WHERE request = r.id) AS adopted,
-            (SELECT json_build_object('id', p.id, 'tick', p.tick, 'failed', failed, 'reason', reason, 'step', step)
+            (SELECT json_build_object('id', p.id, 'tick', p.tick, 'failed', failed, 'reason', reason)
                FROM step_refusal s JOIN proposal p ON p.id = s.proposal WHERE s.request = r.id) AS ended
        FROM answer a JOIN request r ON r.id = a.request JOIN villager v ON v.name = r.villager
       WHERE a.request = coalesce((SELECT request FROM answer WHERE proposal = $1),

@@ -124,7 +124,7 @@ export const story = z.object({
       busy_ms: z.number(),
       attempts: whole,
       adopted: whole.nullable(),
-      ended: row.pick({ id: true, tick: true, failed: true, reason: true }).extend({ step: whole }).nullable(),
+      ended: row.pick({ id: true, tick: true, failed: true, reason: true }).nullable(),
     })
     .nullable(),
 });

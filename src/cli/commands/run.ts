@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { closingAfter } from "../../closer.js";
 import { openPage, openPlanner, type Status } from "../../index.js";
+import { installHint } from "../../models/install.js";
 import { SHIPPED_DAY } from "../../package.js";
 import { hasNoModel } from "../../run/status.js";
 import { whenAborted } from "../../wait.js";
@@ -71,9 +72,7 @@ export default async function run(flags: Flags): Promise<void> {
       terminal.live(liveLine(status));
       if (offered || !hasNoModel(status.workers)) return;
       offered = true;
-      log.info(
-        `until there is a model, watch a recording of one: ${invocation()} replay --watch ${typed(relative(".", SHIPPED_DAY))}`,
-      );
+      log.info(dayLine(status));
     }, LIVE_EVERY_MS);
     closer.defer(() => clearInterval(live));
 
@@ -87,6 +86,13 @@ export default async function run(flags: Flags): Promise<void> {
   if (flags.json) return printJson(report);
   print("", ...headline(report), "", `More: ${hint("report", flags)}`);
   if (report.failed_calls > 0) print(`Failed calls: ${hint("retry", flags)}`);
+}
+
+/** What to do with no model. The trouble has been logged, and may have said how to get one. */
+function dayLine({ trouble }: Status): string {
+  const install = installHint(process.platform);
+  const watch = `${invocation()} replay --watch ${typed(relative(".", SHIPPED_DAY))}`;
+  return `${trouble?.includes(install) ? "" : `${install} `}Until then, watch a recorded day: ${watch}`;
 }
 
 function liveLine({ tick, queued, round, horizon, on_plan_share, standings, trouble }: Status): string {

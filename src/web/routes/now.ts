@@ -6,7 +6,7 @@ import type { Subject } from "../subject.js";
 
 /** The page draws the moments between two scenes by itself. */
 const SCENE_EVERY_MS = 200;
-const SCENES_FOR_EACH_NOW = 3;
+const SCENES_FOR_EACH_NOW = 5;
 
 /** How things stand, once or as a stream, and the controls. `day` says whether a recorded day is on offer. */
 export function nowRoutes(api: Api, open: () => Promise<Subject>, day: boolean): void {

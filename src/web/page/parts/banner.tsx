@@ -17,11 +17,11 @@ export function Banner({ hello, now, lost }: Stream): VNode | null {
   if (!now.trouble) return null;
   return (
     <div class="banner" role="alert">
-      <p>
-        {now.no_model && <b>There is no model to ask, so everybody lives by habit. </b>}
-        {sentence(now.trouble)}{" "}
-        {now.no_model && !now.trouble.includes(hello.install) && `No Ollama yet? ${hello.install}`}
-      </p>
+      <div>
+        {now.no_model && <b>There is no model to ask, so everybody lives by habit.</b>}
+        <p>{sentence(now.trouble)}</p>
+        {now.no_model && !now.trouble.includes(hello.install) && <p>No Ollama yet? {hello.install}</p>}
+      </div>
       {now.no_model && hello.day && (
         <a class="button primary" href="day/">
           Watch a recorded day

@@ -45,13 +45,12 @@ export function RowStory({ id, version, standings }: Props): VNode {
         <pre class="answer">{asked?.answer ?? row.answer}</pre>
         {asked && row.kind === "step" && (
           <p class="quiet">
-            That is the answer of <a href={link("ledger", asked.row)}>#{asked.row}</a>. It was refused at step{" "}
-            {asked.ended?.step}.
+            That is the answer of <a href={link("ledger", asked.row)}>#{asked.row}</a>, which was accepted when it came.
           </p>
         )}
         {ended && (
           <p class="reason">
-            Step {ended.step} refused by {ended.failed} at tick {count(ended.tick)}: {ended.reason} (
+            Refused when due, by {ended.failed}, at tick {count(ended.tick)}: {ended.reason} (
             <a href={link("ledger", ended.id)}>#{ended.id}</a>)
           </p>
         )}

@@ -64,7 +64,7 @@ export function QueueView({ hello, now }: ViewProps): VNode {
                   <span class="badge" data-tone="refused">
                     {failure}
                   </span>{" "}
-                  {message}
+                  {message.replace(`${failure}: `, "")}
                 </td>
                 <td>
                   {live && (
