@@ -91,9 +91,12 @@ function village(options: PlannerOptions): Promise<void> {
     const { paths } = (await (await fetch(`${page.address}/openapi.json`)).json()) as { paths: Record<string, object> };
     for (const [path, methods] of Object.entries(paths)) {
       if (!("get" in methods)) continue;
-      const url = page.address + path.replace("{id}", "1") + (path.endsWith("recall") ? "?question=food" : "");
+      const url = page.address + path.replace("{id}", "1");
       await timed(`GET ${path}`, () => request(url)).catch((error) => console.log(`FAILED: ${error.message}`));
     }
+    const posts = { "/api/villagers/1/recall": { question: "food" }, "/api/failures/retry": {} };
+    for (const [path, body] of Object.entries(posts))
+      await timed(`POST ${path}`, () => request(page.address + path, body));
     await page.close();
     await timed("close", planner.close);
   });
