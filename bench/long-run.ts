@@ -18,7 +18,7 @@ import type { Sql } from "../src/store/sql.js";
 import { openStore } from "../src/store/store.js";
 import { diskBytes } from "../src/store/world.js";
 import { nap } from "../src/wait.js";
-import { startStandIn } from "../test/support/stand-in.js";
+import { startStandIn, usualAnswer } from "../test/support/stand-in.js";
 import { CAST, yard } from "../test/support/yard.js";
 
 const SAMPLES = 10;
@@ -73,7 +73,7 @@ async function ticks(closer: Closer, options: Options, count = 1_000_000): Promi
 }
 
 /** Full pace asks nobody, so the queue gets a run of its own, in which every plan is dropped as soon as it starts. */
-async function jobs(closer: Closer, options: Options, count = 20_000): Promise<void> {
+async function jobs(closer: Closer, options: Options, count = 6000): Promise<void> {
   const planner = closer.adopt(await openPlanner(yard, { ...options, pace: 200 }));
   const { sql } = closer.adopt(await openStore(options, "visit"));
   const tick = (): object => ({ interrupted: CAST.map(({ id }) => id) });
@@ -151,7 +151,13 @@ for (const [name, part] of Object.entries({ ticks, jobs, ledger })) {
   await closingAfter(async (closer) => {
     const data = mkdtempSync(join(tmpdir(), "firstlight-bench-"));
     closer.defer(() => rmSync(data, { recursive: true, force: true }));
-    const env = { OLLAMA_HOST: closer.adopt(await startStandIn()).url };
+    const standIn = closer.adopt(await startStandIn());
+    // What the stand-in remembers would count as the product's heap.
+    standIn.script((asked) => {
+      standIn.generated.length = 0;
+      return usualAnswer(asked);
+    });
+    const env = { OLLAMA_HOST: standIn.url };
     const options = {
       data,
       env,

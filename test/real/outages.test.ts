@@ -128,7 +128,7 @@ it("goes on after a network that went silent and then dropped its connections, t
     relay.close();
     for (const socket of links.flat()) socket.destroy();
   });
-  const DATABASE_URL = Object.assign(new URL(direct), { port: (relay.address() as AddressInfo).port }).href;
+  const DATABASE_URL = Object.assign(new URL(direct), { port: String((relay.address() as AddressInfo).port) }).href;
   const run = start(site, RUN, { DATABASE_URL });
   await run.moreRows(5);
 
@@ -151,7 +151,7 @@ it("names a server that refuses its password or is not there, and repeats no pas
     ["DATABASE_URL", "cannot open Postgres at"],
     ["REDIS_URL", "cannot reach Redis at"],
   ] as const) {
-    for (const change of [{ password: `${PASSWORD}-not` }, { port: closed.port }]) {
+    for (const change of [{ password: `${PASSWORD}-not` }, { port: String(closed.port) }]) {
       const env = { [name]: Object.assign(new URL(site.env[name] as string), change).href };
       expect((await finish(site, RUN, 1, env)).said).toMatch(new RegExp(`^error: ${words} .*${name}.*\n$`));
     }
