@@ -1,4 +1,5 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { closingOnFailure, openCloser } from "../closer.js";
@@ -22,7 +23,8 @@ export function screenFile(file: string): Promise<Subject> {
     const recording = await readRecording(file);
     const village = villageToReplay(recording);
     const data = await mkdtemp(join(tmpdir(), "firstlight-"));
-    closer.defer(() => rm(data, { recursive: true, force: true }));
+    // On exit, because Ctrl-C does not wait for a recording that is still being restored.
+    process.once("exit", () => rmSync(data, { recursive: true, force: true, maxRetries: 3 }));
     const store = closer.adopt(await openStore({ data }, "run"));
     await restore(recording, village, store);
 

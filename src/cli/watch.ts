@@ -24,7 +24,11 @@ export function watch(flags: Common & PageFlags, file: string | undefined): Prom
     const store = file === undefined ? await storedWorld(flags) : undefined;
     if (store) closer.adopt(store);
     log.info(`opening ${store?.where ?? file ?? "the shipped day"}: a recording, for which no model is asked`);
-    const subject = await (store ? screenStore(store) : screenFile(file ?? SHIPPED_DAY));
+    const subject = await Promise.race([
+      store ? screenStore(store) : screenFile(file ?? SHIPPED_DAY),
+      whenAborted(signal),
+    ]);
+    if (!subject) return;
     log.info(pageLine(closer.adopt(await openDashboard(subject, listening)).address, listening));
     await whenAborted(signal);
   });

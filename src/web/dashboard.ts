@@ -1,6 +1,7 @@
 import files from "@fastify/static";
 import { closingOnFailure, openCloser } from "../closer.js";
 import { shipped } from "../package.js";
+import { within } from "../wait.js";
 import type { Listening } from "./address.js";
 import { boardRoutes } from "./routes/board.js";
 import { failureRoutes } from "./routes/failures.js";
@@ -11,6 +12,9 @@ import { timelineRoutes } from "./routes/timeline.js";
 import { villagerRoutes } from "./routes/villagers.js";
 import { type Api, openServer, type Page, type Routes } from "./server.js";
 import type { Subject } from "./subject.js";
+
+/** A day that is still being opened is not waited for longer than this. */
+const CLOSING_MS = 700;
 
 export interface DashboardOptions extends Listening {
   /** Adds routes of your own, behind the same guards and in the same OpenAPI description. */
@@ -25,11 +29,13 @@ export function openDashboard(subject: Subject, options: DashboardOptions): Prom
   const closer = openCloser();
   closer.adopt(subject);
   let opening: Promise<Subject> | undefined;
-  closer.defer(() =>
-    opening?.then(
-      (opened) => opened.close(),
-      () => {},
-    ),
+  closer.defer(
+    () =>
+      opening &&
+      within(
+        CLOSING_MS,
+        opening.then((opened) => opened.close()).catch(() => {}),
+      ),
   );
 
   const ours = async (api: Api): Promise<void> => {

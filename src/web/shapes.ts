@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { CHECKS } from "../law/verdict.js";
 import { PARTS } from "../measure/round.js";
+import { ROW_KINDS } from "../store/ledger-page.js";
 
 const whole = z.int().min(0);
 const check = z.enum(CHECKS);
@@ -79,7 +80,7 @@ export const row = z.object({
 
 export const ledgerFilter = z.object({
   villager: word.optional().describe("A name"),
-  kind: z.enum(["plan", "step", "line", "reflection"]).optional(),
+  kind: z.enum(ROW_KINDS).optional(),
   verdict: verdict.optional(),
   failed: check.optional(),
 });

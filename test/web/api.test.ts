@@ -61,6 +61,14 @@ describe("a running world", () => {
     expect(memories[0]?.text).toContain(LINE);
   });
 
+  it("shows each reflection with the memories that it was drawn from", async () => {
+    const { villager } = await firstRow("kind=reflection&verdict=accepted");
+    const { id } = shapes.now.parse(await run.api("now")).standings.find(({ name }) => name === villager) ?? {};
+    await expect
+      .poll(async () => shapes.villager.parse(await run.api(`villagers/${id}`)).thoughts[0], PATIENCE)
+      .toMatchObject({ text: expect.stringMatching(/^thought/), drawn_from: [{ text: expect.any(String) }] });
+  });
+
   it("has a lane for each villager, and one for the worker", async () => {
     const { villagers, workers } = shapes.timeline.parse(await run.api("timeline"));
     expect(villagers).toHaveLength(24);
@@ -114,6 +122,20 @@ describe("a running world", () => {
     const all = await rowsOf(run, "limit=10");
     const first = shapes.ledgerPage.parse(await run.api("ledger?limit=5"));
     expect([...first.rows, ...(await rowsOf(run, `limit=5&before=${first.next}`))]).toEqual(all);
+  });
+
+  it("gives under each filter just the rows that an export under it ends with", async () => {
+    const filters = [
+      "verdict=refused",
+      "verdict=accepted&kind=line",
+      "villager=Halla",
+      "verdict=accepted&failed=shape",
+    ];
+    for (const filter of filters) {
+      const text = await (await fetch(`${run.address}/api/ledger/export?format=jsonl&${filter}`)).text();
+      const exported = text.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+      expect(await rowsOf(run, `limit=7&${filter}`), filter).toEqual(exported.reverse().slice(0, 7));
+    }
   });
 
   it("is found to hold its port before a second world is founded", async () => {

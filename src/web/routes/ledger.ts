@@ -5,7 +5,8 @@ import { CHECKS } from "../../law/verdict.js";
 import { total } from "../../measure/round.js";
 import { readRow } from "../../store/dossier.js";
 import { countVerdicts, ROWS_COUNTED, type VerdictCount } from "../../store/lately.js";
-import { COLUMNS, ledgerPages, type ProposalRow, readLedger } from "../../store/proposal.js";
+import { newestRows } from "../../store/ledger-page.js";
+import { COLUMNS, ledgerPages, type ProposalRow } from "../../store/proposal.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import { storyOf } from "../story.js";
@@ -43,7 +44,7 @@ export function ledgerRoutes(api: Api, open: () => Promise<Subject>): void {
       },
     },
     async ({ query: { before, limit, ...filter } }) => {
-      const found = await readLedger((await open()).sql, filter, { before, limit: limit + 1 });
+      const found = await newestRows((await open()).sql, filter, { before, limit: limit + 1 });
       const rows = found.slice(0, limit);
       return { rows, next: found.length > limit ? (rows.at(-1) as ProposalRow).id : null };
     },
