@@ -196,7 +196,8 @@ it("with no map and no model, says how to get one and offers a recording, which 
   await site.visit(async (store) => writeRecording(await recordingOf(store, { withCalls: true }), file));
   const other = await openSite("embedded");
   await other.model.close();
-  const planner = other.closer.adopt(await openPlanner(villageGame(undefined, { villagers: 3 }), other));
+  const { data, env, log } = other;
+  const planner = other.closer.adopt(await openPlanner(villageGame(undefined, { villagers: 3 }), { data, env, log }));
   const { address } = other.closer.adopt(await openPage(planner, { port: 0, day: () => screenFile(file) }));
 
   await page.goto(address);
