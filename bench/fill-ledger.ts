@@ -41,7 +41,6 @@ export function fillLedger(data: string, rows: number): Promise<void> {
     await sql(`
       SELECT setval(pg_get_serial_sequence(name, 'id'), ${last}) FROM unnest(ARRAY['call', 'proposal']) name;
       UPDATE world SET tick = ${tick}, asking = jsonb_set(asking::jsonb, '{requests}', '${last}')::json,
-        state = jsonb_set(jsonb_set(state::jsonb, '{stage,tick}', '${tick}'), '{stage,memories}', '${last}')::text;
-      ANALYZE`);
+        state = jsonb_set(jsonb_set(state::jsonb, '{stage,tick}', '${tick}'), '{stage,memories}', '${last}')::text`);
   });
 }

@@ -36,8 +36,11 @@ export interface OpenPlanner<Own extends World> extends Planner {
   report(): Promise<Report>;
   /** Saves, and waits until the queue has no request left. Call it between ticks. */
   settle(): Promise<void>;
-  /** Stops the worker, and gives the figures that the world ends on. Only `close` may follow. */
-  finish(): Promise<Report>;
+  /**
+   * Stops the worker, and gives the figures that the world ends on. Only `close` may follow.
+   * Those of this "run" alone are quick however old the world is.
+   */
+  finish(scope?: "world" | "run"): Promise<Report>;
   /** Saves and stops. If the database is away, it waits for it. */
   close(): Promise<void>;
 }
@@ -123,9 +126,10 @@ async function assemble<Own extends World, Founded>(
     clock: startClock(planner, failure),
     backstage: { store, queue, world: guarded, run: resumed.run },
     report,
-    finish: async () => {
+    finish: async (scope) => {
       await models?.close();
-      return report();
+      await planner.save();
+      return reportOn(store, scope === "run" ? resumed.run : undefined);
     },
     settle: async () => {
       await planner.save();

@@ -97,7 +97,7 @@ describe("a village of your own, started by the line that init prints", () => {
   it("stops on Ctrl-C, with a hint that works as typed", async () => {
     run.child.kill("SIGINT");
     const { code, out } = await run.ended;
-    expect(code).toBe(0);
+    expect({ code, out }).toMatchObject({ code: 0, out: expect.stringMatching(/[1-9]\d* plans accepted/) });
     const report = await shell(/More: (.*)/.exec(out)?.[1] ?? "false", { cwd });
     expect(report).toMatchObject({ code: 0, out: expect.stringContaining("3 villagers") });
   });

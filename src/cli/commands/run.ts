@@ -80,7 +80,7 @@ export default async function run(flags: Flags): Promise<void> {
     void whenAborted(signal).then(() =>
       setTimeout(() => log.warn("still saving. Ctrl-C again gives up what is not yet saved."), 2000).unref(),
     );
-    return planner.finish();
+    return planner.finish(flags.json ? "world" : "run");
   });
 
   if (flags.json) return printJson(report);

@@ -40,7 +40,7 @@ export default async function serve(flags: Flags, file: string): Promise<void> {
     planner.failed.throwIfAborted();
     // First, so that no boundary is answered after the last save.
     await page.close();
-    return planner.finish();
+    return planner.finish("run");
   });
   print("", ...headline(report), "", `More: ${hint("report", flags)}`);
 }
