@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const patient = {
@@ -8,8 +9,17 @@ const patient = {
 };
 
 /** These run on the embedded store in `npm test`, and on every back end in `npm run test:real`. */
-const SHARED = ["store", "jobs", "run"].map((suite) => `test/${suite}/**/*.test.ts`);
-const EMBEDDED_ONLY = "test/**/embedded*.test.ts";
+const SHARED = ["test/{store,jobs,run}/**/*.test.ts", "test/web/board.test.ts"];
+const OUTAGES = "test/real/outages.test.ts";
+
+const onServers = {
+  ...patient,
+  globalSetup: ["test/support/blank-store.ts", "test/support/shared-servers.ts"],
+  provide: { backEnds: (process.env.TEST_BACK_ENDS ?? "embedded,postgres,redis").split(",") },
+};
+
+/** Most of these tests wait more than they work, so even two cores take two at a time. */
+const maxWorkers = Math.max(2, availableParallelism() >> 1);
 
 export default defineConfig({
   test: {
@@ -22,17 +32,29 @@ export default defineConfig({
           exclude: ["test/real/**"],
           globalSetup: ["test/support/blank-store.ts"],
           provide: { backEnds: ["embedded"] },
+          maxWorkers,
         },
       },
       {
         test: {
-          ...patient,
+          ...onServers,
+          name: "servers",
+          include: [...SHARED, OUTAGES],
+          exclude: ["test/**/embedded*.test.ts"],
+          // They share one Postgres, which has only so many connections.
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      // A real model or a browser wants the machine to itself.
+      {
+        test: {
+          ...onServers,
           name: "real",
-          include: [...SHARED, "test/web/board.test.ts", "test/real/**/*.test.ts"],
-          exclude: [EMBEDDED_ONLY],
-          globalSetup: ["test/support/blank-store.ts", "test/support/shared-servers.ts"],
-          provide: { backEnds: (process.env.TEST_BACK_ENDS ?? "embedded,postgres,redis").split(",") },
+          include: ["test/real/**/*.test.ts"],
+          exclude: [OUTAGES],
           fileParallelism: false,
+          sequence: { groupOrder: 2 },
         },
       },
     ],
