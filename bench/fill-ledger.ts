@@ -40,6 +40,7 @@ export function fillLedger(data: string, rows: number): Promise<void> {
     const [last, tick] = [BASE + rows, BASE + (rows + 1) * TICKS_A_ROW];
     await sql(`
       SELECT setval(pg_get_serial_sequence(name, 'id'), ${last}) FROM unnest(ARRAY['call', 'proposal']) name;
+      UPDATE embedded SET memory = ${last};
       UPDATE world SET tick = ${tick}, asking = jsonb_set(asking::jsonb, '{requests}', '${last}')::json,
         state = jsonb_set(jsonb_set(state::jsonb, '{stage,tick}', '${tick}'), '{stage,memories}', '${last}')::text`);
   });

@@ -82,6 +82,7 @@ export interface PlacedCall extends CallTime {
 
 /** The calls for what was asked between these ticks, and the newest few, which may be retries of older requests. */
 export function callsAround(sql: Sql, from: number, to: number): Promise<PlacedCall[]> {
+  // Ordered by id, a request's calls would be found by walking the whole table, as PGlite gathers no statistics.
   return sql(
     `SELECT found.* FROM (
        (SELECT id FROM request WHERE tick BETWEEN $1 AND $2 ORDER BY tick DESC LIMIT $3)
@@ -89,7 +90,7 @@ export function callsAround(sql: Sql, from: number, to: number): Promise<PlacedC
      LATERAL (
        SELECT worker, r.kind, r.villager, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, failure,
               (SELECT proposal FROM answer WHERE request = r.id AND call = c.id) AS row
-         FROM request r JOIN call c ON c.request = r.id WHERE r.id = chosen.id ORDER BY c.id DESC LIMIT 10) found
+         FROM request r JOIN call c ON c.request = r.id WHERE r.id = chosen.id ORDER BY c.started_at DESC LIMIT 10) found
      ORDER BY started_at`,
     [from, to, MOST_CALLS],
   );

@@ -61,7 +61,9 @@ function carryOut({ before, args }: Typed): Promise<Ended> {
   const runs = args[0] === "run";
   if (data && !runs && !existsSync(join(cwd, data))) cpSync(founded, join(cwd, data), { recursive: true });
   const port = args.includes("--port") ? ["--port", "0"] : [];
-  const brief = runs ? ["--ticks", "5", "--data", emptyStoreIn(), ...port] : [];
+  // A world that a line founds by name is the one that the next lines read.
+  const named = data && !existsSync(join(cwd, data)) ? join(cwd, data) : undefined;
+  const brief = runs ? ["--ticks", "5", "--data", emptyStoreIn(named), ...port] : [];
   // Another page may have made a folder of the same name.
   const setting = { cwd: args[0] === "init" ? folderWith() : cwd, env: { OLLAMA_HOST: standIn.url } };
   return start("sh", ["-c", `${before} node "$@"`, "sh", MAIN, ...args, ...brief], setting).ended;
