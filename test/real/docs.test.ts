@@ -5,6 +5,7 @@ import { closingAfter } from "../../src/closer.js";
 import { readModels } from "../../src/config/config.js";
 import { openStore, type Store } from "../../src/store/store.js";
 import { COMMANDS, SAMPLES, type Typed } from "../support/manual.js";
+import { program } from "../support/servers.js";
 import { type Ended, emptyStoreIn, firstlight, folderWith, MAIN, ROOT, shell, start } from "../support/shell.js";
 import { type StandIn, startStandIn } from "../support/stand-in.js";
 import { sociable } from "../support/villager-script.js";
@@ -82,7 +83,10 @@ describe("the manual", () => {
 
   it("connects psql as docs/ledger.md says", async () => {
     const { code = "" } = SAMPLES.find((sample) => sample.code.includes("door.json")) ?? {};
-    const ended = await shell(code, { cwd, input: "SELECT name FROM villager WHERE id = 1;\n\\d proposal\n" });
+    const ended = await shell(code.replace(/^psql$/m, program("psql")), {
+      cwd,
+      input: "SELECT name FROM villager WHERE id = 1;\n\\d proposal\n",
+    });
     expect(ended).toMatchObject({ code: 0, err: "", out: expect.stringMatching(/Halla.*prompt_sha256/s) });
   });
 

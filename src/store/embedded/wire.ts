@@ -26,5 +26,15 @@ export function* split(bytes: Buffer): Generator<Buffer> {
 }
 
 export const ASK_FOR_PASSWORD = encode("R", "\0\0\0\x03");
-export const WELCOME = Buffer.concat([encode("R", "\0\0\0\0"), encode(READY, "I")]);
+/** psql words its own queries by these. The version is that of the pinned PGlite. */
+const PARAMETERS = Object.entries({
+  server_version: "19.0",
+  client_encoding: "UTF8",
+  standard_conforming_strings: "on",
+});
+export const WELCOME = Buffer.concat([
+  encode("R", "\0\0\0\0"),
+  ...PARAMETERS.map(([name, value]) => encode("S", `${name}\0${value}\0`)),
+  encode(READY, "I"),
+]);
 export const ROLLBACK = encode("Q", "ROLLBACK\0");
