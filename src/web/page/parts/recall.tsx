@@ -12,7 +12,7 @@ export function Recollection({ recalled: { memories, grounding } }: { recalled: 
   return (
     <>
       {memories.length === 0 ? (
-        <p class="quiet">No memories yet.</p>
+        <p class="quiet">Nothing came to mind.</p>
       ) : (
         <table class="recalled">
           <thead>

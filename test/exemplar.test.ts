@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { villageToReplay } from "../src/cli/village.js";
+import { judge } from "../src/law/answer.js";
+import { isRefusal } from "../src/law/verdict.js";
+import { SHIPPED_DAY } from "../src/package.js";
+import { answerIn } from "../src/run/news.js";
+import { readRecording } from "../src/run/recording-file.js";
+import { rejudge } from "../src/run/rejudge.js";
+import { replay } from "../src/run/replay.js";
+
+const day = await readRecording(SHIPPED_DAY);
+const answered = [];
+for await (const exchange of day.exchanges()) if (exchange.row) answered.push(exchange);
+
+describe("the shipped day", () => {
+  it("names the model and digest of every answer, and holds no verdict", () => {
+    for (const { row } of answered) expect(`${row.model} ${row.digest}`).toMatch(/^\S+ [0-9a-f]{64}$/);
+    expect(readFileSync(SHIPPED_DAY, "utf8")).not.toMatch(/"(verdict|failed)":/);
+  });
+
+  it("judged afresh, has an accepted plan for every villager, and lines and reflections too", () => {
+    const { founding, cast } = day.header;
+    const accepted = answered.filter((exchange) => !isRefusal(judge(answerIn(exchange), founding.script.law, cast)));
+    const of = (kind) => accepted.filter(({ asking }) => asking.topic.kind === kind);
+    expect(new Set(of("plan").map(({ asking }) => asking.self)).size).toBe(24);
+    expect(Math.min(of("line").length, of("reflection").length)).toBeGreaterThan(0);
+    expect(accepted).toEqual(expect.arrayContaining(answered.filter(({ adopted }) => adopted !== null)));
+  });
+
+  it("keeps no plan under a horizon of 40, and verb is the check that refuses them", async () => {
+    const { before, after } = await rejudge(day, (law) => ({ ...law, horizon: 40 }));
+    expect(after.accepted).toBeUndefined();
+    expect(after.verb).toBe(before.accepted);
+  });
+
+  it("replays to its recorded state hashes, with plans moving bodies", async () => {
+    let [ticks, active] = [0, 0];
+    for await (const { happened } of replay(day, villageToReplay(day))) {
+      ticks++;
+      active += happened.active.length;
+    }
+    expect(ticks).toBe(2000);
+    expect(active / (24 * ticks)).toBeGreaterThan(0.05);
+  });
+});
