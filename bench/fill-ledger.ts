@@ -1,4 +1,5 @@
 import { closingAfter } from "../src/closer.js";
+import { analyzeGrown } from "../src/store/embedded/upkeep.js";
 import { COLUMNS } from "../src/store/proposal.js";
 import { openStore } from "../src/store/store.js";
 
@@ -43,5 +44,6 @@ export function fillLedger(data: string, rows: number): Promise<void> {
       UPDATE embedded SET memory = ${last};
       UPDATE world SET tick = ${tick}, asking = jsonb_set(asking::jsonb, '{requests}', '${last}')::json,
         state = jsonb_set(jsonb_set(state::jsonb, '{stage,tick}', '${tick}'), '{stage,memories}', '${last}')::text`);
+    await analyzeGrown(sql);
   });
 }

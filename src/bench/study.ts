@@ -82,7 +82,13 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
     const conduct = conducts[index] as (typeof conducts)[number];
     await closingAfter(async (closer) => {
       const source = closer.adopt(
-        openModels({ ...choice, model: contender.model, config: readModels(config), env: process.env }),
+        openModels({
+          ...choice,
+          model: contender.model,
+          newEngine: conduct.thinking.profile.new_engine,
+          config: readModels(config),
+          env: process.env,
+        }),
       );
       const models = await source.ready(signal);
       const progress = (part: number): void => watching.progress(`probing ${contender.profile}`, part);

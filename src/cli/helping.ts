@@ -5,7 +5,7 @@ import { type Broker, type JobQueue, openBroker, queueName } from "../jobs/queue
 import type { ModelWorker } from "../jobs/worker.js";
 import { ownWorker } from "../library/own-worker.js";
 import type { Log } from "../log.js";
-import { currentModels } from "../store/run.js";
+import { currentModels, readRun } from "../store/run.js";
 import type { Store } from "../store/store.js";
 import { readWorkers } from "../store/worker.js";
 import { mustShareQueue, readWorld } from "../store/world.js";
@@ -34,7 +34,9 @@ export async function reachQueue(
       const world = await currentModels(store.sql);
       const model = flags.model ?? world?.model ?? undefined;
       const embedModel = flags.embedModel ?? world?.embed_model ?? undefined;
-      const models = closer.adopt(ownWorker(terminal.choice({ ...flags, model, embedModel }), flags));
+      const { profile } = (await readRun(store.sql, (await readWorld(store)).run)).thinking;
+      const choice = { ...terminal.choice({ ...flags, model, embedModel }), newEngine: profile.new_engine };
+      const models = closer.adopt(ownWorker(choice, flags));
       return models.start({ store, broker, queue: queue.name, log, role });
     },
   };

@@ -64,7 +64,8 @@ async function assemble<Own extends World, Founded>(
   checkRules(rules, verbs, "the game");
   const conduct = readConduct(options.config, options.profile ?? "default", verbs, rules);
   const place = placeFrom(options.data, env);
-  const models = options.worker === false ? undefined : closer.adopt(ownWorker(options, options));
+  const choice = { ...options, newEngine: conduct.thinking.profile.new_engine };
+  const models = options.worker === false ? undefined : closer.adopt(ownWorker(choice, options));
   const warm = models?.warmUp();
 
   const store = closer.adopt(await openStore(place, "run"));

@@ -13,7 +13,10 @@ export interface OwnWorker {
   close(): Promise<void>;
 }
 
-export function ownWorker(choice: ModelChoice, { config, env = process.env }: Surroundings): OwnWorker {
+export function ownWorker(
+  choice: ModelChoice & { newEngine: boolean },
+  { config, env = process.env }: Surroundings,
+): OwnWorker {
   const { confirm, progress } = choice;
   let slow = false;
   const source: ModelSource = openModels({

@@ -26,6 +26,7 @@ export interface Profile {
   temperature: number;
   repeat_penalty: number | null;
   thinking: number;
+  new_engine: boolean;
 }
 
 /** How to ask for words: a spoken line or a reflection. */

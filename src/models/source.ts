@@ -25,6 +25,8 @@ export interface ModelOptions {
   confirm?: (question: string) => Promise<boolean>;
   /** Hears of installs, downloads and imports, and nothing on a warm start. */
   progress?: (event: Progress) => void;
+  /** An Ollama that we start gets OLLAMA_NEW_ENGINE=1, unless the environment says otherwise. */
+  newEngine?: boolean;
   /** Where to look for a running Ollama when OLLAMA_HOST is not set. */
   usualHost?: string;
 }
@@ -39,7 +41,8 @@ type Place = ({ kind: "compatible" } & Served) | ({ kind: "ollama"; endpoint: En
 export function openModels(options: ModelOptions): ModelSource {
   const { config, env, pull, confirm, progress: report = () => {} } = options;
   const named: Record<Role, string | undefined> = { generate: options.model, embed: options.embedModel };
-  const locator = new OllamaLocator(env, options.usualHost ?? "127.0.0.1:11434", report);
+  const serverEnv = options.newEngine ? { OLLAMA_NEW_ENGINE: "1", ...env } : env;
+  const locator = new OllamaLocator(serverEnv, options.usualHost ?? "127.0.0.1:11434", report);
   const supply = createSupply({ mirror: env.HF_ENDPOINT, pull, confirm, report });
   const endpoints: Partial<Record<Role, Endpoint>> = {};
   const closing = new AbortController();

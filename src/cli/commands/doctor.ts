@@ -87,7 +87,12 @@ async function checkModels(check: Check, flags: Flags, terminal: Terminal, close
   const game = villageGame(flags.config, {});
   const { thinking } = readConduct(flags.config, flags.profile ?? "default", game.verbs, game.rules);
   const source = closer.adopt(
-    openModels({ ...terminal.choice(flags), config: readModels(flags.config), env: process.env }),
+    openModels({
+      ...terminal.choice(flags),
+      newEngine: thinking.profile.new_engine,
+      config: readModels(flags.config),
+      env: process.env,
+    }),
   );
   let models!: Models;
   const ready = await check("server", async () => {

@@ -15,7 +15,7 @@ import { headline } from "../report-text.js";
 import { interruption, openTerminal } from "../terminal.js";
 import { villageGame } from "../village.js";
 
-const LIVE_EVERY_MS = 250;
+const LIVE_EVERY_MS = 500;
 
 interface Flags extends Common, ModelFlags, PageFlags {
   ticks?: number;

@@ -9,10 +9,20 @@ export function keepUp(sql: Sql): () => void {
   const timer = setInterval(async () => {
     try {
       await sql(`VACUUM (ANALYZE) ${CHURNING}`);
+      await analyzeGrown(sql);
       await sql("CHECKPOINT");
     } catch {
       // A store that has failed says so through the next save.
     }
   }, EVERY_MS);
   return () => clearInterval(timer);
+}
+
+/** The planner needs statistics on the append-only tables too, but only each time that one has doubled. */
+export async function analyzeGrown(sql: Sql): Promise<void> {
+  const grown = await sql<{ name: string }>(
+    `SELECT oid::regclass::text AS name FROM pg_class
+      WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace AND pg_relation_size(oid) / 8192 > 100 + 2 * relpages`,
+  );
+  for (const { name } of grown) await sql(`ANALYZE ${name}`);
 }
