@@ -3,16 +3,18 @@ import type { Form, Names, Reading } from "./forms.js";
 import { type Menu, type Offer, optionsFor } from "./menu.js";
 import { strictReader } from "./strict.js";
 import { type Argument, findVerb, type Step, type Value, type VerbTable } from "./verbs.js";
-import { cite, isRefusal, type Judged, type Refusal } from "./verdict.js";
+import { cite, isRefusal, type Judged } from "./verdict.js";
 
-const BETWEEN_STEPS = ", ";
+/** Far above any cap on length, and low enough that no answer takes long to refuse. */
+const MOST_STEPS_READ = 1000;
 const BEFORE_REASON = " because";
 const NUMBER = /^-?\d{1,15}(\.\d+)?$/;
 const CELL = /^(-?\d{1,15}),(-?\d{1,15})$/;
 
 /**
- * `"hand Ander 5, go pond because he is thin"`: one JSON string, with one reason for the plan.
+ * `"hand Ander 5 go pond because he is thin"`: one JSON string, with one reason for the plan.
  * A server's grammar allows no spare whitespace inside a string, so every token is part of the plan.
+ * Steps may have commas between them, but the schema offers none: each would be a token.
  */
 export const terseForm: Form = { read, openSchema: () => ({ type: "string" }), narrowSchema };
 
@@ -23,19 +25,26 @@ function read(answer: string, table: VerbTable, names: Names): Judged<Reading> {
   if (isRefusal(written)) return written;
   const [plan = "", ...reason] = written.value.split(new RegExp(`${BEFORE_REASON}\\b`));
   const steps: Step[] = [];
-  for (const words of plan === "" ? [] : plan.split(BETWEEN_STEPS)) {
-    const step = readStep(words, table, names);
-    if (isRefusal(step)) return { failed: "shape", reason: `step ${steps.length + 1}: ${step.reason}` };
-    steps.push(step);
+  for (const clause of plan === "" ? [] : plan.split(", ")) {
+    // Each step reads from the space before its verb.
+    for (let rest = ` ${clause}`; rest !== ""; ) {
+      const next = readStep(rest, table, names);
+      if (isRefusal(next)) return { failed: "shape", reason: `step ${steps.length + 1}: ${next.reason}` };
+      if (steps.push(next.step) > MOST_STEPS_READ)
+        return { failed: "shape", reason: `a plan of over ${MOST_STEPS_READ} steps` };
+      rest = next.rest;
+    }
   }
   return { steps, reasons: [reason.join(BEFORE_REASON).trim()] };
 }
 
-function readStep(words: string, table: VerbTable, names: Names): Step | Refusal {
-  const verb = firstWord(words);
+/** The table says where a step ends. Where a verb outside it ends is not known, so it takes the rest of its clause. */
+function readStep(text: string, table: VerbTable, names: Names): Judged<{ step: Step; rest: string }> {
+  const verb = firstWord(text.slice(1));
+  const row = findVerb(table, verb);
   const args: Record<string, Value> = {};
-  let rest = words.slice(verb.length);
-  for (const [name, argument] of Object.entries(findVerb(table, verb)?.args ?? {})) {
+  let rest = row ? text.slice(1 + verb.length) : "";
+  for (const [name, argument] of Object.entries(row?.args ?? {})) {
     if (rest === "") break;
     const { label, value } = readValue(rest.slice(1), argument, names);
     if (argument.type === "number" && typeof value !== "number") {
@@ -44,9 +53,7 @@ function readStep(words: string, table: VerbTable, names: Names): Step | Refusal
     args[name] = value;
     rest = rest.slice(1 + label.length);
   }
-  // No argument can have this name, so the verb check refuses it.
-  if (rest !== "") args["something else"] = rest;
-  return { verb, args };
+  return { step: { verb, args }, rest };
 }
 
 /** A name may hold spaces, so the longest known one wins. An unknown word is left for grounding to refuse. */
@@ -78,7 +85,7 @@ function stepsFrom(open: readonly Offer[], position: number, menu: Menu): string
     const key = next.map(({ verb }) => verb.name).join();
     branches.set(key, { heads: [...(branches.get(key)?.heads ?? []), patternOf(offer)], next });
   }
-  const tail = (next: Offer[]): string => (next.length > 0 ? BETWEEN_STEPS + stepsFrom(next, position + 1, menu) : "");
+  const tail = (next: Offer[]): string => (next.length > 0 ? ` ${stepsFrom(next, position + 1, menu)}` : "");
   return either([...branches.values()].map(({ heads, next }) => either(heads) + tail(next)));
 }
 

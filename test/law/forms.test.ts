@@ -47,6 +47,19 @@ describe("the terse form", () => {
     });
   });
 
+  it("reads the same plan with commas between its steps or without", () => {
+    const steps = fc.array(fc.constantFrom("wait", "go pond", "go 3,4", "hand Ander 2", "say Ander"), {
+      minLength: 1,
+      maxLength: 4,
+    });
+    fc.assert(
+      fc.property(steps, (plan) => {
+        expect(terse(plan.join(" ")).steps).toHaveLength(plan.length);
+        expect(terse(plan.join(" "))).toEqual(terse(plan.join(", ")));
+      }),
+    );
+  });
+
   it("tells apart names that hold spaces or begin alike", () => {
     const people = [...cast, { id: 4, name: "Zoë" }, { id: 5, name: "Zoë 2" }];
     expect(terse("hand Zoë 2 5, say Zoë", people).steps.map(({ args }) => args.who)).toEqual([5, 4]);
@@ -57,7 +70,9 @@ describe("the terse form", () => {
     ["wait, , wait", "shape", "step 2 has no verb"],
     ["hand Ander lots", "shape", 'step 1: "lots" is not a number'],
     ["Wait", "verb", 'step 1: "Wait" is not in the table'],
-    ["wait here", "verb", "step 1: wait takes nothing, and the step names something else"],
+    ["wait here", "verb", 'step 2: "here" is not in the table'],
+    ["eat the bread, wait", "verb", 'step 1: "eat" is not in the table'],
+    ["wait wait wait wait wait wait", "shape", "a plan of 6 steps, and the cap is 5"],
     ["go", "verb", "step 1: go takes where, and the step names no where"],
     ["go moon", "grounding", 'step 1: "moon" names no cell'],
     ["say Zed", "grounding", 'step 1: "Zed" names no body'],
@@ -71,7 +86,7 @@ describe("the terse form", () => {
 });
 
 describe("a narrowed schema", () => {
-  const rest = ", go home, go pond, wait because so";
+  const rest = " go home go pond wait because so";
 
   it("offers all six verbs where they could pass", () => {
     for (const first of ["go home", "wait", "watch Ander", "hand Ander 5", "take Ander 9", "say Ander"])
@@ -83,7 +98,8 @@ describe("a narrowed schema", () => {
     expect(`say Ander${rest}`).toMatch(far);
     expect(`hand Ander 5${rest}`).not.toMatch(far);
     expect(`say Mose${rest}`).not.toMatch(far);
-    expect("go home, say Ander, wait, wait because so").not.toMatch(far);
+    expect("wait say Ander wait wait because so").toMatch(far);
+    expect("go home say Ander wait wait because so").not.toMatch(far);
   });
 
   it("allows only terse plans that pass on arrival, whatever the caps and the law", () => {
