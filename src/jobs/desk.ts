@@ -9,12 +9,15 @@ import { readCast } from "../store/villager.js";
 import { openVectors, type Vectors } from "./vectors.js";
 
 const MEMORIES_AT_ONCE = 10_000;
+/** A server that swaps models goes on doing so, and need not be asked at every plan. */
+const ASK_AGAIN_MS = 10_000;
 
 /** What a worker keeps at hand between jobs. All of it can be read again from the store. */
 export interface Desk {
   store: Store;
   models: Models;
   vectors: Vectors;
+  embedsWithoutSwap(): Promise<boolean>;
   run(id: number): Promise<Run>;
   /** Read again only when the count of changes has moved. */
   cast(changes?: number): Promise<Character[]>;
@@ -27,10 +30,17 @@ export function openDesk(store: Store, models: Models): Desk {
   const streams = new Map<BodyId, { stream: Stream; newest: number }>();
   let run: Run | undefined;
   let cast: { changes?: number; characters: Character[] } | undefined;
-  return {
+  let swapsUntil = 0;
+  const desk: Desk = {
     store,
     models,
     vectors: openVectors(sql, models.embedder.pin),
+    embedsWithoutSwap: async () => {
+      if (performance.now() < swapsUntil) return false;
+      if (await desk.models.sideBySide()) return true;
+      swapsUntil = performance.now() + ASK_AGAIN_MS;
+      return false;
+    },
     run: async (id) => {
       if (run?.id !== id) run = await readRun(sql, id);
       return run;
@@ -51,4 +61,5 @@ export function openDesk(store: Store, models: Models): Desk {
       }
     },
   };
+  return desk;
 }

@@ -30,7 +30,7 @@ export async function remember(
   const missing = await vectors.load([...due.map(({ text }) => asText(text)), ...(cue.foreseen ? [question] : [])]);
   const overdue = due.some((memory) => memory.tick <= tick - cue.lag && !vectors.get(asText(memory.text)));
   const swapsAnyway = !cue.foreseen || !vectors.get(question);
-  if (missing.length > 0 && (overdue || swapsAnyway || (await desk.models.sideBySide())))
+  if (missing.length > 0 && (overdue || swapsAnyway || (await desk.embedsWithoutSwap())))
     await vectors.make(missing, meter);
   const embedding = cue.foreseen ? vectors.get(question) : (await meter.embed([question])).map(embeddingOf)[0];
 

@@ -3,8 +3,11 @@ import type { Lease } from "../store/lease.js";
 import { type News, readNews } from "../store/pending.js";
 import { isOutage, type Sql } from "../store/sql.js";
 import { readWorkers, type WorkerRow } from "../store/worker.js";
+import { nap } from "../wait.js";
 
 const POLL_MS = 1000;
+/** The embedded store has one session. The worker that brought the news gets it first, to start on its next job. */
+const GIVE_WAY_MS = 20;
 
 /** Reads between ticks, so that the boundary only has to take what has finished. */
 export interface Inbox {
@@ -18,6 +21,7 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
   let fresh: News[] = [];
   let seen = new Set<string>();
   let workers: WorkerRow[] = [];
+  let workersDueAt = 0;
   let reading = false;
   let again = false;
   let closed = false;
@@ -29,6 +33,8 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
     fresh.push(...news.filter((one) => !seen.has(keyOf(one))));
     seen = new Set(news.map(keyOf));
 
+    if (performance.now() < workersDueAt) return;
+    workersDueAt = performance.now() + POLL_MS / 2;
     const before = workers;
     workers = await readWorkers(sql);
     for (const { name, alive, stopped } of workers) {
@@ -42,14 +48,20 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
     if (reading) return;
     reading = true;
     while (again && !closed) {
+      await nap(GIVE_WAY_MS);
       again = false;
+      if (closed) break;
+      timer.refresh();
       // An outage is named by the save that meets it.
       await read().catch((error) => closed || isOutage(error) || failure.abort(error));
     }
     reading = false;
   };
 
-  lease.onNews = poll;
+  lease.onNews = (about) => {
+    if (about === "workers") workersDueAt = 0;
+    void poll();
+  };
   const timer = setInterval(poll, POLL_MS);
   void poll();
   return {

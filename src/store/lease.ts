@@ -10,7 +10,8 @@ const [CLASS, RUN] = [2400, 1];
 
 /** A run's own connection. It keeps a second run off the world, and hears when a job has ended. */
 export interface Lease {
-  onNews: () => void;
+  /** `about` is "workers" when one has changed its status, and empty when a request has ended. */
+  onNews: (about: string | undefined) => void;
   /** Takes the lease again if its connection was lost. */
   renew(): Promise<void>;
   release(): void;
@@ -32,7 +33,7 @@ export async function takeLease(store: Store): Promise<Lease> {
         const client = await store.pool.connect();
         held = client;
         client.on("error", () => held === client && release());
-        client.on("notification", ({ channel }) => channel === NEWS_CHANNEL && lease.onNews());
+        client.on("notification", ({ channel, payload }) => channel === NEWS_CHANNEL && lease.onNews(payload));
         await client.query(`LISTEN ${NEWS_CHANNEL}`);
       }
       const taken = await held?.query(`SELECT pg_try_advisory_lock(${CLASS}, ${RUN}) AS locked`);

@@ -56,5 +56,5 @@ export async function dismissWorkers(sql: Sql): Promise<void> {
 
 /** Has the run look at its workers now, and not at its next poll. */
 export async function announce(sql: Sql): Promise<void> {
-  await sql(`NOTIFY ${NEWS_CHANNEL}`);
+  await sql(`NOTIFY ${NEWS_CHANNEL}, 'workers'`);
 }

@@ -51,7 +51,7 @@ describe("the reference profile", () => {
 describe("the default profile", () => {
   it("folds repeated memories, and drops those that say little", () => {
     const { prompt, shown } = compose(asking(), memories, cast, thinking);
-    expect(prompt.prompt).toBe("Generous, gives food away. food: plenty. I fed Ander. Ander robbed me. Sees Ander.");
+    expect(prompt.prompt).toBe("I fed Ander. Ander robbed me. food: plenty. Generous, gives food away. Sees Ander.");
     expect(shown.map(({ id }) => id)).toEqual([2, 4]);
   });
 
