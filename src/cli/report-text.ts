@@ -29,7 +29,7 @@ export function splitLines({ plan_ms, split_ms }: Round): string[] {
 
 export function fitLine(round: Round): string {
   const workers = `${round.workers_that_fit} worker${round.workers_that_fit === 1 ? "" : "s"}`;
-  return `Any one of these fits: ${round.capacity} villagers, ${round.pace_that_fits.toPrecision(2)} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
+  return `Any one of these fits: ${round.capacity} villager${round.capacity === 1 ? "" : "s"}, ${round.pace_that_fits.toPrecision(2)} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
 }
 
 export function verbLines({ verbs }: Pick<Report, "verbs">): string[] {
