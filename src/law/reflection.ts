@@ -6,7 +6,7 @@ import { isRefusal, type Judged, type Refusal, refuse } from "./verdict.js";
 import type { Character } from "./view.js";
 import { notOneLine, ungrounded } from "./words.js";
 
-export const MOST_STATEMENTS = 3;
+const MOST_STATEMENTS = 3;
 const CITATIONS_OFFERED = 2;
 
 export interface Statement {

@@ -3,7 +3,7 @@ import { type Refusal, refuse } from "./verdict.js";
 import { type Character, nameOf } from "./view.js";
 
 /** The most characters in a spoken line or a statement. */
-export const LONGEST_LINE = 160;
+const LONGEST_LINE = 160;
 
 const BREAKS_A_LINE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}]/u;
 /** Scripts that put no spaces between words give a name no edges to look for. */

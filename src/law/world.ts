@@ -29,11 +29,9 @@ export interface Order {
   elapsed: number;
 }
 
-export const MEMORY_KINDS = ["saw", "did", "heard", "thought"] as const;
-
 export interface NewMemory {
   character: BodyId;
-  kind: (typeof MEMORY_KINDS)[number];
+  kind: "saw" | "did" | "heard" | "thought";
   /** One line of at most 500 characters. */
   text: string;
   /** A whole number from 1 to 10. */

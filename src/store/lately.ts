@@ -7,7 +7,7 @@ import type { ProposalRow } from "./proposal.js";
 import type { Sql } from "./sql.js";
 
 export const ROWS_COUNTED = 5000;
-export const FAILURES_SEARCHED = 1000;
+const FAILURES_SEARCHED = 1000;
 const MEMORIES_SEARCHED = 1000;
 const MOST_CALLS = 1500;
 
