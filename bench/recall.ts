@@ -14,8 +14,9 @@ const memories: Memory[] = [];
 let tick = 0;
 while (memories.length < MEMORIES) {
   tick++;
-  for (const { character, about = [], ...memory } of village.tick([]).memories ?? []) {
-    if (character === 1) memories.push({ ...memory, about, id: memories.length + 1, tick });
+  for (const { character, kind, text, weight, about = [] } of village.tick([]).memories ?? []) {
+    // One fixed shape, as the store gives them.
+    if (character === 1) memories.push({ id: memories.length + 1, tick, kind, text, weight, about });
   }
 }
 
