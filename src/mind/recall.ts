@@ -68,7 +68,9 @@ function dot(a: Float32Array, b: Float32Array): number {
 export interface Echoes {
   embedding: Embedding;
   memories: Memory[];
+  /** Bounds on the weight and the tick of any of them, so that most texts are passed over without a look inside. */
   heaviest: number;
+  newest: number;
 }
 
 /**
@@ -77,13 +79,15 @@ export interface Echoes {
  */
 export function recall(stream: Iterable<Echoes>, question: Embedding, now: number, retrieval: Retrieval): Scored[] {
   const top: Scored[] = [];
+  const recencyAt = (tick: number): number => 0.5 ** ((now - tick) / retrieval.half_life);
   const bar = (): number => top[retrieval.k - 1]?.score ?? -Infinity;
-  for (const { embedding, memories, heaviest } of stream) {
+  for (const { embedding, memories, heaviest, newest } of stream) {
     const relevance = Math.max(0, cosine(question, embedding));
+    if (newest <= now && scoreOf(recencyAt(newest), heaviest / 10, relevance, retrieval) < bar()) continue;
     for (let i = memories.length - 1; i >= 0; i--) {
       const memory = memories[i] as Memory;
       if (memory.tick > now) throw new Error(`memory ${memory.id} is of tick ${memory.tick}, after tick ${now}`);
-      const recency = 0.5 ** ((now - memory.tick) / retrieval.half_life);
+      const recency = recencyAt(memory.tick);
       if (scoreOf(recency, heaviest / 10, relevance, retrieval) < bar()) break;
       const importance = memory.weight / 10;
       const score = scoreOf(recency, importance, relevance, retrieval);

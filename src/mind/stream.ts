@@ -19,9 +19,10 @@ export function takeIn(stream: Stream, now: number, vectorOf: (text: string) => 
   for (const memory of stream.waiting) {
     const embedding = vectorOf(memory.text);
     if (memory.tick > now || !embedding) break;
-    const echoes = stream.byText.get(memory.text) ?? { embedding, memories: [], heaviest: 0 };
+    const echoes = stream.byText.get(memory.text) ?? { embedding, memories: [], heaviest: 0, newest: 0 };
     echoes.memories.push(memory);
     echoes.heaviest = Math.max(echoes.heaviest, memory.weight);
+    echoes.newest = memory.tick;
     stream.byText.set(memory.text, echoes);
     stream.through = memory.tick;
     taken++;
