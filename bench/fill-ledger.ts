@@ -1,12 +1,28 @@
+import { villageGame } from "../src/cli/village.js";
 import { closingAfter } from "../src/closer.js";
+import { openPlanner } from "../src/index.js";
+import { STRETCH_TICKS } from "../src/measure/tally.js";
 import { analyzeGrown } from "../src/store/embedded/upkeep.js";
 import { COLUMNS } from "../src/store/proposal.js";
 import { openStore } from "../src/store/store.js";
+import { startStandIn } from "../test/support/stand-in.js";
+import { sociable } from "../test/support/villager-script.js";
 
 const BATCH = 50_000;
 /** Clear of every id and tick of the short run that is copied. */
 const BASE = 100_000;
 const TICKS_A_ROW = 10;
+
+/** A village that has run for a few seconds on a scripted model, and is then made to look this many rows old. */
+export async function foundOldWorld(data: string, rows: number): Promise<void> {
+  await closingAfter(async (closer) => {
+    const env = { OLLAMA_HOST: closer.adopt(await startStandIn({ answer: sociable })).url };
+    const options = { data, env, pace: 100, log: { info: (): void => {}, warn: console.warn } };
+    const planner = closer.adopt(await openPlanner(villageGame(undefined, {}), options));
+    await planner.clock.run(planner.world.tick, { ticks: 600 });
+  });
+  await fillLedger(data, rows);
+}
 
 /**
  * Ages a short run into a long one by copying its answers, each with its request, call, adoption and a memory.
@@ -15,8 +31,12 @@ const TICKS_A_ROW = 10;
 export function fillLedger(data: string, rows: number): Promise<void> {
   return closingAfter(async (closer) => {
     const { sql } = closer.adopt(await openStore({ data }, "visit"));
+    // As a replica it checks no foreign keys, which would take most of the time. The sums are still kept.
     await sql(`
       SET session_replication_role = replica;
+      ALTER TABLE call ENABLE ALWAYS TRIGGER summed;
+      ALTER TABLE proposal ENABLE ALWAYS TRIGGER counted;
+      ALTER TABLE adoption ENABLE ALWAYS TRIGGER counted;
       CREATE TEMP TABLE sample AS SELECT row_number() OVER () - 1 AS n, a.* FROM answer a;
       CREATE TEMP TABLE remembered AS SELECT row_number() OVER () - 1 AS n, m.* FROM memory m`);
     const row = COLUMNS.map((name) => (name === "id" || name === "tick" ? `c.${name}` : `p.${name}`));
@@ -32,7 +52,7 @@ export function fillLedger(data: string, rows: number): Promise<void> {
             FROM copy c JOIN call k ON k.id = c.call ORDER BY 1;
         INSERT INTO proposal OVERRIDING SYSTEM VALUE SELECT ${row} FROM copy c JOIN proposal p ON p.id = c.proposal ORDER BY 1;
         INSERT INTO answer SELECT id, id, id FROM copy;
-        INSERT INTO adoption SELECT id, tick + 1 FROM copy;
+        INSERT INTO adoption SELECT id, tick + 1 + id % 7 FROM copy;
         INSERT INTO memory SELECT c.id, villager, c.tick, kind, text, weight, about, said_by, drawn_from
           FROM copy c JOIN remembered m ON m.n = c.id % (SELECT count(*) FROM remembered) ORDER BY 1;
         DROP TABLE copy`);
@@ -41,6 +61,8 @@ export function fillLedger(data: string, rows: number): Promise<void> {
     const [last, tick] = [BASE + rows, BASE + (rows + 1) * TICKS_A_ROW];
     await sql(`
       SELECT setval(pg_get_serial_sequence(name, 'id'), ${last}) FROM unnest(ARRAY['call', 'proposal']) name;
+      INSERT INTO stretch SELECT run, at, at + ${STRETCH_TICKS}, pace, seconds, lived, on_plan, active
+        FROM stretch, generate_series(${BASE}, ${tick - STRETCH_TICKS}, ${STRETCH_TICKS}) at WHERE from_tick = 0;
       UPDATE embedded SET memory = ${last};
       UPDATE world SET tick = ${tick}, asking = jsonb_set(asking::jsonb, '{requests}', '${last}')::json,
         state = jsonb_set(jsonb_set(state::jsonb, '{stage,tick}', '${tick}'), '{stage,memories}', '${last}')::text`);

@@ -14,15 +14,14 @@ import { openPlanner, type PlannerOptions } from "../src/index.js";
 import { spreadOf } from "../src/measure/spread.js";
 import { shipped } from "../src/package.js";
 import { readNews } from "../src/store/pending.js";
-import type { Sql } from "../src/store/sql.js";
 import { openStore } from "../src/store/store.js";
 import { diskBytes } from "../src/store/world.js";
 import { nap } from "../src/wait.js";
 import { startStandIn, usualAnswer } from "../test/support/stand-in.js";
 import { CAST, yard } from "../test/support/yard.js";
+import { foundOldWorld } from "./fill-ledger.js";
 
 const SAMPLES = 10;
-const ROWS_AT_ONCE = 50_000;
 
 setFlagsFromString("--expose-gc");
 const collect: () => void = runInNewContext("gc");
@@ -93,56 +92,38 @@ async function jobs(closer: Closer, options: Options, count = 6000): Promise<voi
   }
 }
 
-/** Copies the first answered request, under ids that the world never uses. One row in three is refused. */
-async function pad(sql: Sql, from: number, to: number): Promise<void> {
-  const each = `generate_series(${from + 1}, ${to}) n, (SELECT * FROM answer ORDER BY request LIMIT 1) a`;
-  const name = "(SELECT array_agg(name) FROM villager)";
-  await sql(
-    `BEGIN; SET LOCAL session_replication_role = replica;
-     INSERT INTO request SELECT 1e9 + n, run, kind, tick, villager, topic, '{}' FROM ${each}, request r WHERE r.id = a.request;
-     INSERT INTO call OVERRIDING SYSTEM VALUE SELECT -n, 1e9 + n, 'padding', now(), 1, 0, 0, 0, 0 FROM ${each};
-     INSERT INTO proposal OVERRIDING SYSTEM VALUE
-       SELECT -n, (${name})[1 + n % 24], tick, kind, model, digest, settings, prompt_sha256, 1, 1, grounding, answer,
-              CASE n % 3 WHEN 0 THEN 'refused' ELSE 'accepted' END, CASE n % 3 WHEN 0 THEN 'law' END, CASE n % 3 WHEN 0 THEN '' END
-         FROM ${each}, proposal p WHERE p.id = a.proposal;
-     INSERT INTO answer SELECT 1e9 + n, -n, -n FROM ${each};
-     INSERT INTO adoption SELECT 1e9 + n, 1 FROM ${each};
-     COMMIT`,
-  );
-  await sql("CHECKPOINT");
+/** The cost of a boundary, of reading the news and of a plan, under a short ledger and under a long one. */
+async function ledger(_closer: Closer, options: Options, count = 1_000_000): Promise<void> {
+  const worlds = [1000, count].map((rows) => ({ rows, data: join(options.data, String(rows)) }));
+  for (const { rows, data } of worlds) await foundOldWorld(data, rows);
+  for (const { rows, data } of worlds) {
+    const medians = await closingAfter((closer) => timeBoundaries(closer, { ...options, data }));
+    console.log(`${rows} ledger rows, medians: ${medians}`);
+  }
 }
 
-/** The cost of a boundary, of reading the news and of a plan, under a short ledger and under a long one. */
-async function ledger(closer: Closer, options: Options, count = 1_000_000): Promise<void> {
+async function timeBoundaries(closer: Closer, options: Options): Promise<string> {
   const planner = closer.adopt(await openPlanner(villageGame(undefined, {}), { ...options, pace: 50 }));
   const { sql } = closer.adopt(await openStore(options, "visit"));
+  // A villager's first plan reads all its memories.
   while (planner.status().accepted < 100) await planner.clock.run(planner.world.tick, { ticks: 50 });
-  let rows = 0;
-  for (const size of [1000, count]) {
+  const [{ newest = 0 } = {}] = await sql<{ newest: number }>("SELECT max(id) AS newest FROM call");
+  const boundaries: number[] = [];
+  const reads: number[] = [];
+  for (let tick = 0; tick < 1000; tick++, await nap(20)) {
+    const happened = planner.world.tick(planner.orders);
+    const before = performance.now();
+    planner.boundary(happened);
+    boundaries.push(performance.now() - before);
+    if (tick % 20 > 0) continue;
     await planner.settle();
-    for (; rows < size; rows = Math.min(size, rows + ROWS_AT_ONCE))
-      await pad(sql, rows, Math.min(size, rows + ROWS_AT_ONCE));
-    const [{ newest = 0 } = {}] = await sql<{ newest: number }>("SELECT max(id) AS newest FROM call");
-    const boundaries: number[] = [];
-    const reads: number[] = [];
-    for (let tick = 0; tick < 1000; tick++, await nap(20)) {
-      const happened = planner.world.tick(planner.orders);
-      const before = performance.now();
-      planner.boundary(happened);
-      boundaries.push(performance.now() - before);
-      if (tick % 20 > 0) continue;
-      await planner.settle();
-      const asked = performance.now();
-      if ((await readNews(sql)).length > 0) reads.push(performance.now() - asked);
-    }
-    const plans = await sql<{ busy_ms: number }>("SELECT busy_ms FROM call WHERE id > $1 AND prompt IS NOT NULL", [
-      newest,
-    ]);
-    const plan = median(plans.map(({ busy_ms }) => busy_ms));
-    console.log(
-      `${size} ledger rows, medians: boundary ${median(boundaries)}, news read ${median(reads)}, plan ${plan}`,
-    );
+    const asked = performance.now();
+    if ((await readNews(sql)).length > 0) reads.push(performance.now() - asked);
   }
+  const plans = await sql<{ ms: number }>("SELECT busy_ms AS ms FROM call WHERE id > $1 AND prompt IS NOT NULL", [
+    newest,
+  ]);
+  return `boundary ${median(boundaries)}, news read ${median(reads)}, plan ${median(plans.map(({ ms }) => ms))}`;
 }
 
 const [only, count] = process.argv.slice(2);

@@ -8,14 +8,13 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { type Closer, closingAfter } from "../src/closer.js";
 import { spreadOf } from "../src/measure/spread.js";
-import { openStore } from "../src/store/store.js";
 import { nap } from "../src/wait.js";
 import type { Now } from "../src/web/shapes.js";
 import { launchBrowser } from "../test/support/browser.js";
 import { type PageRun, startPageRun } from "../test/support/page-run.js";
+import { foundOldWorld } from "./fill-ledger.js";
 
 const TIMES = 9;
-const ROWS_AT_ONCE = 50_000;
 const viewport = { width: 1280, height: 800 };
 
 const { values: flags } = parseArgs({
@@ -26,12 +25,16 @@ const { values: flags } = parseArgs({
   },
 });
 
-async function newWorld(closer: Closer, ...args: string[]): Promise<PageRun & { data: string }> {
+async function scratch(closer: Closer): Promise<string> {
   const data = await mkdtemp(join(tmpdir(), "firstlight-bench-"));
   closer.defer(() => rm(data, { recursive: true, force: true }));
+  return data;
+}
+
+async function runIn(closer: Closer, data: string, ...args: string[]): Promise<PageRun> {
   const run = await startPageRun(["run", "--data", data, "--port", "0", ...args]);
   closer.defer(run.stop);
-  return { ...run, data };
+  return run;
 }
 
 async function time(what: string, once: () => Promise<number>): Promise<void> {
@@ -44,34 +47,11 @@ async function time(what: string, once: () => Promise<number>): Promise<void> {
   );
 }
 
-/** Made-up rows: a tenth are refused, and nothing is refused by `law`, so that some filters find nothing. */
-function fillLedger(data: string, rows: number): Promise<void> {
-  return closingAfter(async (closer) => {
-    const { sql } = closer.adopt(await openStore({ data }, "visit"));
-    for (let from = 0; from < rows; from += ROWS_AT_ONCE) {
-      await sql(
-        `INSERT INTO proposal (villager, tick, kind, model, digest, settings, prompt_sha256, tokens_in, tokens_out,
-                               answer, verdict, failed, reason)
-         SELECT name, 0, CASE WHEN n % 7 = 0 THEN 'line' ELSE 'plan' END, 'made-up', repeat('a', 64), '{}', repeat('b', 64),
-                80, 30, '"go home, wait, go square because it is late"',
-                CASE WHEN refused THEN 'refused' ELSE 'accepted' END, CASE WHEN refused THEN 'shape' END,
-                CASE WHEN refused THEN 'it is cut off at character ' || n % 300 END
-           FROM generate_series($1::int, $2) n, LATERAL (SELECT n % 11 = 0 AS refused) verdict,
-                LATERAL (SELECT name FROM villager WHERE id = 1 + n % 24) who`,
-        [from + 1, Math.min(rows, from + ROWS_AT_ONCE)],
-      );
-      await sql("CHECKPOINT");
-    }
-    // A world gets this from its upkeep, long before it has so many rows.
-    await sql("ANALYZE proposal");
-  });
-}
-
 async function paintAndPages(closer: Closer, rows: number): Promise<void> {
-  const run = await newWorld(closer, "--no-worker");
-  await run.api("controls", { paused: true });
-  await fillLedger(run.data, rows);
-  const name = encodeURIComponent((await run.api<Now>("controls", { paused: false })).standings[0]?.name ?? "");
+  const data = await scratch(closer);
+  await foundOldWorld(data, rows);
+  const run = await runIn(closer, data, "--no-worker");
+  const name = encodeURIComponent((await run.api<Now>("now")).standings[0]?.name ?? "");
 
   console.log(`median  worst  (ms, of ${TIMES}, with ${rows} rows)`);
   const filters = [
@@ -112,7 +92,7 @@ async function paintAndPages(closer: Closer, rows: number): Promise<void> {
 /** One seed each time, so that the model is asked much the same. */
 function roundWith(open: boolean, ticks: number): Promise<number> {
   return closingAfter(async (closer) => {
-    const run = await newWorld(closer, "--seed", "101", "--no-speech", "--no-reflection");
+    const run = await runIn(closer, await scratch(closer), "--seed", "101", "--no-speech", "--no-reflection");
     if (open) await (await closer.adopt(await launchBrowser()).newPage({ viewport })).goto(run.address);
     let now = await run.api<Now>("now");
     for (; now.tick < ticks; now = await run.api<Now>("now")) await nap(2000);

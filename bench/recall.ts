@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import { readConduct, readVillage } from "../src/config/config.js";
 import { VILLAGE_VERBS } from "../src/law/verbs.js";
 import { spreadOf } from "../src/measure/spread.js";
-import { type Embedding, embeddingOf, type Memory, recall } from "../src/mind/recall.js";
+import { type Embedding, embeddingOf } from "../src/mind/embedding.js";
+import { type Memory, recall } from "../src/mind/recall.js";
 import { echoesAt, emptyStream, takeIn } from "../src/mind/stream.js";
 import { openVillage } from "../src/sim/village.js";
 

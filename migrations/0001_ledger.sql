@@ -91,7 +91,5 @@ CREATE INDEX proposal_by_check ON proposal (failed, id) WHERE failed IS NOT NULL
 -- even when each filter is common and the mix is rare.
 CREATE INDEX proposal_by_outcome ON proposal (kind, coalesce(failed, ''), id);
 CREATE INDEX proposal_by_villager_and_outcome ON proposal (villager, kind, coalesce(failed, ''), id);
--- A run ends with its own figures, which must not wait on a scan of the whole ledger.
-CREATE INDEX proposal_by_tick ON proposal (tick);
 
 SELECT make_append_only(name) FROM unnest(ARRAY['memory', 'proposal']::regclass[]) AS name;

@@ -98,18 +98,6 @@ CREATE TABLE step_refusal (
     step     int    NOT NULL
 );
 
-CREATE TABLE tally (
-    run       int    NOT NULL REFERENCES run,
-    from_tick bigint NOT NULL,
-    to_tick   bigint NOT NULL,
-    pace      real,
-    seconds   real   NOT NULL,
-    lived     json   NOT NULL,
-    due       json   NOT NULL,
-
-    PRIMARY KEY (run, from_tick)
-);
-
 -- Every memory up to this id has a vector under this digest.
 CREATE TABLE embedded (
     digest text   PRIMARY KEY,

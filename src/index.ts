@@ -7,7 +7,7 @@ export type { Happened, NewMemory, Order, World } from "./law/world.js";
 export { openPage, type PageOptions } from "./library/open-page.js";
 export { type OpenPlanner, openPlanner } from "./library/open-planner.js";
 export type { Game, PlannerOptions } from "./library/options.js";
-export type { Report } from "./run/report.js";
+export type { Report } from "./measure/report.js";
 export type { Status } from "./run/status.js";
 export type { ProposalRow } from "./store/proposal.js";
 export type { Api, Page } from "./web/server.js";

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { cpus } from "node:os";
 import { closingAfter } from "../closer.js";
 import { readConduct, readModels } from "../config/config.js";
@@ -99,9 +99,7 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
         model,
         ...pin,
         processor: `${await models.processor()}; this host: ${cpus().length} × ${cpus()[0]?.model.trim()}`,
-        config_sha256: createHash("sha256")
-          .update(JSON.stringify([conduct, replays?.foundedOn(undefined)]))
-          .digest("hex"),
+        config_sha256: hash("sha256", JSON.stringify([conduct, replays?.foundedOn(undefined)])),
       };
       const runs = heats.map((reports, heat) => {
         const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;

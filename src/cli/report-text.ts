@@ -1,5 +1,5 @@
+import type { Report } from "../measure/report.js";
 import { PARTS, type Round } from "../measure/round.js";
-import type { Report } from "../run/report.js";
 import { bar, megabytes, percent, rounded, table } from "./print.js";
 
 const BAR = 40;
@@ -79,7 +79,7 @@ export function details(report: Report): string[][] {
         one.name,
         one.model,
         rounded(one.plans_a_minute),
-        one.seen_at.toISOString(),
+        one.seen_at,
         one.alive ? (one.note ?? "working") : "stopped",
       ]),
     ),

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Asking, judge } from "../law/answer.js";
 import type { BodyId } from "../law/verbs.js";
 import { type Refusal, refusalOf } from "../law/verdict.js";
@@ -80,7 +80,7 @@ export async function askModel(
     model,
     digest,
     settings: { limit, context, temperature, seed, profile, form },
-    prompt_sha256: createHash("sha256").update(draft.prompt).digest("hex"),
+    prompt_sha256: hash("sha256", draft.prompt),
     tokens_in: tokensIn,
     tokens_out: tokensOut,
     grounding,

@@ -1,5 +1,6 @@
 import type { Asking } from "../law/answer.js";
-import { type Embedding, embeddingOf, type Retrieval, recall, type Scored } from "../mind/recall.js";
+import { type Embedding, embeddingOf } from "../mind/embedding.js";
+import { type Retrieval, recall, type Scored } from "../mind/recall.js";
 import { echoesAt, takeIn } from "../mind/stream.js";
 import type { Text } from "../store/vector.js";
 import type { Desk } from "./desk.js";

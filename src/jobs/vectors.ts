@@ -1,4 +1,4 @@
-import { type Embedding, embeddingOf } from "../mind/recall.js";
+import { type Embedding, embeddingOf } from "../mind/embedding.js";
 import type { Pin } from "../models/model.js";
 import type { Sql } from "../store/sql.js";
 import { readVectors, storeVectors, type Text } from "../store/vector.js";

@@ -6,10 +6,11 @@ import { game as gameShape } from "../config/game.js";
 import { checkRules } from "../config/law.js";
 import { type JobQueue, openBroker, queueName } from "../jobs/queue.js";
 import type { World } from "../law/world.js";
+import type { Report } from "../measure/report.js";
 import { type Clock, startClock } from "../run/clock.js";
 import { type Founding, settleFounding } from "../run/founding.js";
 import { type Planner, startPlanner } from "../run/planner.js";
-import { type Report, reportOn } from "../run/report.js";
+import { reportOn } from "../run/report.js";
 import { beginRun, stateOf } from "../run/resume.js";
 import { takeLease } from "../store/lease.js";
 import { openRequests } from "../store/pending.js";
@@ -36,10 +37,7 @@ export interface OpenPlanner<Own extends World> extends Planner {
   report(): Promise<Report>;
   /** Saves, and waits until the queue has no request left. Call it between ticks. */
   settle(): Promise<void>;
-  /**
-   * Stops the worker, and gives the figures that the world ends on. Only `close` may follow.
-   * Those of this "run" alone are quick however old the world is.
-   */
+  /** Stops the worker, and gives the figures that the world, or this run alone, ends on. Only `close` may follow. */
   finish(scope?: "world" | "run"): Promise<Report>;
   /** Saves and stops. If the database is away, it waits for it. */
   close(): Promise<void>;

@@ -6,10 +6,21 @@ export type Lived = [ticks: number, onPlan: number, active: number];
 /** Steps of one verb when they fell due. */
 export type Due = [passed: number, refused: number];
 
-/** Counts over a stretch of ticks, by villager's name and by verb. */
-export interface Tally {
+/** `sum_calls` in the migrations cuts calls at the same ticks. */
+export const STRETCH_TICKS = 500;
+
+/** Some ticks of one run, everybody's together. It ends at a multiple of `STRETCH_TICKS`, or with the run. */
+export interface Stretch {
   from: number;
   to: number;
+  /** Ticks a second. Null at full pace, where nobody is asked. */
+  pace: number | null;
+  seconds: number;
+  lived: Lived;
+}
+
+/** One run's counts, by villager's name and by verb. */
+export interface Tally {
   lived: [name: string, ...Lived][];
   due: [verb: string, ...Due][];
 }
@@ -19,11 +30,11 @@ export interface Shares {
   active_share: number;
 }
 
-export function sharesOf(lived: Tally["lived"]): Shares {
-  const ticks = Math.max(1, total(lived.map((row) => row[1])));
+export function sharesOf(lived: readonly Lived[]): Shares {
+  const all = Math.max(1, total(lived.map(([ticks]) => ticks)));
   return {
-    on_plan_share: total(lived.map((row) => row[2])) / ticks,
-    active_share: total(lived.map((row) => row[3])) / ticks,
+    on_plan_share: total(lived.map(([, onPlan]) => onPlan)) / all,
+    active_share: total(lived.map(([, , active]) => active)) / all,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Asking } from "../law/answer.js";
 import type { BodyId } from "../law/verbs.js";
 import type { NewMemory } from "../law/world.js";
+import { cosines, type Embedding } from "./embedding.js";
 
 export interface Memory {
   id: number;
@@ -29,41 +30,6 @@ export interface Scored {
   score: number;
 }
 
-/** A vector with its length. Memories of the same text share one. */
-export interface Embedding {
-  values: Float32Array;
-  norm: number;
-}
-
-export function embeddingOf(values: Float32Array): Embedding {
-  return { values, norm: Math.sqrt(dot(values, values)) };
-}
-
-export function cosine(a: Embedding, b: Embedding): number {
-  if (a.values.length !== b.values.length) {
-    throw new Error(`a vector of ${a.values.length} numbers cannot be compared with one of ${b.values.length}`);
-  }
-  return a.norm === 0 || b.norm === 0 ? 0 : dot(a.values, b.values) / (a.norm * b.norm);
-}
-
-/** In float64 and in a fixed order, so every machine gets the same digits. Four sums let the processor overlap them. */
-function dot(a: Float32Array, b: Float32Array): number {
-  // Not destructured: V8 then keeps them in registers, which halves the time of a recall.
-  let first = 0;
-  let second = 0;
-  let third = 0;
-  let fourth = 0;
-  let i = 0;
-  for (; i + 3 < a.length; i += 4) {
-    first += (a[i] as number) * (b[i] as number);
-    second += (a[i + 1] as number) * (b[i + 1] as number);
-    third += (a[i + 2] as number) * (b[i + 2] as number);
-    fourth += (a[i + 3] as number) * (b[i + 3] as number);
-  }
-  for (; i < a.length; i++) first += (a[i] as number) * (b[i] as number);
-  return first + second + third + fourth;
-}
-
 /** One villager's memories of one text, oldest first. */
 export interface Echoes {
   embedding: Embedding;
@@ -77,12 +43,16 @@ export interface Echoes {
  * The k memories that come to mind at `now`, best first, ties by id. Exact: a memory is passed over only when
  * nothing that it could score would get it in.
  */
-export function recall(stream: Iterable<Echoes>, question: Embedding, now: number, retrieval: Retrieval): Scored[] {
+export function recall(stream: readonly Echoes[], question: Embedding, now: number, retrieval: Retrieval): Scored[] {
   const top: Scored[] = [];
   const recencyAt = (tick: number): number => 0.5 ** ((now - tick) / retrieval.half_life);
   const bar = (): number => top[retrieval.k - 1]?.score ?? -Infinity;
-  for (const { embedding, memories, heaviest, newest } of stream) {
-    const relevance = Math.max(0, cosine(question, embedding));
+  const closeness = cosines(
+    question,
+    stream.map(({ embedding }) => embedding),
+  );
+  for (const [index, { memories, heaviest, newest }] of stream.entries()) {
+    const relevance = Math.max(0, closeness[index] as number);
     if (newest <= now && scoreOf(recencyAt(newest), heaviest / 10, relevance, retrieval) < bar()) continue;
     for (let i = memories.length - 1; i >= 0; i--) {
       const memory = memories[i] as Memory;

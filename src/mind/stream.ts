@@ -1,4 +1,5 @@
-import type { Echoes, Embedding, Memory } from "./recall.js";
+import type { Embedding } from "./embedding.js";
+import type { Echoes, Memory } from "./recall.js";
 
 /** One character's memories, grouped by text so that recall takes each cosine once. */
 export interface Stream {
@@ -31,9 +32,10 @@ export function takeIn(stream: Stream, now: number, vectorOf: (text: string) => 
 }
 
 /** The stream as it stood at `now`, which is earlier than its newest memory when an old request is retried. */
-export function echoesAt(stream: Stream, now: number): Iterable<Echoes> {
-  if (stream.through <= now) return stream.byText.values();
-  return [...stream.byText.values()]
+export function echoesAt(stream: Stream, now: number): Echoes[] {
+  const all = [...stream.byText.values()];
+  if (stream.through <= now) return all;
+  return all
     .map((echoes) => ({ ...echoes, memories: echoes.memories.filter(({ tick }) => tick <= now) }))
     .filter(({ memories }) => memories.length > 0);
 }

@@ -71,7 +71,8 @@ export interface Wiring {
   failure: AbortController;
 }
 
-export interface Conduct {
+/** What this run goes by. */
+export interface Terms {
   script: Script;
   policy: Policy;
   pace: number | null;
@@ -83,11 +84,11 @@ export interface Conduct {
 export function startPlanner(
   world: World,
   resumed: Resumed,
-  conduct: Conduct,
+  terms: Terms,
   wiring: Wiring,
 ): { planner: Planner; stop(): void } {
   const { run, stage, agenda } = resumed;
-  const { script, policy } = conduct;
+  const { script, policy } = terms;
   const { law } = script;
   const { store, lease, log, failure } = wiring;
   const events = new EventEmitter<PlannerEvents>();
@@ -119,7 +120,7 @@ export function startPlanner(
     const checkpoint = tick - last.checkpoint >= CHECKPOINT_TICKS;
     last = { saves: last.saves + 1, tick, at: performance.now(), checkpoint: checkpoint ? tick : last.checkpoint };
     const saved = { run, saves: last.saves, tick, asking: structuredClone(agenda), ...sealState(stage, world) };
-    saver.push({ ...unsaved, tallies: counting.take(), world: saved, checkpoint });
+    saver.push({ ...unsaved, counted: counting.take(), world: saved, checkpoint });
     unsaved = nothingUnsaved();
   };
 
@@ -170,7 +171,7 @@ export function startPlanner(
     );
 
     const wanted = unsaved.requests.length > 0 || performance.now() - last.at >= SAVE_EVERY_MS;
-    if ((wanted && saver.backlog === 0) || tick - last.tick >= conduct.unsavedTicks) seal();
+    if ((wanted && saver.backlog === 0) || tick - last.tick >= terms.unsavedTicks) seal();
     if (planner.full && saver.trouble)
       log.warn(`the world is paused at tick ${tick}, until ${store.where} takes its unsaved work`);
     return orders;
@@ -206,7 +207,7 @@ export function startPlanner(
     get full() {
       return saver.backlog > 1;
     },
-    pace: conduct.pace,
+    pace: terms.pace,
     failed: failure.signal,
     events,
     boundary: (happened = {}) => {

@@ -2,7 +2,7 @@ import type { Character } from "../law/view.js";
 import { type Exchange, exchangesIn } from "../store/history.js";
 import { allRuns, type Run } from "../store/run.js";
 import type { Store } from "../store/store.js";
-import { readTallies } from "../store/tally.js";
+import { readPeriods } from "../store/tally.js";
 import { readCast } from "../store/villager.js";
 import { type Checkpoint, checkpointsUpTo, readWorld } from "../store/world.js";
 import type { Founding } from "./founding.js";
@@ -32,10 +32,10 @@ export function lastTickOf({ checkpoints }: Header): number {
 export async function recordingOf(store: Store, { withCalls = false } = {}): Promise<Recording> {
   const { sql } = store;
   const { founding, tick, state_sha256 } = await readWorld(store);
-  const tallies = await readTallies(sql);
+  const wholeRuns = await readPeriods(sql, tick + 1);
   const runs = (await allRuns(sql)).map(({ started_at: _when, disk_bytes: _size, ...run }) => ({
     ...run,
-    pace: tallies.findLast((tally) => tally.run === run.id)?.pace ?? null,
+    pace: wholeRuns.find((period) => period.run === run.id)?.pace ?? null,
   }));
   const checkpoints = [...(await checkpointsUpTo(sql, tick)), { tick, state_sha256 }];
   return {

@@ -1,94 +1,47 @@
 import { Misuse } from "../fault.js";
 import { CHECKS } from "../law/verdict.js";
 import { lastCrew, shiftsOf } from "../measure/labour.js";
-import { busyMs, meaningOf, type Round, roundOf, total } from "../measure/round.js";
-import { type Shares, sharesOf, type VerbFigures, verbFigures } from "../measure/tally.js";
-import { type CallSum, countRows, measureWaits, type RowCount, sumCalls, type Waits } from "../store/figures.js";
+import type { Gaps, Report, Verdicts } from "../measure/report.js";
+import { busyMs, meaningOf, roundOf, total, type Village } from "../measure/round.js";
+import { spreadOver } from "../measure/spread.js";
+import { STRETCH_TICKS, sharesOf, type Tally, verbFigures } from "../measure/tally.js";
 import { allRuns, type Run } from "../store/run.js";
 import type { Store } from "../store/store.js";
-import { readTallies, type TimedTally } from "../store/tally.js";
-import { readWorkers } from "../store/worker.js";
+import { type CallSum, countRows, countWaits, type RowCount, sumCalls, type WaitCount } from "../store/sums.js";
+import { type Period, readPeriods, readTallies } from "../store/tally.js";
+import { readWorkers, type WorkerRow } from "../store/worker.js";
 import { diskBytes, readWorld } from "../store/world.js";
-import { TALLY_TICKS } from "./counting.js";
 
 const MOST_PERIODS = 12;
 const SECONDS_A_DAY = 86_400;
-
-interface Verdicts {
-  accepted: number;
-  refused: number;
-}
-
-/** Counts and shares cover every run in scope. The round is that of the last run in which a plan was answered. */
-export interface Report extends Shares, Verdicts, Omit<Waits, "villager"> {
-  tick: number;
-  state_sha256: string;
-  villagers: number;
-  profile: string;
-  model: string | null;
-  pace: number | null;
-  horizon: number;
-  round_ticks: number | null;
-  round: Round | null;
-  meaning: string;
-  acceptance: number | null;
-  /** By check: answers refused on arrival, and steps or lines refused when due. */
-  refusals: { check: string; on_arrival: number; when_due: number }[];
-  verbs: VerbFigures[];
-  /** What speech and reflection gave, and the ticks that each adds to the round. */
-  talk: ({ kind: string; round_ticks: number | null } & Verdicts)[];
-  failed_calls: number;
-  failures: Record<string, number>;
-  periods: ({ from: number; to: number; run: number; profile: string; round_ticks: number | null } & Shares)[];
-  by_villager: ({ villager: string } & Shares & Verdicts & Pick<Waits, "gap_median" | "gap_worst">)[];
-  workers: {
-    name: string;
-    model: string | null;
-    plans_a_minute: number | null;
-    alive: boolean;
-    seen_at: Date;
-    note: string | null;
-  }[];
-  disk_bytes: number;
-  disk_bytes_a_day: number | null;
-}
 
 /** The figures of one run, or of the whole world. */
 export async function reportOn(store: Store, onlyRun?: number): Promise<Report> {
   const { sql } = store;
   const { tick, state_sha256 } = await readWorld(store);
   const every = await allRuns(sql);
-  const runs = every.filter(({ id }) => onlyRun === undefined || id === onlyRun);
-  const [first] = runs;
-  if (!first)
-    throw new Misuse(`there is no run ${onlyRun}. This world has runs ${every.map(({ id }) => id).join(", ")}.`);
-  const ticks = { from: first.from_tick, to: every.find(({ id }) => id > (onlyRun ?? Infinity))?.from_tick ?? tick };
-  const width = TALLY_TICKS * Math.max(1, Math.ceil((ticks.to - ticks.from) / TALLY_TICKS / MOST_PERIODS));
-
-  const [everyTally, calls, rows, waits, workers, disk_bytes] = await Promise.all([
-    readTallies(sql),
-    sumCalls(sql, ticks, width),
-    countRows(sql, ticks),
-    measureWaits(sql, ticks),
+  const { runs, width } = scopeOf(every, onlyRun, tick);
+  const ids = runs.map(({ id }) => id);
+  const [periods, tallies, calls, rows, waits, workers, disk_bytes] = await Promise.all([
+    readPeriods(sql, width),
+    readTallies(sql, ids),
+    sumCalls(sql, ids, width),
+    countRows(sql, ids),
+    countWaits(sql, ids),
     readWorkers(sql),
     diskBytes(sql),
   ]);
-  const tallies = everyTally.filter((tally) => runs.some(({ id }) => id === tally.run));
-  const answered = ({ id }: Run): boolean =>
-    calls.some((call) => call.run === id && call.kind === "plan" && !call.failure);
+
+  const answered = (run: Run): boolean => during(run, calls).some((call) => call.kind === "plan" && !call.failure);
   const run = runs.findLast(answered) ?? (runs.at(-1) as Run);
   const { law } = run.thinking;
-  const ofRun = <Item extends { run: number }>(items: Item[], id: number): Item[] =>
-    items.filter((item) => item.run === id);
-  const ownCalls = ofRun(calls, run.id);
-  const village = villageOf(ofRun(tallies, run.id), law.horizon);
+  const ownCalls = during(run, calls);
+  const village = villageOf(run, during(run, periods));
   const round = roundOf(lastCrew(shiftsOf(ownCalls)), village);
-  const lived = tallies.flatMap((tally) => tally.lived);
   const plans = verdictsOf(rows, "plan");
-  const failed = calls.filter(({ failure }) => failure !== null);
-  const waitsOf = (villager: string | null): Waits | undefined => waits.find((row) => row.villager === villager);
-  const { villager: _everybody, ...overall } = waitsOf(null) as Waits;
-  const seconds = total(everyTally.map((tally) => tally.seconds));
+  const ages = spreadOver(waits.flatMap(({ wait, ticks }) => (wait === "age" ? ticks : [])));
+  const seconds = total(periods.map((period) => period.seconds));
+  const grown = Math.max(0, disk_bytes - (every[0] as Run).disk_bytes);
 
   return {
     tick,
@@ -101,10 +54,12 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
     round_ticks: round?.round_ticks ?? null,
     round,
     meaning: meaningOf(round, village, law.staleness),
-    ...sharesOf(lived),
+    ...sharesOf(runs.flatMap((one) => during(one, periods)).map(({ lived }) => lived)),
     ...plans,
     acceptance: plans.accepted + plans.refused > 0 ? plans.accepted / (plans.accepted + plans.refused) : null,
-    ...overall,
+    ...gapsOf(waits),
+    age_median: ages?.median ?? null,
+    age_worst: ages?.most ?? null,
     refusals: CHECKS.map((check) => ({
       check,
       on_arrival: rowsWhere(rows, (row) => row.failed === check && row.kind !== "step"),
@@ -118,57 +73,81 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
       const part = msOf(ownCalls.filter((call) => call.kind === kind && !call.failure)) / msOf(ownCalls);
       return { kind, ...verdictsOf(rows, kind), round_ticks: round && round.round_ticks * part };
     }),
-    failed_calls: total(failed.map((sum) => sum.calls)),
-    failures: Object.fromEntries(
-      [...groups(failed, (sum) => sum.failure)].map(([name, sums]) => [name, total(sums.map((sum) => sum.calls))]),
-    ),
-    periods: [...groups(tallies, (tally) => `${tally.run} ${Math.floor(tally.from / width)}`).values()].map((some) => {
-      const { from, run: id } = some[0];
-      const during = ofRun(calls, id).filter(({ period }) => period === Math.floor(from / width));
-      return {
-        from,
-        to: Math.max(...some.map(({ to }) => to)),
-        run: id,
-        profile: runs.find((one) => one.id === id)?.profile ?? "",
-        round_ticks: roundOf(lastCrew(shiftsOf(during)), villageOf(some, law.horizon))?.round_ticks ?? null,
-        ...sharesOf(some.flatMap((tally) => tally.lived)),
-      };
-    }),
-    by_villager: [...groups(lived, ([name]) => name)].map(([villager, own]) => ({
-      villager,
-      ...sharesOf(own),
-      ...verdictsOf(
-        rows.filter((row) => row.villager === villager),
-        "plan",
-      ),
-      gap_median: waitsOf(villager)?.gap_median ?? null,
-      gap_worst: waitsOf(villager)?.gap_worst ?? null,
-    })),
-    workers: workers.map(({ name, alive, seen_at, status }) => {
-      const [shift] = shiftsOf(ownCalls.filter(({ worker }) => worker === name));
-      const plans_a_minute = shift ? (60_000 * shift.plans) / busyMs(shift) : null;
-      return {
-        name,
-        model: status.model?.name ?? null,
-        plans_a_minute,
-        alive,
-        seen_at,
-        note: status.trouble ?? status.doing ?? null,
-      };
-    }),
+    ...failuresOf(calls),
+    periods: runs.flatMap((one) => during(one, periods).map((period) => periodFigures(one, period, calls))),
+    by_villager: byVillager(tallies, rows, waits),
+    workers: workers.map((worker) => workerFigures(worker, ownCalls)),
     disk_bytes,
-    disk_bytes_a_day:
-      seconds > 0 ? (Math.max(0, disk_bytes - (every[0] as Run).disk_bytes) * SECONDS_A_DAY) / seconds : null,
+    disk_bytes_a_day: seconds > 0 ? (grown * SECONDS_A_DAY) / seconds : null,
   };
 }
 
-function villageOf(
-  tallies: readonly TimedTally[],
-  horizon: number,
-): { villagers: number; pace: number; horizon: number } {
-  const last = tallies.at(-1);
-  const villagers = last ? Math.round(total(last.lived.map(([, ticks]) => ticks)) / (last.to - last.from)) : 0;
-  return { villagers, pace: tallies.findLast(({ pace }) => pace !== null)?.pace ?? 0, horizon };
+/** The runs to report on, and the width of a period that cuts their ticks into about `MOST_PERIODS`. */
+function scopeOf(every: Run[], onlyRun: number | undefined, tick: number): { runs: Run[]; width: number } {
+  const runs = every.filter(({ id }) => onlyRun === undefined || id === onlyRun);
+  const [first] = runs;
+  if (!first)
+    throw new Misuse(`there is no run ${onlyRun}. This world has runs ${every.map(({ id }) => id).join(", ")}.`);
+  const ticks = (every.find(({ id }) => id > (onlyRun ?? Infinity))?.from_tick ?? tick) - first.from_tick;
+  return { runs, width: STRETCH_TICKS * Math.max(1, Math.ceil(ticks / STRETCH_TICKS / MOST_PERIODS)) };
+}
+
+function during<Item extends { run: number }>({ id }: Run, items: readonly Item[]): Item[] {
+  return items.filter(({ run }) => run === id);
+}
+
+function villageOf({ thinking }: Run, periods: readonly Period[]): Village {
+  return {
+    villagers: periods.at(-1)?.villagers ?? 0,
+    pace: periods.findLast(({ pace }) => pace !== null)?.pace ?? 0,
+    horizon: thinking.law.horizon,
+  };
+}
+
+function periodFigures(run: Run, period: Period, calls: readonly CallSum[]): Report["periods"][number] {
+  const within = during(run, calls).filter((call) => call.period === period.period);
+  return {
+    from: period.from,
+    to: period.to,
+    run: run.id,
+    profile: run.profile,
+    round_ticks: roundOf(lastCrew(shiftsOf(within)), villageOf(run, [period]))?.round_ticks ?? null,
+    ...sharesOf([period.lived]),
+  };
+}
+
+function byVillager(tallies: Tally[], rows: readonly RowCount[], waits: readonly WaitCount[]): Report["by_villager"] {
+  const [rowsOf, waitsOf] = [groups(rows, (row) => row.villager), groups(waits, (wait) => wait.villager)];
+  const lived = tallies.flatMap((tally) => tally.lived);
+  return [...groups(lived, ([name]) => name)].map(([villager, own]) => ({
+    villager,
+    ...sharesOf(own.map(([, ...counts]) => counts)),
+    ...verdictsOf(rowsOf.get(villager) ?? [], "plan"),
+    ...gapsOf(waitsOf.get(villager) ?? []),
+  }));
+}
+
+function workerFigures({ name, alive, seen_at, status }: WorkerRow, calls: CallSum[]): Report["workers"][number] {
+  const [shift] = shiftsOf(calls.filter(({ worker }) => worker === name));
+  return {
+    name,
+    model: status.model?.name ?? null,
+    plans_a_minute: shift ? (60_000 * shift.plans) / busyMs(shift) : null,
+    alive,
+    seen_at: seen_at.toISOString(),
+    note: status.trouble ?? status.doing ?? null,
+  };
+}
+
+function failuresOf(calls: readonly CallSum[]): Pick<Report, "failed_calls" | "failures"> {
+  const failures: Report["failures"] = {};
+  for (const { failure, calls: count } of calls) if (failure) failures[failure] = (failures[failure] ?? 0) + count;
+  return { failed_calls: total(Object.values(failures)), failures };
+}
+
+function gapsOf(waits: readonly WaitCount[]): Gaps {
+  const gaps = spreadOver(waits.flatMap(({ wait, ticks }) => (wait === "gap" ? ticks : [])));
+  return { gap_median: gaps?.median ?? null, gap_worst: gaps?.most ?? null };
 }
 
 function rowsWhere(rows: readonly RowCount[], test: (row: RowCount) => boolean): number {
@@ -187,8 +166,8 @@ function msOf(calls: readonly CallSum[]): number {
 }
 
 /** `Map.groupBy` needs Node 21. */
-function groups<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
-  const grouped = new Map<Key, [Item, ...Item[]]>();
+function groups<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const grouped = new Map<string, Item[]>();
   for (const item of items) grouped.get(keyOf(item))?.push(item) ?? grouped.set(keyOf(item), [item]);
   return grouped;
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { stringify } from "safe-stable-stringify";
 import { checked } from "../config/explain.js";
 import { Misuse } from "../fault.js";
@@ -75,7 +75,7 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
 function hashOf(call: Call): string {
   if (deeperThan(DEEPEST_STATE, call.state))
     throw new Misuse(`the boundary: state: expected at most ${DEEPEST_STATE} levels of nesting.`);
-  return createHash("sha256").update(stringify(call)).digest("hex");
+  return hash("sha256", stringify(call));
 }
 
 function deeperThan(levels: number, value: unknown): boolean {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../fault.js";
@@ -21,7 +21,7 @@ export async function migrate(sql: Sql, folder: string = shipped("migrations")):
 
   for (const file of files) {
     const text = readFileSync(join(folder, file), "utf8");
-    const sha256 = createHash("sha256").update(text).digest("hex");
+    const sha256 = hash("sha256", text);
     const before = applied.find((row) => row.file === file);
     if (before?.sha256 === sha256) continue;
     if (before)

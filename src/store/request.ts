@@ -58,7 +58,7 @@ export async function readErrand(sql: Sql, id: number): Promise<Errand | undefin
     `SELECT r.id, r.run, r.tick, ${ASKING} AS asking, EXISTS (SELECT FROM answer WHERE request = $1) AS answered,
             coalesce(p.state = 'open', false) AS open, w.tick - r.tick AS ticks_old,
             coalesce(extract(epoch FROM now() - p.asked_at), 0)::real AS seconds_old, w.cast_changes,
-            coalesce((SELECT pace FROM tally ORDER BY run DESC, from_tick DESC LIMIT 1), 0) AS pace
+            coalesce((SELECT pace FROM stretch ORDER BY run DESC, from_tick DESC LIMIT 1), 0) AS pace
        FROM world w, request r LEFT JOIN villager v ON v.name = r.villager LEFT JOIN pending p ON p.request = r.id
       WHERE r.id = $1`,
     [id],

@@ -6,7 +6,7 @@ import { clearNews, type News } from "./pending.js";
 import { appendStepRefusal, type ProposalRow, type StepRefusal } from "./proposal.js";
 import { addRequests, type Request } from "./request.js";
 import type { Sql } from "./sql.js";
-import { type TimedTally, writeTally } from "./tally.js";
+import { type Counted, writeCounted } from "./tally.js";
 import { enrol } from "./villager.js";
 import { addCheckpoint, type WorldSave, writeWorld } from "./world.js";
 
@@ -18,16 +18,16 @@ export interface Unsaved {
   refusals: StepRefusal[];
   requests: Request[];
   news: Pick<News, "request" | "ending">[];
-  tallies: TimedTally[];
 }
 
 export interface Save extends Unsaved {
   world: Omit<WorldSave, "castChanged">;
   checkpoint: boolean;
+  counted: Counted;
 }
 
 export function nothingUnsaved(): Unsaved {
-  return { joined: [], memories: [], adoptions: [], refusals: [], requests: [], news: [], tallies: [] };
+  return { joined: [], memories: [], adoptions: [], refusals: [], requests: [], news: [] };
 }
 
 /** Call it in a transaction. It is safe to repeat, and gives the rows of the steps that were refused. */
@@ -40,7 +40,7 @@ export async function writeSave(sql: Sql, save: Save): Promise<ProposalRow[]> {
   await appendAdoptions(sql, save.adoptions);
   await addRequests(sql, save.requests);
   await clearNews(sql, save.news);
-  for (const tally of save.tallies) await writeTally(sql, save.world.run, tally);
+  await writeCounted(sql, save.world.run, save.counted);
   const rows: ProposalRow[] = [];
   for (const refusal of save.refusals) rows.push(await appendStepRefusal(sql, refusal));
   return rows;

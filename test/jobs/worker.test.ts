@@ -268,7 +268,7 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     const [stale, nearly] = [await write({ kind: "plan" }, now - 1), await write({ kind: "plan" })];
     await store.sql("UPDATE world SET tick = $1", [now + 1_000_000]);
     await store.sql("UPDATE pending SET asked_at = now() - interval '1 minute'");
-    await store.sql("INSERT INTO tally VALUES (1, 0, 1, 10, 1, '[]', '[]')");
+    await store.sql("INSERT INTO stretch VALUES (1, 0, 1, 10, 1, 0, 0, 0)");
     await hire({ answer: () => ({ fault: "busy" }) });
     for (const request of [stale, nearly]) await enqueue(queue, request);
     expect(await outcome(stale.id)).toMatchObject({ calls: [], ending: "lapsed" });

@@ -1,7 +1,8 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { lastCrew, shiftsOf } from "../../src/measure/labour.js";
 import { meaningOf, roundOf } from "../../src/measure/round.js";
-import { spreadOf } from "../../src/measure/spread.js";
+import { spreadOf, spreadOver } from "../../src/measure/spread.js";
 import { sharesOf, verbFigures } from "../../src/measure/tally.js";
 
 const village = { villagers: 24, pace: 10, horizon: 160 };
@@ -58,8 +59,8 @@ describe("the round", () => {
 it("shares are of all villager-ticks", () => {
   expect(
     sharesOf([
-      ["Halla", 100, 50, 10],
-      ["Ander", 300, 50, 30],
+      [100, 50, 10],
+      [300, 50, 30],
     ]),
   ).toEqual({ on_plan_share: 0.25, active_share: 0.1 });
 });
@@ -81,4 +82,14 @@ it("the mix of verbs counts refused steps too, and lists a verb that never fell 
 
 it("a spread sorts by value, and takes the middle of an even count", () => {
   expect(spreadOf([100, 9, 20, 30])).toEqual({ least: 9, median: 25, most: 100 });
+});
+
+it("a histogram has the spread of its values written out", () => {
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.nat(20), fc.integer({ min: 1, max: 4 })), { minLength: 1 }), (histogram) => {
+      const all = histogram.flatMap(([value, times]) => Array(times).fill(value)).sort((a, b) => a - b);
+      const median = (all[(all.length - 1) >> 1] + all[all.length >> 1]) / 2;
+      expect(spreadOver(histogram)).toEqual({ least: all[0], median, most: all.at(-1) });
+    }),
+  );
 });

@@ -1,13 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cosineSpread } from "../../src/mind/cosine-spread.js";
-import { cosine, embeddingOf, groundingSet, recall } from "../../src/mind/recall.js";
+import { cosines, embeddingOf } from "../../src/mind/embedding.js";
+import { groundingSet, recall } from "../../src/mind/recall.js";
 import { echoesAt, emptyStream, takeIn } from "../../src/mind/stream.js";
 import { conductOf, view } from "../support/lawful.js";
 
 const { retrieval } = conductOf().thinking;
 const vector = (...values) => embeddingOf(Float32Array.from(values));
 const question = vector(1, 0);
+const cosine = (a, b) => cosines(a, [b])[0];
 const atCosine = (cos) => vector(cos, Math.sqrt(1 - cos * cos));
 
 function streamOf(memories, vectorOf, now) {
@@ -107,21 +109,25 @@ describe("recall", () => {
 
   it("refuses a memory from the future", () => {
     const stream = streamOf([memory(1, 60)], () => question, 60);
-    expect(() => recall(stream.byText.values(), question, 50, retrieval)).toThrow(
+    expect(() => recall([...stream.byText.values()], question, 50, retrieval)).toThrow(
       "memory 1 is of tick 60, after tick 50",
     );
   });
 
-  it("takes the cosine as the plain sum does, at any width", () => {
-    const pairs = fc.array(fc.tuple(fc.integer({ min: 1, max: 99 }), fc.integer({ min: -99, max: -1 })), {
-      minLength: 1,
-      maxLength: 20,
-    });
+  it("takes each cosine as the plain sum does, at any width and among any number of others", () => {
+    const numbers = (width) =>
+      fc.array(fc.float({ min: 1, max: 99, noNaN: true }), { minLength: width, maxLength: width });
+    const vectors = fc.integer({ min: 1, max: 20 }).chain((width) => fc.array(numbers(width), { minLength: 1 }));
+    const dot = (a, b) => a.reduce((sum, number, index) => sum + number * b[index], 0);
     fc.assert(
-      fc.property(pairs, (numbers) => {
-        const [a, b] = [numbers.map(([x]) => x), numbers.map(([, y]) => y)];
-        const plain = numbers.reduce((sum, [x, y]) => sum + x * y, 0) / (Math.hypot(...a) * Math.hypot(...b));
-        expect(cosine(vector(...a), vector(...b))).toBeCloseTo(plain, 12);
+      fc.property(vectors, ([asked, ...others]) => {
+        const plain = others.map((one) => dot(asked, one) / (Math.sqrt(dot(asked, asked)) * Math.sqrt(dot(one, one))));
+        expect([
+          ...cosines(
+            vector(...asked),
+            others.map((one) => vector(...one)),
+          ),
+        ]).toEqual(plain);
       }),
     );
   });

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/closer.js";
 import { CHECKS } from "../../src/law/verdict.js";
+import { startCounting } from "../../src/run/counting.js";
 import { appendCall } from "../../src/store/call.js";
 import { appendMemories, memoriesAfter } from "../../src/store/memory.js";
 import { endRequest, readNews } from "../../src/store/pending.js";
@@ -182,7 +183,7 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
   it("lands a save once however often it is sent, whole or not at all, and only for the run that has the world", async () => {
     const world = { run, saves: 1, tick: 9, state: "{}", state_sha256: digestOf("{}"), asking: {} };
     const memories = [{ id: 100, character: 3, tick: 9, kind: "did", text: "woke", weight: 1 } as const];
-    const save = { ...nothingUnsaved(), world, memories, checkpoint: true };
+    const save = { ...nothingUnsaved(), world, memories, checkpoint: true, counted: startCounting(0).take() };
     const send = (changes: object): Promise<unknown> =>
       store.transaction((sql) => writeSave(sql, { ...save, ...changes }));
 

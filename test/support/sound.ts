@@ -1,9 +1,12 @@
 import { expect } from "vitest";
 import { villageToReplay } from "../../src/cli/village.js";
+import { STRETCH_TICKS } from "../../src/measure/tally.js";
 import { type Recording, recordingOf } from "../../src/run/recording.js";
 import { replay } from "../../src/run/replay.js";
 import type { Store } from "../../src/store/store.js";
 import { PASSWORD } from "./servers.js";
+
+const unlike = (a: string, b: string): string => `((${a}) EXCEPT (${b})) UNION ALL ((${b}) EXCEPT (${a}))`;
 
 /** Each of these finds rows only in a store that has lost or doubled something. */
 const FLAWS = {
@@ -15,6 +18,27 @@ const FLAWS = {
      FROM world, json_each(asking -> 'turns') turn WHERE turn.value -> 'open' IS NOT NULL EXCEPT SELECT request FROM pending`,
   "memories that the world did not count": `SELECT FROM world
      WHERE (state::json -> 'stage' ->> 'memories')::bigint <> (SELECT count(*) FROM memory)`,
+  "sums of calls that are not the calls'": unlike(
+    "SELECT run, from_tick, worker, kind, nullif(failure, ''), calls, round(busy_ms) FROM call_sum",
+    `SELECT run, tick - 1 - (tick - 1) % ${STRETCH_TICKS}, worker, kind, failure, count(*), round(sum(busy_ms::float8))
+       FROM call JOIN request r ON r.id = request GROUP BY 1, 2, 3, 4, 5`,
+  ),
+  "counts of verdicts that are not the ledger's": unlike(
+    "SELECT villager, kind, nullif(failed, ''), sum(rows) FROM verdict_count GROUP BY 1, 2, 3",
+    "SELECT villager, kind, failed, count(*) FROM proposal GROUP BY 1, 2, 3",
+  ),
+  "counts of waits that are not the adoptions'": unlike(
+    "SELECT run, wait, villager, ticks, plans FROM wait_count",
+    `SELECT run, wait, villager, ticks, count(*)
+       FROM (SELECT run, villager, a.tick - r.tick AS age, a.tick - lag(a.tick) OVER (PARTITION BY run, villager ORDER BY a.tick) AS gap
+               FROM adoption a JOIN request r ON r.id = a.request WHERE kind = 'plan') adopted,
+            LATERAL (VALUES ('age', age), ('gap', gap)) AS waited (wait, ticks)
+      WHERE ticks IS NOT NULL GROUP BY 1, 2, 3, 4`,
+  ),
+  "ticks that were not counted once": unlike(
+    "SELECT tick FROM world",
+    "SELECT coalesce(sum(to_tick - from_tick), 0) FROM stretch",
+  ),
   "a password": ["call", "worker", "run", "world", "proposal"]
     .map((table) => `SELECT FROM ${table} t WHERE t::text LIKE '%${PASSWORD}%'`)
     .join(" UNION ALL "),

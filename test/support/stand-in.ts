@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -69,7 +69,7 @@ export const usualAnswer = ({ format }: Pick<Asked, "format">): string =>
     ? '"go home, wait, go square, go home because it is late"'
     : '{"steps":[{"verb":"wait","reason":"rest"}]}';
 
-export const digestOf = (name: string): string => createHash("sha256").update(name).digest("hex");
+export const digestOf = (name: string): string => hash("sha256", name);
 
 const tokensIn = (words: string): number => Math.ceil(words.length / 4);
 

@@ -2,7 +2,10 @@ import type { Sql } from "../sql.js";
 
 const EVERY_MS = 30_000;
 /** The tables whose rows are rewritten. A bare VACUUM would hold the one session for a second or more. */
-const CHURNING = "bullmq.job, bullmq.event, bullmq.meta, world, pending, tally, worker, embedded";
+const CHURNING = [
+  ...["bullmq.job", "bullmq.event", "bullmq.meta", "world", "pending", "worker", "embedded"],
+  ...["stretch", "tally", "call_sum", "verdict_count", "wait_count"],
+];
 
 /** PGlite never vacuums, analyzes or checkpoints by itself. Returns the function that stops this. */
 export function keepUp(sql: Sql): () => void {

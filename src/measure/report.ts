@@ -1,0 +1,51 @@
+import type { Round } from "./round.js";
+import type { Shares, VerbFigures } from "./tally.js";
+
+export interface Verdicts {
+  accepted: number;
+  refused: number;
+}
+
+/** The ticks between one villager's adopted plans within a run. */
+export interface Gaps {
+  gap_median: number | null;
+  gap_worst: number | null;
+}
+
+/** Counts and shares cover every run in scope. The round is that of the last run in which a plan was answered. */
+export interface Report extends Shares, Verdicts, Gaps {
+  tick: number;
+  state_sha256: string;
+  villagers: number;
+  profile: string;
+  model: string | null;
+  pace: number | null;
+  horizon: number;
+  round_ticks: number | null;
+  round: Round | null;
+  meaning: string;
+  acceptance: number | null;
+  /** The ticks from a plan's being asked to its adoption. */
+  age_median: number | null;
+  age_worst: number | null;
+  /** By check: answers refused on arrival, and steps or lines refused when due. */
+  refusals: { check: string; on_arrival: number; when_due: number }[];
+  verbs: VerbFigures[];
+  /** What speech and reflection gave, and the ticks that each adds to the round. */
+  talk: ({ kind: string; round_ticks: number | null } & Verdicts)[];
+  failed_calls: number;
+  failures: Record<string, number>;
+  periods: ({ from: number; to: number; run: number; profile: string; round_ticks: number | null } & Shares)[];
+  by_villager: ({ villager: string } & Shares & Verdicts & Gaps)[];
+  workers: {
+    name: string;
+    model: string | null;
+    plans_a_minute: number | null;
+    alive: boolean;
+    /** In ISO 8601. */
+    seen_at: string;
+    note: string | null;
+  }[];
+  disk_bytes: number;
+  disk_bytes_a_day: number | null;
+}
