@@ -7,7 +7,7 @@ import { choices } from "./explain.js";
 import { label } from "./label.js";
 import { rule } from "./law.js";
 
-const word = z.string().regex(/^(?!because$)[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word, such as pick_up");
+const word = z.string().regex(/^[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word, such as pick_up");
 export const id = z.int().min(1).max(1_000_000_000);
 const cell = z.strictObject({ x: z.int(), y: z.int() });
 export const line = (most: number): z.ZodString =>

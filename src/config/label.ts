@@ -7,8 +7,4 @@ export const label = z
   .normalize("NFC")
   .min(1)
   .max(40)
-  .regex(/^[\p{L}\p{M}\p{N}\p{Join_Control} '’·・._-]*$/u, "expected a name of letters, digits, spaces and ' . _ -")
-  .refine(
-    (name) => !/ because\b/.test(` ${name}`),
-    'expected a name without the word "because", which ends the steps of a plan',
-  );
+  .regex(/^[\p{L}\p{M}\p{N}\p{Join_Control} '’·・._-]*$/u, "expected a name of letters, digits, spaces and ' . _ -");

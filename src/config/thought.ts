@@ -13,7 +13,7 @@ const voice = {
       }),
     )
     .max(50)
-    .describe("Earlier turns of the conversation, for the model to go by."),
+    .describe("Earlier questions and answers, for the model to go by."),
   memories_shown: count(1, 100, "How many of the recalled memories the prompt holds."),
   limit: count(1, 32_768, "The most tokens in an answer."),
   temperature: z.number().min(0).max(2).describe("0 always takes the likeliest token."),
@@ -82,8 +82,11 @@ export const profile = z.strictObject({
     .describe("A template for fixed text that goes first, so that the server caches it."),
   template: voice.template,
   examples: voice.examples.describe(
-    "Earlier turns, for the model to go by. One in another form, or with a verb that the game lacks, is left out.",
+    "Earlier questions and answers. One in another form, or with a verb that the game lacks, is left out.",
   ),
+  raw: z
+    .boolean()
+    .describe("Send Ollama the examples and the prompt as plain text, without the model's chat template."),
   narrow: z
     .strictObject({
       steps: count(1, 10, "Steps in a plan: exactly this many in the terse form, and at most this many in the other."),

@@ -2,12 +2,12 @@ import { hash } from "node:crypto";
 import { type Asking, judge } from "../law/answer.js";
 import type { BodyId } from "../law/verbs.js";
 import { type Refusal, refusalOf } from "../law/verdict.js";
-import type { Character } from "../law/view.js";
-import { nameOf } from "../law/view.js";
+import { type Character, nameOf } from "../law/view.js";
 import type { Thinking } from "../mind/profile.js";
-import { compose, type Prompt, promptText } from "../mind/prompt.js";
+import { compose } from "../mind/prompt.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
 import { isForeseen, situationLine } from "../mind/situation.js";
+import { type Question, textOf } from "../question.js";
 import type { Call } from "../store/call.js";
 import type { Unjudged } from "../store/proposal.js";
 import type { Errand } from "../store/request.js";
@@ -22,7 +22,7 @@ export interface Prepared {
   through: number;
   grounding: BodyId[];
   shown: number[];
-  prompt: Prompt;
+  prompt: Question;
 }
 
 /** What is known of a call so far. A call that fails keeps whatever it had got to. */
@@ -64,7 +64,7 @@ export async function askModel(
   const { thinking, profile } = await desk.run(errand.run);
   const cast = await desk.cast(errand.cast_changes);
   const { top, through, grounding, shown, prompt } = await prepare(desk, meter, asking, cast, thinking);
-  draft.prompt = promptText(prompt);
+  draft.prompt = textOf(prompt);
   draft.recall = { through, shown, top: top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) })) };
 
   const { text: answer, tokensIn, tokensOut, stop, thinking: thought } = await meter.generate(prompt);

@@ -1,6 +1,6 @@
 import type { Names } from "./forms.js";
 import { allowsAmount, binds, type Law } from "./rules.js";
-import type { Argument, Value, Verb } from "./verbs.js";
+import type { Argument, Value, Verb, VerbTable } from "./verbs.js";
 
 /** A value that an argument can have, and the name that it goes by. */
 export interface Option {
@@ -28,6 +28,8 @@ export interface Narrowing {
 /** What one character may be offered: only steps that could pass the checks now. */
 export interface Menu extends Narrowing {
   offers: Offer[];
+  /** The whole table, on offer or not. */
+  verbs: VerbTable;
 }
 
 const USUAL_AMOUNTS = [1, 2, 5];
@@ -50,7 +52,12 @@ export function menuFor(law: Law, { cast, view }: Names, narrowing: Narrowing): 
   const inSight = view.sees.flatMap(({ id }) => cast.find((character) => character.id === id) ?? []);
   const offers = law.verbs.flatMap((verb) => offerOf(verb, law, { cast: inSight, view }) ?? []);
   const longest = Math.max(1, ...offers.map(({ verb }) => verb.span));
-  return { ...narrowing, offers, steps: Math.min(narrowing.steps, law.length, Math.floor(law.horizon / longest)) };
+  return {
+    ...narrowing,
+    offers,
+    verbs: law.verbs,
+    steps: Math.min(narrowing.steps, law.length, Math.floor(law.horizon / longest)),
+  };
 }
 
 function offerOf(verb: Verb, law: Law, names: Names): Offer | undefined {

@@ -2,19 +2,20 @@ import type { SchemaObject } from "ajv";
 import type { Form, Names, Reading } from "./forms.js";
 import { type Menu, type Offer, optionsFor } from "./menu.js";
 import { strictReader } from "./strict.js";
-import { type Argument, findVerb, type Step, type Value, type VerbTable } from "./verbs.js";
+import { type Argument, findVerb, type Step, type Value, type Verb, type VerbTable } from "./verbs.js";
 import { cite, isRefusal, type Judged } from "./verdict.js";
 
 /** Far above any cap on length, and low enough that no answer takes long to refuse. */
 const MOST_STEPS_READ = 1000;
-const BEFORE_REASON = " because";
+const AFTER_REASON = ": ";
+const WORD = "[a-z]{1,12}";
 const NUMBER = /^-?\d{1,15}(\.\d+)?$/;
 const CELL = /^(-?\d{1,15}),(-?\d{1,15})$/;
 
 /**
- * `"hand Ander 5 go pond because he is thin"`: one JSON string, with one reason for the plan.
- * A server's grammar allows no spare whitespace inside a string, so every token is part of the plan.
- * Steps may have commas between them, but the schema offers none: each would be a token.
+ * `"he is thin: hand Ander 5 go pond home"`: one JSON string, with one reason for the plan. The reason comes first, where
+ * it steers the steps. A server's grammar allows no spare whitespace inside a string, and every token costs time, so the
+ * schema offers no commas between steps and does not repeat the verb of a walk. The reader takes both.
  */
 export const terseForm: Form = { read, openSchema: () => ({ type: "string" }), narrowSchema };
 
@@ -23,19 +24,37 @@ const readString = strictReader<string>({ type: "string" });
 function read(answer: string, table: VerbTable, names: Names): Judged<Reading> {
   const written = readString(answer);
   if (isRefusal(written)) return written;
-  const [plan = "", ...reason] = written.value.split(new RegExp(`${BEFORE_REASON}\\b`));
+  // No name holds a colon, and a reason may.
+  const parts = written.value.split(AFTER_REASON);
+  const plan = parts.pop() ?? "";
   const steps: Step[] = [];
   for (const clause of plan === "" ? [] : plan.split(", ")) {
     // Each step reads from the space before its verb.
     for (let rest = ` ${clause}`; rest !== ""; ) {
-      const next = readStep(rest, table, names);
+      const next = readStep(withVerb(rest, steps.at(-1), table, names), table, names);
       if (isRefusal(next)) return { failed: "shape", reason: `step ${steps.length + 1}: ${next.reason}` };
       if (steps.push(next.step) > MOST_STEPS_READ)
         return { failed: "shape", reason: `a plan of over ${MOST_STEPS_READ} steps` };
       rest = next.rest;
     }
   }
-  return { steps, reasons: [reason.join(BEFORE_REASON).trim()] };
+  return { steps, reasons: [parts.join(AFTER_REASON)] };
+}
+
+/** The verb that need not be said twice running: the table's first that takes a cell and nothing else. */
+function walkOf(table: VerbTable): Verb | undefined {
+  return table.find(
+    ({ args }) =>
+      Object.values(args)
+        .map(({ type }) => type)
+        .join() === "cell",
+  );
+}
+
+/** A place that follows a walk is another walk, unless it reads as a verb. */
+function withVerb(text: string, before: Step | undefined, table: VerbTable, names: Names): string {
+  if (!before || before.verb !== walkOf(table)?.name || findVerb(table, firstWord(text.slice(1)))) return text;
+  return typeof readValue(text.slice(1), { type: "cell" }, names).value === "object" ? ` ${before.verb}${text}` : text;
 }
 
 /** The table says where a step ends. Where a verb outside it ends is not known, so it takes the rest of its clause. */
@@ -73,20 +92,23 @@ function firstWord(text: string): string {
 }
 
 function narrowSchema(menu: Menu): SchemaObject {
-  const reason = `${BEFORE_REASON}( [a-zA-Z]{1,12}){1,${menu.reasonWords}}`;
-  return { type: "string", pattern: `^${stepsFrom(menu.offers, 1, menu)}${reason}$` };
+  const reason = `${WORD}( ${WORD}){0,${menu.reasonWords - 1}}`;
+  return { type: "string", pattern: `^${reason}${AFTER_REASON}${stepsFrom(menu.offers, false, 1, menu)}$` };
 }
 
 /** A pattern for every way to go on from this step. Offers that leave the same choices open share one tail. */
-function stepsFrom(open: readonly Offer[], position: number, menu: Menu): string {
-  const branches = new Map<string, { heads: string[]; next: Offer[] }>();
+function stepsFrom(open: readonly Offer[], afterWalk: boolean, position: number, menu: Menu): string {
+  const branches = new Map<string, { heads: string[]; next: Offer[]; walks: boolean }>();
   for (const offer of open) {
     const next = position < menu.steps ? openAfter(offer, open, position < menu.company) : [];
-    const key = next.map(({ verb }) => verb.name).join();
-    branches.set(key, { heads: [...(branches.get(key)?.heads ?? []), patternOf(offer)], next });
+    const walks = offer.verb === walkOf(menu.verbs);
+    const key = [walks, ...next.map(({ verb }) => verb.name)].join();
+    const head = patternOf(offer, walks && afterWalk, menu.verbs);
+    branches.set(key, { heads: [...(branches.get(key)?.heads ?? []), head], next, walks });
   }
-  const tail = (next: Offer[]): string => (next.length > 0 ? ` ${stepsFrom(next, position + 1, menu)}` : "");
-  return either([...branches.values()].map(({ heads, next }) => either(heads) + tail(next)));
+  const tail = (next: Offer[], walks: boolean): string =>
+    next.length > 0 ? ` ${stepsFrom(next, walks, position + 1, menu)}` : "";
+  return either([...branches.values()].map(({ heads, next, walks }) => either(heads) + tail(next, walks)));
 }
 
 function openAfter(taken: Offer, open: readonly Offer[], companyStays: boolean): Offer[] {
@@ -94,9 +116,11 @@ function openAfter(taken: Offer, open: readonly Offer[], companyStays: boolean):
   return open.filter((offer) => (bodiesInReach || !offer.namesBody) && !(offer === taken && offer.once));
 }
 
-function patternOf({ verb, options }: Offer): string {
-  const args = Object.values(options).map((list) => either(list.map(({ label }) => label.replaceAll(".", "\\."))));
-  return [verb.name, ...args].join(" ");
+function patternOf({ verb, options }: Offer, walksOn: boolean, table: VerbTable): string {
+  const labels = Object.values(options).map((list) => list.map(({ label }) => label));
+  const args = labels.map((list) => either(list.map((label) => label.replaceAll(".", "\\."))));
+  const bare = walksOn && !labels.flat().some((label) => findVerb(table, firstWord(label)));
+  return (bare ? args : [verb.name, ...args]).join(" ");
 }
 
 function either(patterns: readonly string[]): string {

@@ -1,12 +1,7 @@
 import type { FormName } from "../law/forms.js";
 import type { Law } from "../law/rules.js";
+import type { Example } from "../question.js";
 import type { Retrieval } from "./recall.js";
-
-/** An earlier turn of the conversation. A small model learns far more from these than from instructions. */
-export interface Example {
-  prompt: string;
-  answer: string;
-}
 
 /** How to ask for a plan. `configs/profiles.json` describes each key. */
 export interface Profile {
@@ -15,6 +10,7 @@ export interface Profile {
   system: string | null;
   template: string;
   examples: Example[];
+  raw: boolean;
   narrow: { steps: number; company: number; reason_words: number } | null;
   situation: "full" | "nearest";
   recall_lag: number;

@@ -8,26 +8,13 @@ import { type Cell, findVerb, type Verb } from "../law/verbs.js";
 import { isRefusal } from "../law/verdict.js";
 import { type Character, nameOf, type View } from "../law/view.js";
 import { quoted } from "../law/words.js";
-import type { Example, Profile, Thinking, Voice } from "./profile.js";
+import type { Example, Question } from "../question.js";
+import type { Profile, Thinking, Voice } from "./profile.js";
 import type { Memory } from "./recall.js";
-
-/** What is sent to the model. */
-export interface Prompt {
-  system?: string;
-  examples: Example[];
-  prompt: string;
-  schema?: object;
-  limit: number;
-  context: number;
-  temperature: number;
-  seed: number;
-  repeatPenalty?: number;
-  thinking: number;
-}
 
 /** The prompt, and the memories that are in it. */
 export interface Composed {
-  prompt: Prompt;
+  prompt: Question;
   shown: Memory[];
 }
 
@@ -59,11 +46,14 @@ export function compose(
         thinking.reflection.statements,
       ),
   };
+  const taught = planExamples(thinking);
   const prompt = {
     // Talk keeps the plans' fixed text in front of its own, or each line would cost the next plan its prompt cache.
     system: profile.system === null ? undefined : render(profile.system, fields),
-    examples: [...planExamples(thinking), ...(topic.kind === "plan" ? [] : voice.examples)],
+    examples: [...taught, ...(topic.kind === "plan" ? [] : voice.examples)],
     prompt: render(voice.template, fields),
+    // Plain text shows a model what to write only by its examples, and leaves it no place to think.
+    raw: profile.raw && taught.length > 0 && profile.thinking === 0,
     schema: schemas[topic.kind](),
     limit: voice.limit,
     // A change of context size reloads the model, so every kind of call uses the profile's.
@@ -76,15 +66,12 @@ export function compose(
   return { prompt, shown };
 }
 
-/** The text that `prompt_sha256` is the hash of. */
-export function promptText({ system, examples, prompt }: Prompt): string {
-  return [system ?? [], examples.map((example) => `${example.prompt}\n${example.answer}`), prompt].flat().join("\n\n");
-}
-
 /** The profile's examples, less any that would teach this game a verb or a form that it does not have. */
 function planExamples({ profile, law }: Thinking): Example[] {
   return profile.examples.filter(({ answer }) => {
-    const reading = FORMS[profile.form].read(answer, law.verbs, { cast: [], view: { sees: [] } });
+    // An example has no view, so any word in it may be a place.
+    const places = Object.fromEntries(answer.split(/[ ,"]/).map((word) => [word, { x: 0, y: 0 }]));
+    const reading = FORMS[profile.form].read(answer, law.verbs, { cast: [], view: { sees: [], places } });
     return !isRefusal(reading) && reading.steps.every(({ verb }) => findVerb(law.verbs, verb));
   });
 }

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import { messagesOf, type Question } from "../question.js";
 import { type Choice, type CompatibleServer, FLAG, type Role, sameModel } from "./choices.js";
 import { embedderOver } from "./embedder.js";
 import type { Endpoint, Limits } from "./endpoint.js";
 import { ModelFailure } from "./failure.js";
 import { duration, remark, tokens } from "./figures.js";
-import { messagesOf } from "./messages.js";
-import type { Embedder, Generator, Pin, Question } from "./model.js";
+import type { Embedder, Generator, Pin } from "./model.js";
 import { oneLine } from "./one-line.js";
 
 const modelsReply = z.object({ data: z.array(z.object({ id: z.string(), owned_by: remark })).nullable() });

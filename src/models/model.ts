@@ -1,3 +1,5 @@
+import type { Question } from "../question.js";
+
 /** Which weights answered. */
 export interface Pin {
   name: string;
@@ -6,24 +8,6 @@ export interface Pin {
   quantization: string | null;
   /** The server's kind and version, such as "ollama 0.24.0". */
   server: string;
-}
-
-export interface Question {
-  /** Fixed text that goes first, so that the server's prompt cache holds it. */
-  system?: string;
-  /** Earlier turns of the conversation. They are fixed text too. */
-  examples?: readonly { prompt: string; answer: string }[];
-  prompt: string;
-  /** A JSON Schema for the answer. A server may ignore it. */
-  schema?: object;
-  limit: number;
-  context: number;
-  temperature: number;
-  seed: number;
-  /** Left to the server when absent. */
-  repeatPenalty?: number;
-  /** Tokens allowed for thinking, on top of `limit`. 0 turns thinking off. */
-  thinking: number;
 }
 
 /** Milliseconds, by the server's own count. Nought where it does not say. */

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
-import { type ChatRequest, Ollama } from "ollama";
+import { Ollama } from "ollama";
 import { z } from "zod";
+import { messagesOf, type Question, textOf } from "../question.js";
 import { type Choice, sameModel } from "./choices.js";
 import { embedderOver } from "./embedder.js";
 import type { Endpoint, Limits } from "./endpoint.js";
 import { duration, remark, tokens } from "./figures.js";
-import { messagesOf } from "./messages.js";
-import type { Embedder, Generator, Pin, Question } from "./model.js";
+import type { Embedder, Generator, Pin } from "./model.js";
 import { oneLine } from "./one-line.js";
 
 /** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
@@ -32,9 +32,11 @@ const psReply = z.object({
   models: z.array(z.object({ name: z.string(), size: z.number().catch(0), size_vram: z.number().catch(0) })),
 });
 
-const chatReply = z
+const answerReply = z
   .object({
     message: z.object({ content: z.string().optional(), thinking: remark }).optional(),
+    /** In place of a message, for a raw prompt. */
+    response: z.string().optional(),
     done: z.boolean().optional(),
     done_reason: remark,
     prompt_eval_count: tokens,
@@ -43,7 +45,7 @@ const chatReply = z
     prompt_eval_duration: ms,
     eval_duration: ms,
   })
-  .refine((reply) => reply.message !== undefined || reply.done !== undefined, { path: ["message"] });
+  .refine((reply) => (reply.message ?? reply.response ?? reply.done) !== undefined, { path: ["message"] });
 
 const embedReply = z.object({ embeddings: z.array(z.array(z.number())), load_duration: ms });
 
@@ -58,9 +60,9 @@ export function askOllama<T>(
   endpoint: Endpoint,
   shape: z.ZodType<T>,
   limits: Limits,
-  send: (client: Ollama) => Promise<unknown>,
+  call: (client: Ollama) => Promise<unknown>,
 ): Promise<T> {
-  return endpoint.ask(shape, limits, (fetch) => send(new Ollama({ host: endpoint.url, fetch })));
+  return endpoint.ask(shape, limits, (fetch) => call(new Ollama({ host: endpoint.url, fetch })));
 }
 
 /** The models that a server has. It doubles as the test of whether an Ollama is there. */
@@ -89,11 +91,11 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
   return {
     pin,
     async generate(question, signal) {
-      const reply = await askOllama(endpoint, chatReply, endpoint.call(signal, deadlineMs), (client) =>
-        client.chat(chatRequest(pin.name, question)),
+      const reply = await askOllama(endpoint, answerReply, endpoint.call(signal, deadlineMs), (client) =>
+        send(client, pin.name, question),
       );
       return {
-        text: reply.message?.content ?? "",
+        text: reply.message?.content ?? reply.response ?? "",
         thinking: reply.message?.thinking ?? null,
         tokensIn: reply.prompt_eval_count,
         tokensOut: reply.eval_count,
@@ -105,16 +107,12 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
   };
 }
 
-function chatRequest(
-  model: string,
-  question: Question,
-): ChatRequest & { stream: false; truncate: false; shift: false } {
-  return {
+function send(client: Ollama, model: string, question: Question): Promise<unknown> {
+  const request = {
     model,
-    messages: messagesOf(question),
     format: question.schema,
     think: question.thinking > 0,
-    stream: false,
+    stream: false as const,
     // Without both of these, a prompt that is too long silently loses its front.
     truncate: false,
     shift: false,
@@ -125,8 +123,13 @@ function chatRequest(
       temperature: question.temperature,
       seed: question.seed,
       repeat_penalty: question.repeatPenalty,
+      // With no turn to end, a model would go on to make up the next question.
+      stop: question.raw ? ["\n"] : undefined,
     },
   };
+  return question.raw
+    ? client.generate({ ...request, raw: true, prompt: `${textOf(question)}\n` })
+    : client.chat({ ...request, messages: messagesOf(question) });
 }
 
 export function ollamaEmbedder(endpoint: Endpoint, pin: Pin, choice: Choice, deadlineMs: number): Embedder {

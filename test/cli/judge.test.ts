@@ -37,8 +37,8 @@ describe("judge", () => {
   it("reads the terse form with the names of your own cast", async () => {
     const cast = ["Zoë", "Old Bram", "Old"].map((name) => ({ name, persona: "Shy." }));
     const flags = ["--profile", "default", "--config", folderWith({ "cast.json": { cast } }), "--grounding", "1,2"];
-    expect(await failedBy('"hand Old Bram 5, watch Zoë, go pond because why not"', ...flags)).toBeNull();
-    expect(await failedBy('"hand Old 5 because why not"', ...flags)).toBe("grounding");
+    expect(await failedBy('"why not: hand Old Bram 5, watch Zoë, go pond"', ...flags)).toBeNull();
+    expect(await failedBy('"why not: hand Old 5"', ...flags)).toBe("grounding");
   });
 
   it("judges NUL and broken Unicode like any other answer", async () => {

@@ -24,7 +24,7 @@ beforeAll(async () => {
     answer: ({ format }) => {
       if (answers++ === 0) return FORMULA;
       const [, seen] = /watch \(?(Zoë|Old Bram|李明)/.exec(JSON.stringify(format)) ?? [];
-      return `"${seen ? `watch ${seen}` : "wait"} because why not"`;
+      return `"why not: ${seen ? `watch ${seen}` : "wait"}"`;
     },
   });
   const { out } = await firstlight(["init", "Zoë's village"], { cwd });

@@ -117,15 +117,12 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     const held: (() => void)[] = [];
     const answer = (): Promise<string> =>
       new Promise((resolve) => {
-        if (held.push(() => resolve('"wait because so"')) === 2) for (const release of held) release();
+        if (held.push(() => resolve('"so: wait"')) === 2) for (const release of held) release();
       });
     await Promise.all([hire({ answer }), hire({ answer })]);
     const request = await send();
     await jobEnded(queue, (await queue.add("plan", { request })).id ?? "", patiently);
-    expect((await outcome(request)).calls.map((call) => call.answer)).toEqual([
-      '"wait because so"',
-      '"wait because so"',
-    ]);
+    expect((await outcome(request)).calls.map((call) => call.answer)).toEqual(['"so: wait"', '"so: wait"']);
     expect(await store.sql("SELECT FROM proposal WHERE tick = $1", [now])).toHaveLength(1);
   });
 
@@ -134,7 +131,7 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     const cases: [Topic, string, string, string | null][] = [
       [{ kind: "plan" }, "a\0b", "a\\u0000b", "shape"],
       [{ kind: "plan" }, '"\\u0000\ud800"', '"\\u0000\\ud800"', "verb"],
-      [{ kind: "plan" }, '"wait because \udc00"', '"wait because \\udc00"', null],
+      [{ kind: "plan" }, '"\udc00: wait"', '"\\udc00: wait"', null],
       [{ kind: "plan" }, "", "", "shape"],
       [{ kind: "line", hearer: 2, turn: 1 }, '{"says":"Hi \ud83d."}', '{"says":"Hi \\ud83d."}', "shape"],
       [{ kind: "reflection" }, '{"\\u0000":1}', '{"\\u0000":1}', "shape"],

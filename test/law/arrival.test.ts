@@ -105,7 +105,7 @@ describe("for all answers", () => {
       fc.property(
         steps,
         anyText,
-        (plan, reason) => void expect(terse(`${plan.join(", ")} because ${reason}`)).toEqual(terse(plan.join(", "))),
+        (plan, reason) => void expect(terse(`${reason}: ${plan.join(", ")}`)).toEqual(terse(plan.join(", "))),
       ),
     );
   });

@@ -36,14 +36,14 @@ describe("the open schema", () => {
 
 describe("the terse form", () => {
   it("reads names, places, cells and amounts, and keeps the reason apart", () => {
-    expect(terse("hand Ander 2.5, go home, go 3,14, wait because he is thin, because")).toEqual({
+    expect(terse("he is thin: very: hand Ander 2.5, go home, go 3,14, wait")).toEqual({
       steps: [
         { verb: "hand", args: { who: 2, grams: 2.5 } },
         { verb: "go", args: { where: { x: 8, y: 5 } } },
         { verb: "go", args: { where: { x: 3, y: 14 } } },
         { verb: "wait", args: {} },
       ],
-      reasons: ["he is thin, because"],
+      reasons: ["he is thin: very"],
     });
   });
 
@@ -60,6 +60,10 @@ describe("the terse form", () => {
     );
   });
 
+  it("reads a place after a walk as another walk", () => {
+    expect(terse("go home pond 3,4 wait").steps).toEqual(terse("go home, go pond, go 3,4, wait").steps);
+  });
+
   it("tells apart names that hold spaces or begin alike", () => {
     const people = [...cast, { id: 4, name: "Zoë" }, { id: 5, name: "Zoë 2" }];
     expect(terse("hand Zoë 2 5, say Zoë", people).steps.map(({ args }) => args.who)).toEqual([5, 4]);
@@ -74,6 +78,8 @@ describe("the terse form", () => {
     ["eat the bread, wait", "verb", 'step 1: "eat" is not in the table'],
     ["wait wait wait wait wait wait", "shape", "a plan of 6 steps, and the cap is 5"],
     ["go", "verb", "step 1: go takes where, and the step names no where"],
+    ["go home wait pond", "verb", 'step 3: "pond" is not in the table'],
+    ["go home moon", "verb", 'step 2: "moon" is not in the table'],
     ["go moon", "grounding", 'step 1: "moon" names no cell'],
     ["say Zed", "grounding", 'step 1: "Zed" names no body'],
     ["say Mose", "grounding", "step 1: body 3 is not in the grounding set"],
@@ -86,20 +92,36 @@ describe("the terse form", () => {
 });
 
 describe("a narrowed schema", () => {
-  const rest = " go home go pond wait because so";
+  const rest = " wait go pond home";
 
   it("offers all six verbs where they could pass", () => {
     for (const first of ["go home", "wait", "watch Ander", "hand Ander 5", "take Ander 9", "say Ander"])
-      expect(first + rest).toMatch(patternFor(view));
+      expect(`so: ${first}${rest}`).toMatch(patternFor(view));
   });
 
   it("offers nobody out of sight, no hand out of reach, and no body after a walk", () => {
     const far = patternFor({ ...view, reach: { hand: { who: [] } } });
-    expect(`say Ander${rest}`).toMatch(far);
-    expect(`hand Ander 5${rest}`).not.toMatch(far);
-    expect(`say Mose${rest}`).not.toMatch(far);
-    expect("wait say Ander wait wait because so").toMatch(far);
-    expect("go home say Ander wait wait because so").not.toMatch(far);
+    expect(`so: say Ander${rest}`).toMatch(far);
+    expect(`so: hand Ander 5${rest}`).not.toMatch(far);
+    expect(`so: say Mose${rest}`).not.toMatch(far);
+    expect("so: wait say Ander wait wait").toMatch(far);
+    expect("so: go home say Ander wait wait").not.toMatch(far);
+  });
+
+  it("allows only plans that are read as four steps, even where a place is named like a verb", () => {
+    for (const name of ["mill", "wait", "say Ander"]) {
+      const seen = { ...view, places: { ...view.places, [name]: { x: 1, y: 1 } } };
+      fc.assert(
+        fc.property(fc.stringMatching(patternFor(seen)), (words) => {
+          const { steps } = FORMS.terse.read(JSON.stringify(words), law.verbs, { cast, view: seen });
+          const walks = steps.filter(({ args }) => args.where?.x === 1).length;
+          expect([steps.length, walks]).toEqual([
+            4,
+            words.split(": ")[1].split(name === "mill" ? name : `go ${name}`).length - 1,
+          ]);
+        }),
+      );
+    }
   });
 
   it("allows only terse plans that pass on arrival, whatever the caps and the law", () => {

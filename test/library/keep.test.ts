@@ -46,7 +46,7 @@ async function until(done: () => unknown): Promise<void> {
 }
 
 async function plan(name: string, steps: string): Promise<Order> {
-  answers.set(name, `"${steps} because why not"`);
+  answers.set(name, `"why not: ${steps}"`);
   await until(() => planner.orders.length > 0);
   return planner.orders[0] as Order;
 }
@@ -64,7 +64,7 @@ beforeAll(async () => {
     answer: (request) => {
       asked.push(request);
       const name = everybody.find(({ persona }) => request.prompt.includes(persona))?.name ?? "";
-      const answer = answers.get(name) ?? '"gather because why not"';
+      const answer = answers.get(name) ?? '"why not: gather"';
       answers.delete(name);
       return answer;
     },
@@ -80,7 +80,7 @@ afterEach(() => planner.close());
 
 describe("a game with its own verbs", () => {
   it("is offered the members of its sets that are in reach, and refused any other", async () => {
-    answers.set("Zoë", '"trade Old Bram ring because why not"');
+    answers.set("Zoë", '"why not: trade Old Bram ring"');
     await until(() => rows.length > 0);
     expect(rows[0]).toMatchObject({ failed: "grounding", reason: 'step 1: "ring" is not among the bag' });
 
@@ -132,7 +132,7 @@ describe("a game with its own verbs", () => {
     const release = await held("Zoë");
     const gone = leave(ZOE);
     tick();
-    release('"gather because why not"');
+    release('"why not: gather"');
     await until(() => rows.length > 0);
     expect(rows[0]).toMatchObject({ villager: "Zoë", verdict: "accepted" });
     expect(planner.orders).toEqual([]);

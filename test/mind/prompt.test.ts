@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { compose, promptText } from "../../src/mind/prompt.js";
+import { compose } from "../../src/mind/prompt.js";
 import { foreseenLines, situationLine } from "../../src/mind/situation.js";
+import { textOf } from "../../src/question.js";
 import { cast, conductOf, view } from "../support/lawful.js";
 
 const memories = [
@@ -51,20 +52,20 @@ describe("the reference profile", () => {
 describe("the default profile", () => {
   it("folds repeated memories, and drops those that say little", () => {
     const { prompt, shown } = compose(asking(), memories, cast, thinking);
-    expect(prompt.prompt).toBe("I fed Ander. Ander robbed me. food: plenty. Generous, gives food away. Sees Ander.");
+    expect(prompt.prompt).toBe("I fed Ander. Ander robbed me. Sees Ander. food: plenty. Generous, gives food away.");
     expect(shown.map(({ id }) => id)).toEqual([2, 4]);
   });
 
   it("begins every call alike, whoever is asked and for what, so that the server's cache holds", () => {
     const { prompt } = compose(asking(), memories, cast, thinking);
-    const fixed = promptText({ ...prompt, prompt: "" });
-    expect(prompt.examples.length).toBeGreaterThan(0);
+    const fixed = textOf({ ...prompt, prompt: "" });
+    expect(prompt.examples).toEqual(thinking.profile.examples);
     for (const other of [
       asking(undefined, { self: 3 }),
       asking({ kind: "line", hearer: 2, turn: 1 }),
       asking({ kind: "reflection" }),
     ]) {
-      expect(promptText(compose(other, [], cast, thinking).prompt).slice(0, fixed.length)).toBe(fixed);
+      expect(textOf(compose(other, [], cast, thinking).prompt).slice(0, fixed.length)).toBe(fixed);
     }
   });
 
@@ -76,7 +77,13 @@ describe("the default profile", () => {
 
   it("shows another game none of the village's examples", () => {
     const law = { ...thinking.law, verbs: [{ name: "craft", args: {}, span: 5, does: "makes a thing" }] };
-    expect(compose(asking(), [], cast, { ...thinking, law }).prompt.examples).toEqual([]);
+    expect(compose(asking(), [], cast, { ...thinking, law }).prompt).toMatchObject({ examples: [], raw: false });
+  });
+
+  it("goes as plain text, unless the model is to think", () => {
+    const raw = (changes) =>
+      compose(asking(), [], cast, { ...thinking, profile: { ...thinking.profile, ...changes } }).prompt.raw;
+    expect([raw({}), raw({ thinking: 100 }), raw({ raw: false })]).toEqual([true, false, false]);
   });
 
   it("lets a reflection cite just the memories that it shows, unfolded", () => {

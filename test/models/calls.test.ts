@@ -210,6 +210,17 @@ describe.each([ollama, compatible])("$kind", ({ at, answer, cutOff, vectors }) =
 });
 
 describe("Ollama's own API", () => {
+  it("is sent a raw question as one text, to be continued by one line", async () => {
+    const model = await standIn({ answer: () => "Yes." });
+    const { generator } = await ready(ollama.at(model.url));
+    const examples = [{ prompt: "Ill?", answer: "No." }];
+    const answer = await generator.generate({ ...question, system: "Be brief.", examples, raw: true }, never);
+    expect(answer.text).toBe("Yes.");
+    expect(model.generated).toMatchObject([
+      { raw: "Be brief.\n\nIll?\nNo.\n\nWell?\n", truncate: false, options: { stop: ["\n"] } },
+    ]);
+  });
+
   it("is told not to truncate, shift, stream or think", async () => {
     const server = await standIn();
     await (await ready(ollama.at(server.url))).generator.generate({ ...question, repeatPenalty: 1 }, never);

@@ -8,8 +8,9 @@ import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
 import { modelsFile } from "../../src/config/models.js";
 import { ModelFailure } from "../../src/models/failure.js";
-import type { ModelSource, Question } from "../../src/models/model.js";
+import type { ModelSource } from "../../src/models/model.js";
 import { type ModelOptions, openModels } from "../../src/models/source.js";
+import type { Question } from "../../src/question.js";
 import { type StandIn, type StandInOptions, startStandIn } from "../support/stand-in.js";
 
 export const config = modelsFile.parse(

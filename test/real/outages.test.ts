@@ -100,7 +100,7 @@ it("has a worker of its own process say that Postgres is away, and store the ans
   site.model.script(async (asked) => {
     if (site.model.generated.length > 1) return sociable(asked);
     await postgres.kill();
-    return '"wait because it was held"';
+    return '"it was held: wait"';
   });
   const worker = start(site, "worker");
   await worker.says(/Postgres at \S+ is away/);

@@ -3,7 +3,7 @@ import { emptyStoreIn, MAIN, ROOT, start } from "../support/shell.js";
 import { startStandIn } from "../support/stand-in.js";
 
 it("the Python client plays through serve, and takes up its state again after a restart", async () => {
-  const standIn = await startStandIn({ answer: () => '"pick green apple because why not"' });
+  const standIn = await startStandIn({ answer: () => '"why not: pick green apple"' });
   onTestFinished(standIn.close);
   const args = [MAIN, "serve", "examples/http/game.json", "--port", "0", "--data", emptyStoreIn()];
   const setting = { cwd: ROOT, env: { OLLAMA_HOST: standIn.url, FIRSTLIGHT_TOKEN: "only-for-this-test" } };

@@ -18,7 +18,7 @@ describe.each(BACK_ENDS)("a stored village on %s", (backEnd) => {
     const site = await openSite(backEnd);
     writeFileSync(join(site.config, "map.txt"), MAP);
     site.model.script((asked) =>
-      site.model.generated.length === 1 ? '"wait, go 3,2 because it is hot"' : usualAnswer(asked),
+      site.model.generated.length === 1 ? '"it is hot: wait, go 3,2"' : usualAnswer(asked),
     );
     const { planner, until, rows } = await play(site, villageGame(site.config, { villagers: 3 }));
     const posted = new Set<string>();
@@ -68,7 +68,7 @@ describe.each(BACK_ENDS)("a stored village on %s", (backEnd) => {
     await writeRecording(await recordingOf(store, { withCalls: true }), file);
     expect(await replayed(await readRecording(file))).toBe(planner.tick);
     const text = readFileSync(file, "utf8");
-    writeFileSync(file, text.replaceAll(", wait because", ", go home because"));
+    writeFileSync(file, text.replaceAll("wait, wait, wait", "wait, wait, go home"));
     await expect(replayed(await readRecording(file))).rejects.toThrow("the replay differs by tick");
     writeFileSync(file, text.split("\n").slice(0, 3).join("\n"));
     await expect(replayed(await readRecording(file))).rejects.toThrow("is cut short");

@@ -55,8 +55,7 @@ async function until(done: (answer: Answer) => unknown): Promise<Answer> {
 
 beforeAll(async () => {
   standIn = await startStandIn({
-    answer: ({ format }) =>
-      JSON.stringify(format).includes("says") ? '{"says":"Come in."}' : '"greet You because so"',
+    answer: ({ format }) => (JSON.stringify(format).includes("says") ? '{"says":"Come in."}' : '"so: greet You"'),
   });
   data = emptyStoreIn();
   await open();

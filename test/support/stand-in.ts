@@ -24,6 +24,8 @@ export interface Asked {
   model: string;
   system?: string;
   prompt: string;
+  /** The whole text, if it came with no chat round it. */
+  raw?: string;
   format?: unknown;
   // biome-ignore lint/suspicious/noExplicitAny: tests look into it freely
   options?: any;
@@ -66,7 +68,7 @@ const FIRST_CHOICES: string[] = [shipped.generate.choices[0].name, shipped.embed
 
 export const usualAnswer = ({ format }: Pick<Asked, "format">): string =>
   (format as { type?: string } | undefined)?.type === "string"
-    ? '"go home, wait, go square, go home because it is late"'
+    ? '"it is late: go home, wait, go square, go home"'
     : '{"steps":[{"verb":"wait","reason":"rest"}]}';
 
 export const digestOf = (name: string): string => hash("sha256", name);
@@ -87,6 +89,11 @@ function bagOfWords(words: string, width: number): number[] {
 function fromChat(chat: Chat): Asked {
   const said = (by: string): string | undefined => chat.messages.findLast(({ role }) => role === by)?.content;
   return { ...chat, system: said("system"), prompt: said("user") ?? "" };
+}
+
+/** What is asked now follows the last blank line. */
+function fromRaw(asked: Asked): Asked {
+  return { ...asked, prompt: asked.prompt.trimEnd().split("\n\n").at(-1) ?? "", raw: asked.prompt };
 }
 
 function fromV1({ model, messages, response_format, max_tokens, temperature, seed }: Chat): Asked {
@@ -138,7 +145,7 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
         });
       }
       return send({
-        message: { role: "assistant", content, thinking },
+        ...(asked.raw ? { response: content, thinking } : { message: { role: "assistant", content, thinking } }),
         done: true,
         done_reason: "stop",
         prompt_eval_count: promptTokens,
@@ -167,6 +174,8 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
         return send({ data: models.map((id) => ({ id })) });
       case "/api/chat":
         return generate(fromChat(body));
+      case "/api/generate":
+        return generate(fromRaw(body));
       case "/v1/chat/completions":
         return generate(fromV1(body));
       case "/api/embed":

@@ -12,7 +12,5 @@ export function sociable({ format }: Pick<Asked, "format">): string {
   const shown = properties?.statements?.items.properties.from.items.enum;
   if (shown) return JSON.stringify({ statements: [{ from: shown.slice(0, 1), text: "People here are kind." }] });
   const hearer = /say \(?(\p{Lu}\p{L}+)/u.exec(pattern)?.[1];
-  return JSON.stringify(
-    hearer ? `say ${hearer}, wait, wait, wait because we met` : "go square, go home because why not",
-  );
+  return JSON.stringify(hearer ? `we met: say ${hearer}, wait, wait, wait` : "why not: go square home");
 }

@@ -1,7 +1,7 @@
 import { describeStep } from "../../law/describe.js";
 import { isRefusal, refusalOf } from "../../law/verdict.js";
 import { nameOf } from "../../law/view.js";
-import { promptText } from "../../mind/prompt.js";
+import { textOf } from "../../question.js";
 import { lookThrough } from "../../run/looking.js";
 import { verdictInWords } from "../../run/words.js";
 import { readCast } from "../../store/villager.js";
@@ -29,7 +29,7 @@ export default function ask(
 
     const cast = await readCast(store.sql);
     print(`${nameOf(cast, asking.self)} at tick ${asking.tick}`, `Situation: ${sight.situation}`, "");
-    print(...recallLines(sight.top, sight.grounding, cast), "", "Prompt:", ...quote(promptText(sight.prompt)));
+    print(...recallLines(sight.top, sight.grounding, cast), "", "Prompt:", ...quote(textOf(sight.prompt)));
     if (!sight.reply) return;
     const { model, answer, judged, timing } = sight.reply;
     if (answer.thinking) print("", "Thinking:", ...quote(answer.thinking));

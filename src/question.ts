@@ -1,0 +1,42 @@
+/** An earlier question and its answer. A small model learns far more from these than from instructions. */
+export interface Example {
+  prompt: string;
+  answer: string;
+}
+
+/** What is sent to a model. */
+export interface Question {
+  /** Fixed text that goes first, so that the server's prompt cache holds it. The examples are fixed text too. */
+  system?: string;
+  examples?: readonly Example[];
+  prompt: string;
+  /** A server that can is to continue `textOf` this by one line, with no chat template round it. */
+  raw?: boolean;
+  /** A JSON Schema for the answer. A server may ignore it. */
+  schema?: object;
+  limit: number;
+  context: number;
+  temperature: number;
+  seed: number;
+  /** Left to the server when absent. */
+  repeatPenalty?: number;
+  /** Tokens allowed for thinking, on top of `limit`. 0 turns thinking off. */
+  thinking: number;
+}
+
+/** The whole question as one text, which `prompt_sha256` is the hash of. */
+export function textOf({ system, examples = [], prompt }: Question): string {
+  return [system ?? [], examples.map((example) => `${example.prompt}\n${example.answer}`), prompt].flat().join("\n\n");
+}
+
+/** The whole question as a chat, which both kinds of server take alike. */
+export function messagesOf({ system, examples = [], prompt }: Question): { role: string; content: string }[] {
+  return [
+    ...(system ? [{ role: "system", content: system }] : []),
+    ...examples.flatMap((example) => [
+      { role: "user", content: example.prompt },
+      { role: "assistant", content: example.answer },
+    ]),
+    { role: "user", content: prompt },
+  ];
+}
