@@ -47,6 +47,7 @@ export function readNews(sql: Sql): Promise<News[]> {
          LEFT JOIN answer a ON a.request = r.id LEFT JOIN proposal own ON own.id = a.proposal
         WHERE r.id = p.request LIMIT 1) found
       WHERE p.state <> 'open' ORDER BY p.request`,
+    [],
   );
 }
 

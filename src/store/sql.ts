@@ -1,6 +1,7 @@
+import { hash } from "node:crypto";
 import pg from "pg";
 
-/** Runs one statement and gives its rows. */
+/** Runs a statement and gives its rows. With `values`, even none, it is prepared: PGlite plans slower than it runs. */
 export type Sql = <Row = unknown>(text: string, values?: readonly unknown[]) => Promise<Row[]>;
 
 const BIGINT_ARRAY = 1016;
@@ -13,8 +14,10 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 types.setTypeParser(BIGINT_ARRAY, (text: string) => JSON.parse(`[${text.slice(1, -1)}]`));
 
 export function sqlOn(client: pg.Pool | pg.PoolClient): Sql {
-  return async <Row>(text: string, values: readonly unknown[] = []) =>
-    (await client.query({ text, values: [...values], types })).rows as Row[];
+  return async <Row>(text: string, values?: readonly unknown[]) => {
+    const prepared = values && { name: hash("sha256", text, "base64url"), values: [...values] };
+    return (await client.query({ text, types, ...prepared })).rows as Row[];
+  };
 }
 
 /** The embedded store has one session, so `work` must use only the `sql` that it is given. */

@@ -1,7 +1,18 @@
 import { timingSafeEqual } from "node:crypto";
 import { createServer, type Server, type Socket } from "node:net";
 import type { PGlite } from "@electric-sql/pglite";
-import { ASK_FOR_PASSWORD, encode, NOTIFICATION, READY, ROLLBACK, sizeOf, split, typeOf, WELCOME } from "./wire.js";
+import {
+  ASK_FOR_PASSWORD,
+  encode,
+  freeing,
+  NOTIFICATION,
+  READY,
+  ROLLBACK,
+  sizeOf,
+  split,
+  typeOf,
+  WELCOME,
+} from "./wire.js";
 
 const LONGEST_GREETING = 1024;
 const ENDS_A_STATEMENT = ["S", "Q"];
@@ -48,7 +59,8 @@ export function switchboard(db: PGlite, password: string): Server {
         client.write(ASK_FOR_PASSWORD);
       } else if (clients.has(client)) {
         if (typeOf(message) === GOODBYE) client.end();
-        parts.push(message);
+        // Another client may have prepared the same statement in the one session.
+        parts.push(...freeing(message), message);
         if (ENDS_A_STATEMENT.includes(typeOf(message)))
           waiting.push({ client, statement: Buffer.concat(parts.splice(0)) });
       } else if (message.length === expected.length && timingSafeEqual(message, expected)) {

@@ -25,6 +25,12 @@ export function* split(bytes: Buffer): Generator<Buffer> {
   }
 }
 
+/** If this message prepares a statement under a name, the one that frees that name. */
+export function freeing(message: Buffer): Buffer[] {
+  const name = typeOf(message) === "P" ? message.toString("utf8", 5, message.indexOf(0, 5)) : "";
+  return name ? [encode("C", `S${name}\0`)] : [];
+}
+
 export const ASK_FOR_PASSWORD = encode("R", "\0\0\0\x03");
 /** psql words its own queries by these. The version is that of the pinned PGlite. */
 const PARAMETERS = Object.entries({
