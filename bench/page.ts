@@ -1,27 +1,31 @@
 // What the page costs. Build first, and have Chromium on PATH.
 //   npx tsx bench/page.ts [--rows 1000000]         first paint, and the API over a long ledger
-//   npx tsx bench/page.ts --round [--ticks 1500]   the round on the real model, with and without an open page
+//   npx tsx bench/page.ts --round [--ticks 3000]   the round on the real model, with and without an open page
 
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { type Closer, closingAfter } from "../src/closer.js";
+import { total } from "../src/measure/round.js";
 import { spreadOf } from "../src/measure/spread.js";
+import { openStore } from "../src/store/store.js";
 import { nap } from "../src/wait.js";
 import type { Now } from "../src/web/shapes.js";
-import { launchBrowser } from "../test/support/browser.js";
+import { launchBrowser, setHidden } from "../test/support/browser.js";
 import { type PageRun, startPageRun } from "../test/support/page-run.js";
 import { foundOldWorld } from "./fill-ledger.js";
 
 const TIMES = 9;
+/** One wave of embedding, so that every turn has one swap in it. */
+const TURN_TICKS = 250;
 const viewport = { width: 1280, height: 800 };
 
 const { values: flags } = parseArgs({
   options: {
     rows: { type: "string", default: "1000000" },
     round: { type: "boolean" },
-    ticks: { type: "string", default: "1500" },
+    ticks: { type: "string", default: "3000" },
   },
 });
 
@@ -89,27 +93,34 @@ async function paintAndPages(closer: Closer, rows: number): Promise<void> {
   });
 }
 
-/** One seed each time, so that the model is asked much the same. */
-function roundWith(open: boolean, ticks: number): Promise<number> {
-  return closingAfter(async (closer) => {
-    const run = await runIn(closer, await scratch(closer), "--seed", "101", "--no-speech", "--no-reflection");
-    if (open) await (await closer.adopt(await launchBrowser()).newPage({ viewport })).goto(run.address);
-    let now = await run.api<Now>("now");
-    for (; now.tick < ticks; now = await run.api<Now>("now")) await nap(2000);
-    if (!now.round) throw new Error(now.trouble ?? now.meaning);
-    console.log(
-      `${open ? "page open" : "no page  "}  round ${now.round.round_ticks.toFixed(0)} ticks, ${now.accepted + now.refused} plans`,
-    );
-    return now.round.round_ticks;
+/** One run, with the page in and out of sight by turns, so that noise falls on both. Out of sight it hangs up. */
+async function roundWithPage(closer: Closer, ticks: number): Promise<void> {
+  const data = await scratch(closer);
+  const run = await runIn(closer, data, "--seed", "101", "--no-speech", "--no-reflection");
+  const page = await closer.adopt(await launchBrowser()).newPage({ viewport });
+  await page.goto(run.address);
+  const isOpen = (turn: number): boolean => turn % 4 < 2;
+  for (let turn = 0; turn * TURN_TICKS <= ticks; turn++) {
+    await setHidden(page, !isOpen(turn));
+    while ((await run.api<Now>("now")).tick < (turn + 1) * TURN_TICKS) await nap(500);
+  }
+  await run.stop();
+
+  // The first turn warms everything up.
+  const { sql } = closer.adopt(await openStore({ data }, "visit"));
+  const turns = await sql<{ turn: number; ms: number }>(
+    `SELECT tick / $1 AS turn, sum(busy_ms) / nullif(count(*) FILTER (WHERE kind = 'plan'), 0) AS ms
+       FROM call JOIN request r ON r.id = request WHERE tick / $1 BETWEEN 1 AND $2 GROUP BY 1 ORDER BY 1`,
+    [TURN_TICKS, Math.floor(ticks / TURN_TICKS)],
+  );
+  const [open = 0, hidden = 0] = [true, false].map((wanted) => {
+    const costs = turns.filter(({ turn }) => isOpen(turn) === wanted).map(({ ms }) => ms);
+    console.log(`page ${wanted ? "open  " : "hidden"}  ms a plan: ${costs.map((ms) => ms.toFixed(0)).join(" ")}`);
+    return total(costs) / costs.length;
   });
+  console.log(`An open page lengthens the round by ${(100 * (open / hidden - 1)).toFixed(1)}%.`);
 }
 
-if (flags.round) {
-  // In this order, so that a machine which drifts favours neither.
-  const sums = { open: 0, shut: 0 };
-  for (const page of ["shut", "open", "open", "shut"] as const)
-    sums[page] += await roundWith(page === "open", Number(flags.ticks));
-  console.log(`An open page lengthens the round by ${(100 * (sums.open / sums.shut - 1)).toFixed(1)}%.`);
-} else {
-  await closingAfter((closer) => paintAndPages(closer, Number(flags.rows)));
-}
+await closingAfter((closer) =>
+  flags.round ? roundWithPage(closer, Number(flags.ticks)) : paintAndPages(closer, Number(flags.rows)),
+);

@@ -11,7 +11,7 @@ import { writeRecording } from "../../src/run/recording-file.js";
 import { nap } from "../../src/wait.js";
 import type { Frames } from "../../src/web/frames.js";
 import * as shapes from "../../src/web/shapes.js";
-import { launchBrowser } from "../support/browser.js";
+import { launchBrowser, setHidden } from "../support/browser.js";
 import { type PageRun, startPageRun } from "../support/page-run.js";
 import { openSite, type Site } from "../support/site.js";
 import { LINE, MARKUP, nextPlan } from "../web/script.js";
@@ -28,10 +28,7 @@ let complaints: string[];
 const start = (port: string): Promise<PageRun> => startPageRun(["run", "--data", site.data, "--port", port], site.env);
 const tickShown = async (): Promise<number> => Number((await page.locator(".tick b").innerText()).replaceAll(",", ""));
 const people = (): Promise<string> =>
-  page
-    .locator(".layers canvas")
-    .last()
-    .evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  page.locator(".ground canvas").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
 const rows = async (query: string): Promise<shapes.Row[]> =>
   shapes.ledgerPage.parse(await run.api(`ledger?${query}`)).rows;
 
@@ -89,7 +86,7 @@ describe("the page of a running world", () => {
     const { terrain } = await frame("hello");
     const { x = 0, y = 0 } =
       (await frame("scene")).bodies.find(({ id }) => id === standings.find(({ name }) => name === villager)?.id) ?? {};
-    const canvas = page.locator(".layers canvas").last();
+    const canvas = page.locator(".ground canvas");
     const cell = ((await canvas.boundingBox())?.width ?? 0) / (terrain?.width ?? 1);
     await canvas.click({ position: { x: (x + 0.5) * cell, y: (y + 0.5) * cell } });
 
@@ -117,21 +114,13 @@ describe("the page of a running world", () => {
   it("asks for nothing and draws nothing while it is hidden", async () => {
     await page.goto(run.address);
     await page.locator(".lane.axis").waitFor();
-    const hide = (hidden: boolean): Promise<unknown> =>
-      page.evaluate(
-        (value) =>
-          Object.defineProperty(document, "hidden", { value, configurable: true }).dispatchEvent(
-            new Event("visibilitychange"),
-          ),
-        hidden,
-      );
-    await hide(true);
+    await setHidden(page, true);
     await nap(2200);
     const [drawn, asked] = [await people(), vi.fn()];
     page.on("request", asked);
     await nap(2200);
     expect([(await people()) === drawn, asked.mock.calls]).toEqual([true, []]);
-    await hide(false);
+    await setHidden(page, false);
     await expect.poll(people, PATIENCE).not.toBe(drawn);
   });
 

@@ -9,7 +9,7 @@ export function drawGround(pen: Pen, { width, height, rows }: Terrain): void {
   const tiled = (tile: string): Cell[] => cells.filter((cell) => tileAt(cell) === tile);
   const onRim = ({ x, y }: Cell): boolean => x === 0 || y === 0 || x === width - 1 || y === height - 1;
 
-  pen.clear();
+  pen.cover("grass");
   for (const cell of cells) if (chance(cell, 1) < 0.05) pen.disc(cell, 1 + 1.6 * chance(cell, 2), "meadow");
   for (const home of tiled("H")) pen.disc(home, 1.05, "yard");
   for (const cell of tiled(".")) if (chance(cell, 3) < 0.09) drawTuft(pen, cell);
@@ -36,7 +36,6 @@ export function drawGround(pen: Pen, { width, height, rows }: Terrain): void {
 
 /** A plant is as large as it is full. */
 export function drawPlants(pen: Pen, plants: Scene["plants"]): void {
-  pen.clear();
   for (const plant of plants) {
     const size = 0.08 + (0.15 * plant.grams) / plant.capacity;
     pen.disc(beside(plant, -size * 0.8, size / 2), size, "leaf");

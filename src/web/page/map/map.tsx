@@ -14,11 +14,11 @@ interface Props {
 }
 
 export function VillageMap({ terrain, standings, chosen }: Props): VNode {
-  const frame = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
   const painter = useRef<Painter | undefined>(undefined);
 
   useEffect(() => {
-    painter.current = startPainter(frame.current as HTMLElement, terrain);
+    painter.current = startPainter(canvas.current as HTMLCanvasElement, terrain);
     return painter.current.stop;
   }, [terrain]);
   useEffect(() => painter.current?.show({ standings: new Map(standings.map((one) => [one.id, one])), chosen }));
@@ -30,10 +30,9 @@ export function VillageMap({ terrain, standings, chosen }: Props): VNode {
   });
   return (
     <section class="card map" aria-label="Map">
-      <div ref={frame} class="layers" style={{ "--shape": terrain.width / terrain.height }}>
-        <canvas />
-        <canvas />
+      <div class="ground" style={{ "--shape": terrain.width / terrain.height }}>
         <canvas
+          ref={canvas}
           aria-label="The village. The list beside it has the same villagers."
           onClick={(event) => location.assign(link("village", under(event)))}
           onMouseMove={(event) => event.currentTarget.classList.toggle("pointing", under(event) !== undefined)}

@@ -23,10 +23,13 @@ export interface Painter {
   stop(): void;
 }
 
-/** Paints three stacked canvases, each only as often as it changes. When no scene comes, nothing is drawn. */
-export function startPainter(frame: HTMLElement, terrain: Terrain): Painter {
+/**
+ * Ground and plants are drawn off the screen, only as often as they change. The screen gets one opaque canvas, which
+ * is cheap to show without a GPU. When no scene comes, nothing is drawn.
+ */
+export function startPainter(canvas: HTMLCanvasElement, terrain: Terrain): Painter {
   const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  let pens: { plants: Pen; people: Pen } | undefined;
+  let pens: { ground: Pen; plants: Pen; people: Pen } | undefined;
   let company: Company = { standings: new Map(), chosen: undefined };
   let scene = scenes.latest;
   let glide = { from: [] as Figure[], since: 0 };
@@ -42,9 +45,10 @@ export function startPainter(frame: HTMLElement, terrain: Terrain): Painter {
     figures = scene.bodies.map((figure, index) => glided(glide.from[index], figure, part));
     if (Math.abs(scene.tick - plantsAt) >= PLANTS_EVERY_TICKS) {
       plantsAt = scene.tick;
+      pens.plants.cover(pens.ground);
       drawPlants(pens.plants, scene.plants);
     }
-    pens.people.clear();
+    pens.people.cover(pens.plants);
     drawPeople(pens.people, figures, company, time);
     drawBubbles(pens.people, figures, scene.lines);
     if (part < 1) timer = setTimeout(paint, FRAME_MS);
@@ -58,11 +62,11 @@ export function startPainter(frame: HTMLElement, terrain: Terrain): Painter {
     glide = { from: figures, since: performance.now() - FRAME_MS / 2 };
     wake();
   };
-  const stopRestyling = onRestyle(frame, () => {
-    const layers = [...frame.querySelectorAll("canvas")].map((canvas) => penOn(canvas, terrain.width));
-    const [ground, plants, people] = layers as [Pen, Pen, Pen];
-    drawGround(ground, terrain);
-    pens = { plants, people };
+  const stopRestyling = onRestyle(canvas, () => {
+    const penFor = (layer = document.createElement("canvas")): Pen => penOn(layer, canvas, terrain.width);
+    pens = { ground: penFor(), plants: penFor(), people: penFor(canvas) };
+    drawGround(pens.ground, terrain);
+    pens.people.cover(pens.ground);
     plantsAt = -Infinity;
     wake();
   });

@@ -7,7 +7,8 @@ export interface Pen {
   /** One CSS pixel, in cells. */
   pixel: number;
   ink(name: string): string;
-  clear(): void;
+  /** Covers the whole canvas: with a colour, or with what another pen of its size has drawn. */
+  cover(by: string | Pen): void;
   disc(at: Cell, radius: number, ink: string): void;
   ring(at: Cell, radius: number, width: number, ink: string): void;
   line(through: readonly Cell[], width: number, ink: string, dashes?: number[]): void;
@@ -16,13 +17,13 @@ export interface Pen {
   inPixels(at: Cell, draw: () => void): void;
 }
 
-/** Fits the canvas to its place on the screen, for a ground this many cells wide. */
-export function penOn(canvas: HTMLCanvasElement, cells: number): Pen {
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+/** Fits the canvas to this element on the screen, for a ground this many cells wide. */
+export function penOn(canvas: HTMLCanvasElement, { clientWidth, clientHeight }: Element, cells: number): Pen {
+  canvas.width = Math.max(1, Math.round(clientWidth * devicePixelRatio));
+  canvas.height = Math.max(1, Math.round(clientHeight * devicePixelRatio));
+  const context = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
   const scale = canvas.width / cells;
-  const pixel = cells / canvas.clientWidth;
+  const pixel = cells / clientWidth;
   context.setTransform(scale, 0, 0, scale, scale / 2, scale / 2);
   context.lineCap = "round";
   context.lineJoin = "round";
@@ -50,7 +51,14 @@ export function penOn(canvas: HTMLCanvasElement, cells: number): Pen {
     context,
     pixel,
     ink,
-    clear: () => context.clearRect(-1, -1, cells + 2, canvas.height / scale + 2),
+    cover: (by) => {
+      context.save();
+      context.resetTransform();
+      if (typeof by === "string")
+        Object.assign(context, { fillStyle: ink(by) }).fillRect(0, 0, canvas.width, canvas.height);
+      else context.drawImage(by.context.canvas, 0, 0);
+      context.restore();
+    },
     disc: (at, radius, name) => {
       circle(at, radius);
       fill(name);
