@@ -17,8 +17,8 @@ import { type PageRun, startPageRun } from "../test/support/page-run.js";
 import { foundOldWorld } from "./fill-ledger.js";
 
 const TIMES = 9;
-/** One wave of embedding, so that every turn has one swap in it. */
-const TURN_TICKS = 250;
+/** Short, since a shared machine changes its speed within a minute. */
+const TURN_TICKS = 80;
 const viewport = { width: 1280, height: 800 };
 
 const { values: flags } = parseArgs({
@@ -99,26 +99,28 @@ async function roundWithPage(closer: Closer, ticks: number): Promise<void> {
   const run = await runIn(closer, data, "--seed", "101", "--no-speech", "--no-reflection");
   const page = await closer.adopt(await launchBrowser()).newPage({ viewport });
   await page.goto(run.address);
-  const isOpen = (turn: number): boolean => turn % 4 < 2;
+  const isOpen = (turn: number): boolean => turn % 2 === 0;
   for (let turn = 0; turn * TURN_TICKS <= ticks; turn++) {
     await setHidden(page, !isOpen(turn));
-    while ((await run.api<Now>("now")).tick < (turn + 1) * TURN_TICKS) await nap(500);
+    const { tick, pace } = await run.api<Now>("now");
+    await nap((1000 * ((turn + 1) * TURN_TICKS - tick)) / (pace as number));
   }
   await run.stop();
 
-  // The first turn warms everything up.
+  // A swap falls in one turn or another by chance, so the plans that follow one are left out, with the first turns.
   const { sql } = closer.adopt(await openStore({ data }, "visit"));
-  const turns = await sql<{ turn: number; ms: number }>(
-    `SELECT tick / $1 AS turn, sum(busy_ms) / nullif(count(*) FILTER (WHERE kind = 'plan'), 0) AS ms
-       FROM call JOIN request r ON r.id = request WHERE tick / $1 BETWEEN 1 AND $2 GROUP BY 1 ORDER BY 1`,
-    [TURN_TICKS, Math.floor(ticks / TURN_TICKS)],
+  const plans = await sql<{ turn: number; ms: number }>(
+    `SELECT tick / $1 AS turn, busy_ms AS ms FROM call JOIN request r ON r.id = request
+      WHERE kind = 'plan' AND load_ms < 500 AND tick >= 2 * $1`,
+    [TURN_TICKS],
   );
   const [open = 0, hidden = 0] = [true, false].map((wanted) => {
-    const costs = turns.filter(({ turn }) => isOpen(turn) === wanted).map(({ ms }) => ms);
-    console.log(`page ${wanted ? "open  " : "hidden"}  ms a plan: ${costs.map((ms) => ms.toFixed(0)).join(" ")}`);
-    return total(costs) / costs.length;
+    const costs = plans.filter(({ turn }) => isOpen(turn) === wanted).map(({ ms }) => ms);
+    const mean = total(costs) / costs.length;
+    console.log(`page ${wanted ? "open" : "hidden"}: ${costs.length} plans, ${mean.toFixed(0)} ms each`);
+    return mean;
   });
-  console.log(`An open page lengthens the round by ${(100 * (open / hidden - 1)).toFixed(1)}%.`);
+  console.log(`An open page lengthens a plan, and so the round, by ${(100 * (open / hidden - 1)).toFixed(1)}%.`);
 }
 
 await closingAfter((closer) =>

@@ -77,6 +77,14 @@ export function noteOutcome(
   if (busyMs > 0) turn.since = tick;
 }
 
+/** Whoever is on a plan needs none yet, and a refused step is its character's last setback. */
+export function noteSteps(turns: Turns, { orders, refusals }: Crossing, tick: number): void {
+  for (const { character } of orders) turnOf(turns, character).since = tick;
+  for (const { self, step, failed, reason } of refusals) {
+    if (step) turnOf(turns, self).setback = { how: "refused", why: `${failed}: ${reason}` };
+  }
+}
+
 export function noteCrossing(
   agenda: Agenda,
   crossing: Crossing,
@@ -85,13 +93,10 @@ export function noteCrossing(
   { law, talk }: Policy,
 ): void {
   const { turns } = agenda;
-  for (const { character } of crossing.orders) turnOf(turns, character).since = tick;
-  for (const { self, step, failed, reason } of crossing.refusals) {
-    if (step) turnOf(turns, self).setback = { how: "refused", why: `${failed}: ${reason}` };
-  }
+  noteSteps(turns, crossing, tick);
   for (const character of happened.interrupted ?? []) turnOf(turns, character).since = FIRST_IN_LINE;
   for (const { character, kind, weight } of crossing.memories)
-    if (kind !== "thought") turnOf(turns, character).unreflected += weight;
+    if (kind !== "thought") turnOf(turns, character).unembedded += weight;
   noteWishes(agenda.airtime, crossing, tick, law.verbs, talk);
 }
 
@@ -115,6 +120,10 @@ export function nextRequests(
   if (waveDue && agenda.wave.open === undefined) {
     agenda.wave = { open: ++agenda.requests, at: tick };
     requests.push({ id: agenda.requests, asking: null });
+    for (const turn of Object.values(agenda.turns)) {
+      turn.unreflected += turn.unembedded;
+      turn.unembedded = 0;
+    }
   }
 
   const ask = (self: BodyId, topic: Topic): void => {

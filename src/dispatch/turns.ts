@@ -12,7 +12,9 @@ export interface Turn {
   /** A failed call rests its character, so that a broken request is not sent in a tight loop. */
   restsUntil?: number;
   setback?: { how: "refused" | "failed"; why: string };
-  /** The weights of its memories since it last reflected. */
+  /** The weights of its memories since the last wave. Recall may not have them yet, so they start no reflection. */
+  unembedded: number;
+  /** The weights of its other memories since it last reflected. */
   unreflected: number;
 }
 
@@ -21,7 +23,7 @@ export type Turns = Record<BodyId, Turn>;
 export const FIRST_IN_LINE = -1;
 
 export function turnOf(turns: Turns, character: BodyId): Turn {
-  turns[character] ??= { since: 0, unreflected: 0 };
+  turns[character] ??= { since: 0, unembedded: 0, unreflected: 0 };
   return turns[character];
 }
 

@@ -9,7 +9,6 @@ import type { BodyId } from "../law/verbs.js";
 import type { Character } from "../law/view.js";
 import type { Happened, Order, World } from "../law/world.js";
 import type { Log } from "../log.js";
-import { meaningOf } from "../measure/round.js";
 import type { Lease } from "../store/lease.js";
 import type { News } from "../store/pending.js";
 import type { ProposalRow } from "../store/proposal.js";
@@ -22,7 +21,7 @@ import { openInbox } from "./inbox.js";
 import { answerIn, arrivalOf, outcomeOf } from "./news.js";
 import { startSaver } from "./saver.js";
 import { sealState } from "./state.js";
-import { outageOf, type Status } from "./status.js";
+import { figuresOf, outageOf, type Status } from "./status.js";
 import { answerInWords, verdictInWords } from "./words.js";
 
 const SAVE_EVERY_MS = 1000;
@@ -178,18 +177,10 @@ export function startPlanner(
   };
 
   const status = (): Status => {
-    const { pace } = planner;
-    const village = { villagers: world.cast().length, pace: pace ?? 0, horizon: law.horizon };
-    const round = pace === null ? null : gauge.round(village);
-    const outage = outageOf(inbox.workers, pace);
+    const outage = outageOf(inbox.workers, planner.pace);
     return {
       tick: stage.tick,
-      pace,
-      horizon: law.horizon,
-      round,
-      meaning: meaningOf(round, village, law.staleness),
-      ...counting.shares(),
-      ...gauge.counts,
+      ...figuresOf(gauge, counting, law, world.cast().length, planner.pace),
       queued: Object.values(agenda.turns).filter(({ open }) => open).length + (agenda.wave.open === undefined ? 0 : 1),
       workers: inbox.workers,
       trouble: saver.trouble ?? outage ?? null,

@@ -1,9 +1,9 @@
-import { emptyAgenda, noteOutcome } from "../dispatch/asking.js";
+import { emptyAgenda, noteOutcome, noteSteps } from "../dispatch/asking.js";
 import type { Crossing } from "../dispatch/stage.js";
 import { standingsOf } from "../dispatch/standing.js";
 import { turnOf } from "../dispatch/turns.js";
 import type { Order } from "../law/world.js";
-import { meaningOf, total } from "../measure/round.js";
+import { total } from "../measure/round.js";
 import type { Exchange } from "../store/history.js";
 import type { News } from "../store/pending.js";
 import type { ProposalRow } from "../store/proposal.js";
@@ -14,7 +14,7 @@ import { outcomeOf } from "./news.js";
 import type { Header, Recording } from "./recording.js";
 import { replay, type Ticking } from "./replay.js";
 import { refusalIn } from "./restore.js";
-import type { Status } from "./status.js";
+import { figuresOf, type Status } from "./status.js";
 
 const USUAL_PACE = 10;
 
@@ -70,29 +70,18 @@ export async function* retell(
       gauge.note(news);
       noteOutcome(agenda, outcomeOf(news), tick, law);
     }
-    for (const { character } of orders) turnOf(agenda.turns, character).since = tick;
-    for (const { self, step, failed, reason } of crossing.refusals)
-      if (step) turnOf(agenda.turns, self).setback = { how: "refused", why: `${failed}: ${reason}` };
+    noteSteps(agenda.turns, crossing, tick);
     for (const { news } of takeWhile(toAsk, ({ asked }) => asked <= tick))
       if (news.asking) turnOf(agenda.turns, news.asking.self).open = { ...news, kind: news.asking.topic.kind };
 
-    const status = (): Status => {
-      const village = { villagers: world.cast().length, pace, horizon: law.horizon };
-      const round = gauge.round(village);
-      return {
-        tick,
-        pace,
-        horizon: law.horizon,
-        round,
-        meaning: meaningOf(round, village, law.staleness),
-        ...counting.shares(),
-        ...gauge.counts,
-        queued: toEnd.length - toAsk.length,
-        workers: [],
-        trouble: null,
-        standings: standingsOf(agenda.turns, stage, world, law, undefined),
-      };
-    };
+    const status = (): Status => ({
+      tick,
+      ...figuresOf(gauge, counting, law, world.cast().length, pace),
+      queued: toEnd.length - toAsk.length,
+      workers: [],
+      trouble: null,
+      standings: standingsOf(agenda.turns, stage, world, law, undefined),
+    });
     yield { tick, crossing, status };
   }
 }

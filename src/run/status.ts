@@ -1,24 +1,37 @@
 import type { Standing } from "../dispatch/standing.js";
-import type { Round } from "../measure/round.js";
+import type { Law } from "../law/rules.js";
+import { meaningOf, type Round } from "../measure/round.js";
 import type { Shares } from "../measure/tally.js";
 import type { WorkerRow } from "../store/worker.js";
-import type { Counts } from "./gauge.js";
+import type { Counting } from "./counting.js";
+import type { Counts, Gauge } from "./gauge.js";
 
-/** How this run stands now. */
-export interface Status extends Shares, Counts {
-  tick: number;
+/** The figures of this run so far. */
+interface Figures extends Shares, Counts {
   /** Ticks a second. Null at full pace. */
   pace: number | null;
   horizon: number;
   round: Round | null;
   /** The round in one plain sentence. */
   meaning: string;
+}
+
+/** How this run stands now. */
+export interface Status extends Figures {
+  tick: number;
   /** Requests that have been handed to the queue and have not ended. */
   queued: number;
   workers: readonly WorkerRow[];
   /** What is wrong, with its fix. */
   trouble: string | null;
   standings: Standing[];
+}
+
+export function figuresOf(gauge: Gauge, counting: Counting, law: Law, villagers: number, pace: number | null): Figures {
+  const { horizon, staleness } = law;
+  const village = { villagers, pace: pace ?? 0, horizon };
+  const round = pace === null ? null : gauge.round(village);
+  return { pace, horizon, round, meaning: meaningOf(round, village, staleness), ...counting.shares(), ...gauge.counts };
 }
 
 /** Why nobody can be asked, if nobody can. */

@@ -187,6 +187,11 @@ describe("speech and reflection", () => {
     expect(mute.share("reflection")).toBeCloseTo(0.25, 1);
   });
 
+  it("reflect on nothing that has not been through a wave", () => {
+    const { of } = busyVillage({});
+    expect(of("reflection")[0].tick).toBeGreaterThan(of("embed")[1].tick);
+  });
+
   it("let the hearer answer, up to the cap on turns", () => {
     expect(
       new Set(

@@ -3,6 +3,7 @@ import type { Figure, Terrain } from "../../../sim/scene.js";
 import type { Frames } from "../../frames.js";
 import { scenes } from "../data/stream.js";
 import { onRestyle } from "../theme.js";
+import { THRIFT } from "../thrift.js";
 import { drawBubbles } from "./bubbles.js";
 import { drawGround, drawPlants } from "./ground.js";
 import { between, type Pen, penOn } from "./pen.js";
@@ -10,8 +11,6 @@ import { type Company, drawPeople } from "./people.js";
 
 /** A little longer than the time between two scenes, so that a late one does not show as a halt. */
 const GLIDE_MS = 240;
-/** The page often shares its cores with the model, so a small machine draws less often. */
-const FRAME_MS = navigator.hardwareConcurrency <= 2 ? 100 : navigator.hardwareConcurrency <= 4 ? 50 : 25;
 const PLANTS_EVERY_TICKS = 30;
 /** Further than this is a jump in a recording, and no walk. */
 const LONGEST_GLIDE = 6;
@@ -51,7 +50,7 @@ export function startPainter(canvas: HTMLCanvasElement, terrain: Terrain): Paint
     pens.people.cover(pens.plants);
     drawPeople(pens.people, figures, company, time);
     drawBubbles(pens.people, figures, scene.lines);
-    if (part < 1) timer = setTimeout(paint, FRAME_MS);
+    if (part < 1) timer = setTimeout(paint, THRIFT.frameMs);
   };
   const wake = (): void => {
     timer ??= setTimeout(paint);
@@ -59,7 +58,7 @@ export function startPainter(canvas: HTMLCanvasElement, terrain: Terrain): Paint
 
   scenes.listener = (next: Frames["scene"]): void => {
     scene = next;
-    glide = { from: figures, since: performance.now() - FRAME_MS / 2 };
+    glide = { from: figures, since: performance.now() - THRIFT.frameMs / 2 };
     wake();
   };
   const stopRestyling = onRestyle(canvas, () => {

@@ -9,6 +9,7 @@ import { Lanes } from "../parts/lanes.js";
 import { Legend } from "../parts/legend.js";
 import { Roster } from "../parts/roster.js";
 import { Trend } from "../parts/trend.js";
+import { THRIFT } from "../thrift.js";
 import { count, duration } from "../words.js";
 import type { ViewProps } from "./view.js";
 
@@ -38,7 +39,7 @@ export function VillageView({ hello, now, route }: ViewProps): VNode {
 
 function Past({ now: { tick, round, horizon }, chosen }: { now: Now; chosen: number | undefined }): VNode {
   const [ticks, setTicks] = useState(600);
-  const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, tick);
+  const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, tick, THRIFT.timelineMs);
   // Hundreds of spans, which need no look each time that a figure changes.
   const lanes = useMemo(
     () => timeline && <Lanes timeline={timeline} ticks={ticks} chosen={chosen} />,
