@@ -25,7 +25,7 @@ export async function foundOldWorld(data: string, rows: number): Promise<void> {
 }
 
 /**
- * Ages a short run into a long one by copying its answers, each with its request, call, adoption and a memory.
+ * Ages a short run into a long one by dealing copies of its answers to everybody in turn, each with its request, call, adoption and a memory.
  * The world resumes and reports as an old one does, but no longer replays.
  */
 export function fillLedger(data: string, rows: number): Promise<void> {
@@ -39,21 +39,22 @@ export function fillLedger(data: string, rows: number): Promise<void> {
       ALTER TABLE adoption ENABLE ALWAYS TRIGGER counted;
       CREATE TEMP TABLE sample AS SELECT row_number() OVER () - 1 AS n, a.* FROM answer a;
       CREATE TEMP TABLE remembered AS SELECT row_number() OVER () - 1 AS n, m.* FROM memory m`);
-    const row = COLUMNS.map((name) => (name === "id" || name === "tick" ? `c.${name}` : `p.${name}`));
+    const row = COLUMNS.map((name) => (["id", "villager", "tick"].includes(name) ? `c.${name}` : `p.${name}`));
     for (let from = 1; from <= rows; from += BATCH) {
       await sql(`
-        CREATE TEMP TABLE copy AS SELECT ${BASE} + g AS id, ${BASE} + g * ${TICKS_A_ROW} AS tick, s.request, s.proposal, s.call
+        CREATE TEMP TABLE copy AS SELECT ${BASE} + g AS id, ${BASE} + g * ${TICKS_A_ROW} AS tick, s.request, s.proposal, s.call,
+               (SELECT name FROM villager WHERE id = 1 + g % (SELECT count(*) FROM villager)) AS villager
           FROM generate_series(${from}, ${Math.min(rows, from + BATCH - 1)}) g
           JOIN sample s ON s.n = g % (SELECT count(*) FROM sample) ORDER BY g;
         INSERT INTO request (id, run, kind, tick, villager, topic, view)
-          SELECT c.id, run, kind, c.tick, villager, topic, view FROM copy c JOIN request r ON r.id = c.request ORDER BY 1;
+          SELECT c.id, run, kind, c.tick, c.villager, topic, view FROM copy c JOIN request r ON r.id = c.request ORDER BY 1;
         INSERT INTO call OVERRIDING SYSTEM VALUE
           SELECT c.id, c.id, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt, recall, answer
             FROM copy c JOIN call k ON k.id = c.call ORDER BY 1;
         INSERT INTO proposal OVERRIDING SYSTEM VALUE SELECT ${row} FROM copy c JOIN proposal p ON p.id = c.proposal ORDER BY 1;
         INSERT INTO answer SELECT id, id, id FROM copy;
         INSERT INTO adoption SELECT id, tick + 1 + id % 7 FROM copy;
-        INSERT INTO memory SELECT c.id, villager, c.tick, kind, text, weight, about, said_by, drawn_from
+        INSERT INTO memory SELECT c.id, c.villager, c.tick, kind, text, weight, about, said_by, drawn_from
           FROM copy c JOIN remembered m ON m.n = c.id % (SELECT count(*) FROM remembered) ORDER BY 1;
         DROP TABLE copy`);
       await sql("CHECKPOINT");

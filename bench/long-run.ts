@@ -87,7 +87,7 @@ async function jobs(closer: Closer, options: Options, count = 6000): Promise<voi
     collect();
     console.log(
       `${planner.status().accepted} plans at ${secondsSince(began)}: ${queue?.jobs} jobs and ${queue?.events} events in ` +
-        `${megabytes(queue?.bytes ?? 0)}, write-ahead log ${megabytes(queue?.log ?? 0)}, heap ${megabytes(process.memoryUsage().heapUsed)}`,
+        `${megabytes(queue?.bytes ?? 0)}, write-ahead log ${megabytes(queue?.log ?? 0)}, resident ${megabytes(process.memoryUsage().rss)}`,
     );
   }
 }

@@ -20,20 +20,26 @@ export function quote(text: string): string[] {
 
 /** Columns of numbers go to the right, and the rest to the left. */
 export function table(heads: readonly string[], rows: readonly (readonly Entry[])[]): string[] {
-  const lines = [heads, ...rows].map((row) => row.map((entry) => printable(String(entry ?? "-"))));
+  const lines = [heads, ...rows].map((row) => row.map(cellOf));
   const columns = heads.map((_, at) => ({
-    width: lines.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? "")), 0),
-    numeric: lines.length > 1 && lines.slice(1).every((row) => /^[\d.,%×-]*$/.test(row[at] ?? "")),
+    width: lines.reduce((most, row) => Math.max(most, row[at]?.width ?? 0), 0),
+    numeric: lines.length > 1 && lines.slice(1).every((row) => /^[\d.,%×-]*$/.test(row[at]?.text ?? "")),
   }));
   return lines.map((row) =>
     columns
       .map(({ width, numeric }, at) => {
-        const padding = " ".repeat(width - stringWidth(row[at] ?? ""));
-        return numeric ? padding + (row[at] ?? "") : (row[at] ?? "") + padding;
+        const cell = row[at] ?? cellOf("");
+        const padding = " ".repeat(width - cell.width);
+        return numeric ? padding + cell.text : cell.text + padding;
       })
       .join("  ")
       .trimEnd(),
   );
+}
+
+function cellOf(entry: Entry): { text: string; width: number } {
+  const text = printable(String(entry ?? "-"));
+  return { text, width: stringWidth(text) };
 }
 
 export function bar(part: number, width: number): string {

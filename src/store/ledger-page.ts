@@ -1,8 +1,17 @@
 import { CHECKS } from "../law/verdict.js";
-import type { LedgerFilter, ProposalRow } from "./proposal.js";
+import type { ProposalRow } from "./proposal.js";
 import type { Sql } from "./sql.js";
 
 export const ROW_KINDS = ["plan", "step", "line", "reflection"] as const;
+
+const ROWS_AT_ONCE = 2000;
+
+export interface LedgerFilter {
+  villager?: string;
+  kind?: string;
+  verdict?: string;
+  failed?: string;
+}
 
 /** An accepted row's outcome is the empty word, and a refused one's is its check. */
 const OUTCOME = "coalesce(failed, '')";
@@ -30,4 +39,20 @@ export function newestRows(
       ORDER BY id DESC`,
     [kind === undefined ? ROW_KINDS : [kind], outcomes, before, limit, ...(villager === undefined ? [] : [villager])],
   );
+}
+
+/** Every row that passes the filter, oldest first, a page at a time. */
+export async function* ledgerPages(sql: Sql, filter: LedgerFilter): AsyncGenerator<ProposalRow[]> {
+  const chosen = (["villager", "kind", "verdict", "failed"] as const).filter((column) => filter[column] !== undefined);
+  const tests = chosen.map((column, index) => `AND ${column} = $${index + 2}`).join(" ");
+  for (let after = 0; ; ) {
+    const rows = await sql<ProposalRow>(
+      `SELECT * FROM proposal WHERE id > $1 ${tests} ORDER BY id LIMIT ${ROWS_AT_ONCE}`,
+      [after, ...chosen.map((column) => filter[column])],
+    );
+    const last = rows.at(-1);
+    if (!last) return;
+    yield rows;
+    after = last.id;
+  }
 }

@@ -94,41 +94,6 @@ export async function appendStepRefusal(
   return added as ProposalRow;
 }
 
-export interface LedgerFilter {
-  villager?: string;
-  kind?: string;
-  verdict?: string;
-  failed?: string;
-}
-
-/** One page of the ledger: oldest first from `after`, or newest first from `before`. */
-export function readLedger(
-  sql: Sql,
-  filter: LedgerFilter,
-  page: { limit: number } & ({ after: number } | { before?: number }),
-): Promise<ProposalRow[]> {
-  const chosen = (["villager", "kind", "verdict", "failed"] as const).filter((column) => filter[column] !== undefined);
-  const tests = chosen.map((column, index) => `AND ${column} = $${index + 3}`).join(" ");
-  const [past, order, from] =
-    "after" in page ? [">", "ASC", page.after] : ["<", "DESC", page.before ?? Number.MAX_SAFE_INTEGER];
-  return sql(`SELECT * FROM proposal WHERE id ${past} $1 ${tests} ORDER BY id ${order} LIMIT $2`, [
-    from,
-    page.limit,
-    ...chosen.map((column) => filter[column]),
-  ]);
-}
-
-/** Every row that passes the filter, oldest first, a page at a time. */
-export async function* ledgerPages(sql: Sql, filter: LedgerFilter): AsyncGenerator<ProposalRow[]> {
-  for (let after = 0; ; ) {
-    const rows = await readLedger(sql, filter, { after, limit: 2000 });
-    const last = rows.at(-1);
-    if (!last) return;
-    yield rows;
-    after = last.id;
-  }
-}
-
 export async function rowOfRequest(sql: Sql, request: number): Promise<ProposalRow | undefined> {
   const [row] = await sql<ProposalRow>(
     "SELECT * FROM proposal WHERE id = (SELECT proposal FROM answer WHERE request = $1)",

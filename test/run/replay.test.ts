@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { villageGame } from "../../src/cli/village.js";
 import { recordingOf } from "../../src/run/recording.js";
 import { readRecording, writeRecording } from "../../src/run/recording-file.js";
-import { readLedger } from "../../src/store/proposal.js";
+import { newestRows } from "../../src/store/ledger-page.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, NEVER_STALE, openSite } from "../support/site.js";
 import { expectSound, replayed } from "../support/sound.js";
@@ -31,7 +31,7 @@ describe.each(BACK_ENDS)("a stored village on %s", (backEnd) => {
     await site.visit(async (store) => {
       const { villager, model, digest, prompt_sha256, verdict } = rows[0] ?? {};
       expect(verdict).toBe("accepted");
-      expect(await readLedger(store.sql, { kind: "step", failed: "reach" }, { limit: 50 })).toMatchObject([
+      expect(await newestRows(store.sql, { kind: "step", failed: "reach" }, { limit: 50 })).toMatchObject([
         {
           villager,
           model,

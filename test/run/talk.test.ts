@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { readLedger } from "../../src/store/proposal.js";
+import { newestRows } from "../../src/store/ledger-page.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, NEVER_STALE, openSite } from "../support/site.js";
 import { CAST, yard } from "../support/yard.js";
@@ -56,7 +56,7 @@ describe.each(BACK_ENDS)("talk on %s", (backEnd) => {
     await planner.save();
 
     const { sql } = await site.open("visit");
-    expect(await readLedger(sql, { kind: "line" }, { limit: 1 })).toMatchObject([
+    expect(await newestRows(sql, { kind: "line" }, { limit: 1 })).toMatchObject([
       { villager: "Ada", failed: "grounding", answer: '{"says":"Cy did it."}' },
     ]);
     expect(await sql("SELECT id FROM memory")).toEqual([]);

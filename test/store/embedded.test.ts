@@ -1,9 +1,14 @@
+import { once } from "node:events";
 import { fsyncSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import pg from "pg";
 import { expect, it, vi } from "vitest";
 import { openDurably } from "../../src/store/embedded/durable.js";
 import { databaseIn } from "../../src/store/embedded/host.js";
+import { switchboard } from "../../src/store/embedded/switchboard.js";
+import { openPool } from "../../src/store/pool.js";
 import { openSite } from "../support/site.js";
 
 vi.mock("node:fs", async (original) => {
@@ -57,4 +62,22 @@ it("closes, though a connection was never given back", async () => {
   await (await store.pool.connect()).query("BEGIN; INSERT INTO checkpoint VALUES (1, 'never committed')");
   await store.close();
   expect(await site.visit(({ sql }) => sql("SELECT FROM checkpoint"))).toEqual([]);
+});
+
+it("keeps nothing of the replies that it has sent", async () => {
+  const site = await openSite("embedded");
+  const db = site.closer.adopt(await openDurably(databaseIn(site.data), () => {}));
+  const server = switchboard(db, "secret").listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { pool, end } = openPool({ port: server.address().port, password: "secret" });
+  site.closer.defer(() => end().then(() => server.close()));
+  setFlagsFromString("--expose-gc");
+  const heapAfter = async (rows) => {
+    await pool.query("SELECT repeat('x', 200) FROM generate_series(1, $1)", [rows]).then(() => {});
+    runInNewContext("gc")();
+    return process.memoryUsage().heapUsed;
+  };
+  const before = await heapAfter(1);
+  await heapAfter(100_000);
+  expect((await heapAfter(1)) - before).toBeLessThan(10e6);
 });

@@ -3,9 +3,10 @@ import { openCloser } from "../../src/closer.js";
 import { CHECKS } from "../../src/law/verdict.js";
 import { startCounting } from "../../src/run/counting.js";
 import { appendCall } from "../../src/store/call.js";
+import { newestRows } from "../../src/store/ledger-page.js";
 import { appendMemories, memoriesAfter } from "../../src/store/memory.js";
 import { endRequest, readNews } from "../../src/store/pending.js";
-import { appendAnswer, COLUMNS, type ProposalRow, readLedger, type Unjudged } from "../../src/store/proposal.js";
+import { appendAnswer, COLUMNS, type ProposalRow, type Unjudged } from "../../src/store/proposal.js";
 import { addRequests } from "../../src/store/request.js";
 import { addRun, type NewRun } from "../../src/store/run.js";
 import { nothingUnsaved, writeSave } from "../../src/store/save.js";
@@ -124,13 +125,13 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     expect(rows.filter(Boolean)).toEqual([
       { ...ROW, id: expect.any(Number), verdict: "accepted", failed: null, reason: null },
     ]);
-    expect(await readLedger(store.sql, { villager: "Ada" }, { limit: 10 })).toHaveLength(1);
+    expect(await newestRows(store.sql, { villager: "Ada" }, { limit: 10 })).toHaveLength(1);
   });
 
   it("never lets an older plan displace a newer one, in whatever order they race", async () => {
     const ticks = [30, 70, 10, 80, 20, 60, 50, 40];
     await Promise.all(ticks.map(async (tick) => answer(await ask(2, tick), { villager: "Bo", tick })));
-    const accepted = await readLedger(store.sql, { villager: "Bo", verdict: "accepted" }, { after: 0, limit: 10 });
+    const accepted = (await newestRows(store.sql, { villager: "Bo", verdict: "accepted" }, { limit: 10 })).reverse();
     expect(accepted.map(({ tick }) => tick)).toEqual(accepted.map(({ tick }) => tick).sort());
     expect((await readNews(store.sql)).filter(({ current, row }) => current && row?.villager === "Bo")).toMatchObject([
       { row: { tick: 80 } },

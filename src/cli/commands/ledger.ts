@@ -2,7 +2,8 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { csv } from "../../csv.js";
 import { printable } from "../../printable.js";
-import { COLUMNS, ledgerPages, type ProposalRow, readLedger } from "../../store/proposal.js";
+import { ledgerPages, newestRows } from "../../store/ledger-page.js";
+import { COLUMNS, type ProposalRow } from "../../store/proposal.js";
 import type { Common } from "../flags.js";
 import { clipped, table } from "../print.js";
 import { findVillager, visit } from "../visit.js";
@@ -57,7 +58,7 @@ export default function ledger(flags: Flags): Promise<void> {
     const villager = flags.villager === undefined ? undefined : (await findVillager(store, flags.villager)).name;
     const filter = { villager, verdict: flags.verdict, failed: flags.check, kind: flags.kind };
     const pages = flags.last
-      ? [(await readLedger(store.sql, filter, { limit: flags.last })).reverse()]
+      ? [(await newestRows(store.sql, filter, { limit: flags.last })).reverse()]
       : ledgerPages(store.sql, filter);
     async function* text(): AsyncGenerator<string> {
       let first = true;

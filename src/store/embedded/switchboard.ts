@@ -28,7 +28,7 @@ export function switchboard(db: PGlite, password: string): Server {
   let inTransaction: Socket | undefined;
 
   const execute = (client: Socket, statement: Buffer): void => {
-    const messages = [...split(Buffer.from(db.execProtocolRawSync(statement)))];
+    const messages = [...split(replyTo(db, statement))];
     const ready = messages.findLast((message) => typeOf(message) === READY);
     inTransaction = ready && ready.toString("latin1", 5) !== "I" ? client : undefined;
     const reply = messages.filter((message) => message === ready || ![READY, NOTIFICATION].includes(typeOf(message)));
@@ -88,4 +88,11 @@ export function switchboard(db: PGlite, password: string): Server {
       serve();
     });
   });
+}
+
+/** Only the streaming call keeps nothing: PGlite's others parse each reply and hold it for ever. It ends at once. */
+function replyTo(db: PGlite, statement: Buffer): Buffer {
+  const chunks: Buffer[] = [];
+  void db.execProtocolRawStream(statement, { syncToFs: false, onRawData: (bytes) => chunks.push(Buffer.from(bytes)) });
+  return Buffer.concat(chunks);
 }
