@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { CHECKS } from "../law/verdict.js";
+import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import { RELEASE } from "../package.js";
 import { amount, listOf, pace, rate, whole } from "./flags.js";
 import { invocation } from "./hint.js";
@@ -72,7 +72,7 @@ export function program(): Command {
     .addOption(villager())
     .addOption(new Option("--verdict <verdict>", "only these").choices(["accepted", "refused"]))
     .addOption(new Option("--check <check>", "only those that this check refused").choices(CHECKS))
-    .addOption(new Option("--kind <kind>", "only this kind").choices(["plan", "step", "line", "reflection"]))
+    .addOption(new Option("--kind <kind>", "only this kind").choices(ROW_KINDS))
     .option("--last <n>", "only the newest n", whole(1, 100_000))
     .addOption(
       new Option("--format <format>", "how to print them").choices(["table", "jsonl", "csv"]).default("table"),

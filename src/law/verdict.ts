@@ -3,6 +3,9 @@ export const CHECKS = ["shape", "verb", "grounding", "law", "reach", "freshness"
 
 export type Check = (typeof CHECKS)[number];
 
+/** What a ledger row can judge: an answer of each kind, or a `step` that was refused when due. */
+export const ROW_KINDS = ["plan", "step", "line", "reflection"] as const;
+
 export interface Refusal {
   failed: Check;
   reason: string;

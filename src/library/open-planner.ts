@@ -7,7 +7,7 @@ import { checkRules } from "../config/law.js";
 import { type JobQueue, openBroker, queueName } from "../jobs/queue.js";
 import type { World } from "../law/world.js";
 import type { Report } from "../measure/report.js";
-import { type Clock, startClock } from "../run/clock.js";
+import { type Clock, startClock, USUAL_PACE } from "../run/clock.js";
 import { type Founding, settleFounding } from "../run/founding.js";
 import { type Planner, startPlanner } from "../run/planner.js";
 import { reportOn } from "../run/report.js";
@@ -23,7 +23,6 @@ import { openLog } from "./logger.js";
 import type { Game, PlannerOptions } from "./options.js";
 import { ownWorker } from "./own-worker.js";
 
-const USUAL_PACE = 10;
 /** A warm model server is ready well within this. A slower one is not waited for. */
 const WARM_UP_MS = 500;
 

@@ -3,6 +3,9 @@ import type { Happened, Order } from "../law/world.js";
 import { nap } from "../wait.js";
 import { type Planner, wholeOrNotAtAll } from "./planner.js";
 
+/** Ticks a second. */
+export const USUAL_PACE = 10;
+
 /** How long ticks may run back to back before timers and sockets get a turn. */
 const BURST_MS = 10;
 /** A world further behind than this, as after the machine slept, lets the lost time go. */

@@ -8,6 +8,7 @@ import type { Exchange } from "../store/history.js";
 import type { News } from "../store/pending.js";
 import type { ProposalRow } from "../store/proposal.js";
 import { kindOf } from "../store/request.js";
+import { USUAL_PACE } from "./clock.js";
 import { startCounting } from "./counting.js";
 import { startGauge } from "./gauge.js";
 import { outcomeOf } from "./news.js";
@@ -15,8 +16,6 @@ import type { Header, Recording } from "./recording.js";
 import { replay, type Ticking } from "./replay.js";
 import { refusalIn } from "./restore.js";
 import { figuresOf, type Status } from "./status.js";
-
-const USUAL_PACE = 10;
 
 /** One request of a recording: the ticks between which it was open, and how it ended. */
 export interface Episode {

@@ -1,8 +1,6 @@
-import { CHECKS } from "../law/verdict.js";
+import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import type { ProposalRow } from "./proposal.js";
 import type { Sql } from "./sql.js";
-
-export const ROW_KINDS = ["plan", "step", "line", "reflection"] as const;
 
 const ROWS_AT_ONCE = 2000;
 

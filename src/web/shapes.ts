@@ -1,9 +1,8 @@
 // What the API takes and gives. The routes, the OpenAPI description and the page's types all come from here.
 
 import { z } from "zod";
-import { CHECKS } from "../law/verdict.js";
+import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import { PARTS } from "../measure/round.js";
-import { ROW_KINDS } from "../store/ledger-page.js";
 
 const whole = z.int().min(0);
 const check = z.enum(CHECKS);

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { readJson } from "../../config/files.js";
+import { readJson, type Settings } from "../../config/files.js";
 import { Misuse, messageOf } from "../../fault.js";
 import { judgePlan } from "../../law/answer.js";
 import type { FormName } from "../../law/forms.js";
@@ -10,6 +10,7 @@ import type { Character, View } from "../../law/view.js";
 import { shipped } from "../../package.js";
 import { printable } from "../../printable.js";
 import { verdictInWords } from "../../run/words.js";
+import { PLACES } from "../../sim/places.js";
 import type { Common } from "../flags.js";
 
 const LONGEST_ANSWER = 8 * 1024 * 1024;
@@ -27,18 +28,22 @@ interface Flags extends Common {
 interface Court {
   law: Law;
   form: FormName;
-  cast: Character[];
-  view: View;
+  /** In the order of their ids. */
+  cast: readonly Omit<Character, "id">[];
 }
+
+/** No arrival check asks where a place is, only that it has been named to the villager. */
+const VIEW: View = { sees: [], places: Object.fromEntries(PLACES.map((place) => [place, { x: 0, y: 0 }])) };
 
 export default async function judge(flags: Flags, file: string): Promise<void> {
   const { self } = flags;
-  const { law, form, cast, view } = (flags.config ?? flags.profile) === undefined ? asShipped() : await asSet(flags);
+  const { law, form, cast } = asShipped(flags) ?? (await asSet(flags));
+  const numbered = cast.map((character, index) => ({ ...character, id: index + 1 }));
   const caps = { length: flags.length ?? law.length, horizon: flags.horizon ?? law.horizon };
   const grounding = flags.grounding && [...flags.grounding, ...(self === undefined ? [] : [self])];
 
   const refusal = refusalOf(
-    judgePlan(await readAnswer(file), form, { ...law, ...caps }, cast, { self, view, grounding }),
+    judgePlan(await readAnswer(file), form, { ...law, ...caps }, numbered, { self, view: VIEW, grounding }),
   );
   const verdict = {
     verdict: refusal ? "refused" : "accepted",
@@ -49,27 +54,26 @@ export default async function judge(flags: Flags, file: string): Promise<void> {
   if (refusal) process.exitCode = 1;
 }
 
-/** The shipped files need no checking, and loading the checker would take a third of this command's time. */
-function asShipped(): Court {
-  const rules = readJson(shipped("configs/law.json")).rules as Rule[];
-  const { length, horizon } = readJson(shipped("configs/thought.json")).planning as Law;
-  const law = { verbs: VILLAGE_VERBS, rules, length, horizon, staleness: horizon };
-  return { law, form: "object", cast: [], view: { sees: [] } };
+/** The shipped files need no checking, and loading the checker would take half of this command's time. */
+function asShipped({ config, profile = "reference" }: Flags): Court | undefined {
+  const read = (name: string): Settings => readJson(shipped(`configs/${name}.json`));
+  const { form } = (read("profiles")[profile] ?? {}) as Partial<Court>;
+  if (config !== undefined || !form) return undefined;
+  const { length, horizon } = read("thought").planning as Law;
+  const law = { verbs: VILLAGE_VERBS, rules: read("law").rules as Rule[], length, horizon, staleness: horizon };
+  return { law, form, cast: read("cast").cast as Court["cast"] };
 }
 
 async function asSet({ config, profile: name }: Flags): Promise<Court> {
   const { readConduct, readRules, readVillage } = await import("../../config/config.js");
   const rules = readRules(config, VILLAGE_VERBS);
   const { law, profile } = readConduct(config, name ?? "reference", VILLAGE_VERBS, rules).thinking;
-  if (!name || profile.form === "object") return { law, form: "object", cast: [], view: { sees: [] } };
+  if (!name || profile.form === "object") return { law, form: "object", cast: [] };
 
-  const [{ castOf }, { PLACES }] = await Promise.all([import("../../sim/cast.js"), import("../../sim/places.js")]);
+  const { castOf } = await import("../../sim/cast.js");
   const village = readVillage(config);
-  const everybody = castOf({ ...village, villagers: Math.max(village.villagers, village.cast.length) });
-  const cast = everybody.map(({ name, persona }, index) => ({ id: index + 1, name, persona }));
-  // No arrival check asks where a place is, only that it has been named to the villager.
-  const places = Object.fromEntries(PLACES.map((place) => [place, { x: 0, y: 0 }]));
-  return { law, form: profile.form, cast, view: { sees: [], places } };
+  const cast = castOf({ ...village, villagers: Math.max(village.villagers, village.cast.length) });
+  return { law, form: profile.form, cast };
 }
 
 async function readAnswer(file: string): Promise<string> {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { CHECKS } from "../../../law/verdict.js";
+import { CHECKS, ROW_KINDS } from "../../../law/verdict.js";
 import type { LedgerPage, Refusals, Row } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
 import { link, type Query, search } from "../data/route.js";
@@ -16,7 +16,7 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
   const { data: page, error } = useFetched<LedgerPage>(`ledger${search({ ...query, limit: 25 })}`, version);
   const choices = {
     villager: ["Everybody", ...now.standings.map(({ name }) => name)],
-    kind: ["Every kind", "plan", "step", "line", "reflection"],
+    kind: ["Every kind", ...ROW_KINDS],
     verdict: ["Every verdict", "accepted", "refused"],
     failed: ["Every check", ...CHECKS],
   };
