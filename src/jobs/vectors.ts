@@ -1,7 +1,7 @@
 import { type Embedding, embeddingOf } from "../mind/embedding.js";
 import type { Pin } from "../models/model.js";
 import type { Sql } from "../store/sql.js";
-import { readVectors, storeVectors, type Text } from "../store/vector.js";
+import { readVectors, storeVectors, type Text, type TextVector } from "../store/vector.js";
 import type { Meter } from "./meter.js";
 
 export const BATCH = 32;
@@ -20,6 +20,11 @@ export interface Vectors {
 export function openVectors(sql: Sql, pin: Pin): Vectors {
   const known = { memory: new Map<string, Embedding>(), question: new Map<string, Embedding>() };
   const get = ({ purpose, text }: Text): Embedding | undefined => known[purpose].get(text);
+  const hold = (vectors: readonly TextVector[]): void => {
+    for (const { purpose, text, values } of vectors) known[purpose].set(text, embeddingOf(values));
+  };
+  const keep = (vectors: readonly TextVector[]): Promise<void> =>
+    storeVectors(sql, pin, vectors).then(() => hold(vectors));
   return {
     digest: pin.digest,
     get,
@@ -27,19 +32,17 @@ export function openVectors(sql: Sql, pin: Pin): Vectors {
       const unknown = [
         ...new Map(texts.filter((one) => !get(one)).map((one) => [one.purpose + one.text, one])).values(),
       ];
-      for (const some of chunks(unknown, READ_AT_ONCE)) {
-        for (const { purpose, text, values } of await readVectors(sql, pin.digest, some))
-          known[purpose].set(text, embeddingOf(values));
-      }
+      for (const some of chunks(unknown, READ_AT_ONCE)) hold(await readVectors(sql, pin.digest, some));
       return unknown.filter((one) => !get(one));
     },
     make: async (texts, meter) => {
+      // Each batch is stored while the next is embedded.
+      let keeping: Promise<void> | undefined;
       for (const batch of chunks(texts, BATCH)) {
-        const values = await meter.embed(batch);
-        const made = batch.map((text, index) => ({ ...text, values: values[index] as Float32Array }));
-        await storeVectors(sql, pin, made);
-        for (const { purpose, text, values } of made) known[purpose].set(text, embeddingOf(values));
+        const [values] = await Promise.all([meter.embed(batch), keeping]);
+        keeping = keep(batch.map((text, index) => ({ ...text, values: values[index] as Float32Array })));
       }
+      await keeping;
     },
   };
 }
