@@ -35,8 +35,9 @@ const psReply = z.object({
 const answerReply = z
   .object({
     message: z.object({ content: z.string().optional(), thinking: remark }).optional(),
-    /** In place of a message, for a raw prompt. */
+    // These two stand for the message when the prompt was raw.
     response: z.string().optional(),
+    thinking: remark,
     done: z.boolean().optional(),
     done_reason: remark,
     prompt_eval_count: tokens,
@@ -96,7 +97,7 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
       );
       return {
         text: reply.message?.content ?? reply.response ?? "",
-        thinking: reply.message?.thinking ?? null,
+        thinking: reply.message?.thinking ?? reply.thinking ?? null,
         tokensIn: reply.prompt_eval_count,
         tokensOut: reply.eval_count,
         // Ollama gives up on a model that repeats itself with a 200 that is not done.
