@@ -1,21 +1,18 @@
-import type { SchemaObject } from "ajv";
 import type { Form, Names, Reading } from "./forms.js";
-import { type Menu, type Offer, optionsFor } from "./menu.js";
+import { optionsFor } from "./menu.js";
 import { strictReader } from "./strict.js";
-import { type Argument, findVerb, type Step, type Value, type Verb, type VerbTable } from "./verbs.js";
+import { AFTER_REASON, narrowSchema, readsAsVerb, walkOf } from "./terse-schema.js";
+import { type Argument, findVerb, type Step, type Value, type VerbTable } from "./verbs.js";
 import { cite, isRefusal, type Judged } from "./verdict.js";
 
 /** Far above any cap on length, and low enough that no answer takes long to refuse. */
 const MOST_STEPS_READ = 1000;
-const AFTER_REASON = ": ";
-const WORD = "[a-z]{1,12}";
 const NUMBER = /^-?\d{1,15}(\.\d+)?$/;
 const CELL = /^(-?\d{1,15}),(-?\d{1,15})$/;
 
 /**
- * `"he is thin: hand Ander 5 go pond home"`: one JSON string, with one reason for the plan. The reason comes first, where
- * it steers the steps. A server's grammar allows no spare whitespace inside a string, and every token costs time, so the
- * schema offers no commas between steps and does not repeat the verb of a walk. The reader takes both.
+ * `"he is thin: hand Ander 5 go pond home"`: one JSON string, with one reason for the plan. The reason comes first,
+ * where it steers the steps. Commas between steps may be left out, and so may the verb of a walk that follows a walk.
  */
 export const terseForm: Form = { read, openSchema: () => ({ type: "string" }), narrowSchema };
 
@@ -41,19 +38,9 @@ function read(answer: string, table: VerbTable, names: Names): Judged<Reading> {
   return { steps, reasons: [parts.join(AFTER_REASON)] };
 }
 
-/** The verb that need not be said twice running: the table's first that takes a cell and nothing else. */
-function walkOf(table: VerbTable): Verb | undefined {
-  return table.find(
-    ({ args }) =>
-      Object.values(args)
-        .map(({ type }) => type)
-        .join() === "cell",
-  );
-}
-
 /** A place that follows a walk is another walk, unless it reads as a verb. */
 function withVerb(text: string, before: Step | undefined, table: VerbTable, names: Names): string {
-  if (!before || before.verb !== walkOf(table)?.name || findVerb(table, firstWord(text.slice(1)))) return text;
+  if (!before || before.verb !== walkOf(table)?.name || readsAsVerb(text.slice(1), table)) return text;
   return typeof readValue(text.slice(1), { type: "cell" }, names).value === "object" ? ` ${before.verb}${text}` : text;
 }
 
@@ -89,40 +76,4 @@ function readValue(text: string, argument: Argument, names: Names): { label: str
 
 function firstWord(text: string): string {
   return text.split(" ", 1)[0] ?? "";
-}
-
-function narrowSchema(menu: Menu): SchemaObject {
-  const reason = `${WORD}( ${WORD}){0,${menu.reasonWords - 1}}`;
-  return { type: "string", pattern: `^${reason}${AFTER_REASON}${stepsFrom(menu.offers, false, 1, menu)}$` };
-}
-
-/** A pattern for every way to go on from this step. Offers that leave the same choices open share one tail. */
-function stepsFrom(open: readonly Offer[], afterWalk: boolean, position: number, menu: Menu): string {
-  const branches = new Map<string, { heads: string[]; next: Offer[]; walks: boolean }>();
-  for (const offer of open) {
-    const next = position < menu.steps ? openAfter(offer, open, position < menu.company) : [];
-    const walks = offer.verb === walkOf(menu.verbs);
-    const key = [walks, ...next.map(({ verb }) => verb.name)].join();
-    const head = patternOf(offer, walks && afterWalk, menu.verbs);
-    branches.set(key, { heads: [...(branches.get(key)?.heads ?? []), head], next, walks });
-  }
-  const tail = (next: Offer[], walks: boolean): string =>
-    next.length > 0 ? ` ${stepsFrom(next, walks, position + 1, menu)}` : "";
-  return either([...branches.values()].map(({ heads, next, walks }) => either(heads) + tail(next, walks)));
-}
-
-function openAfter(taken: Offer, open: readonly Offer[], companyStays: boolean): Offer[] {
-  const bodiesInReach = companyStays && !taken.verb.moves;
-  return open.filter((offer) => (bodiesInReach || !offer.namesBody) && !(offer === taken && offer.once));
-}
-
-function patternOf({ verb, options }: Offer, walksOn: boolean, table: VerbTable): string {
-  const labels = Object.values(options).map((list) => list.map(({ label }) => label));
-  const args = labels.map((list) => either(list.map((label) => label.replaceAll(".", "\\."))));
-  const bare = walksOn && !labels.flat().some((label) => findVerb(table, firstWord(label)));
-  return (bare ? args : [verb.name, ...args]).join(" ");
-}
-
-function either(patterns: readonly string[]): string {
-  return patterns.length === 1 ? patterns.join() : `(${patterns.join("|")})`;
 }

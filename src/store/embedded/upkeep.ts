@@ -2,16 +2,16 @@ import type { Sql } from "../sql.js";
 
 const EVERY_MS = 30_000;
 /** The tables whose rows are rewritten. A bare VACUUM would hold the one session for a second or more. */
-const CHURNING = [
-  ...["bullmq.job", "bullmq.event", "bullmq.meta", "world", "pending", "worker", "embedded"],
-  ...["stretch", "tally", "call_sum", "verdict_count", "wait_count"],
-];
+const CHURNING = "bullmq.job, bullmq.event, bullmq.meta, world, pending, tally, worker, embedded";
+/** These are rewritten too, but grow too large to analyze each time. */
+const SUMS = "stretch, call_sum, verdict_count, wait_count";
 
 /** PGlite never vacuums, analyzes or checkpoints by itself. Returns the function that stops this. */
 export function keepUp(sql: Sql): () => void {
   const timer = setInterval(async () => {
     try {
       await sql(`VACUUM (ANALYZE) ${CHURNING}`);
+      await sql(`VACUUM ${SUMS}`);
       await analyzeGrown(sql);
       await sql("CHECKPOINT");
     } catch {
@@ -21,7 +21,7 @@ export function keepUp(sql: Sql): () => void {
   return () => clearInterval(timer);
 }
 
-/** The planner needs statistics on the append-only tables too, but only each time that one has doubled. */
+/** The planner needs statistics on the other tables too, but only each time that one has doubled. */
 export async function analyzeGrown(sql: Sql): Promise<void> {
   const grown = await sql<{ name: string }>(
     `SELECT oid::regclass::text AS name FROM pg_class
