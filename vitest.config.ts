@@ -1,5 +1,7 @@
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
+import { cacheDirectory } from "./src/models/locate.js";
 
 const patient = {
   testTimeout: 120_000,
@@ -53,6 +55,8 @@ export default defineConfig({
           name: "real",
           include: ["test/real/**/*.test.ts"],
           exclude: [OUTAGES],
+          // A run takes the first model that is installed, so the tests' small one must stay out of the usual store.
+          env: { OLLAMA_MODELS: join(cacheDirectory(process.env), "test-models") },
           fileParallelism: false,
           sequence: { groupOrder: 2 },
         },

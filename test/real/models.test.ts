@@ -1,7 +1,7 @@
 import getPort from "get-port";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { ollamaAddress } from "../../src/models/address.js";
-import { OllamaLocator } from "../../src/models/locate.js";
+import { cacheDirectory, OllamaLocator } from "../../src/models/locate.js";
 import type { ModelSource, Models } from "../../src/models/model.js";
 import { openModels } from "../../src/models/source.js";
 import type { Question } from "../../src/question.js";
@@ -83,7 +83,7 @@ it("does both through the OpenAI-compatible routes", async () => {
 
 it("starts a server of its own without a word once the models are there, and stops it", async () => {
   const events: unknown[] = [];
-  const env = { ...process.env, OLLAMA_HOST: undefined, FIRSTLIGHT_CACHE: process.env.FIRSTLIGHT_CACHE };
+  const env = { ...process.env, OLLAMA_HOST: undefined, FIRSTLIGHT_CACHE: cacheDirectory(process.env) };
   const own = await open({ env, progress: (event) => events.push(event), ...NAMED });
   const { generator } = await own.ready(never);
   expect([generator.pin, events]).toEqual([models.generator.pin, []]);
