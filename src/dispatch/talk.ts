@@ -35,12 +35,13 @@ export function speak(
   if (topic.kind !== "line") throw new Error(`a ${topic.kind} cannot be spoken`);
   const { hearer, turn } = topic;
   const earshot = world.earshot?.(speaker) ?? world.view(speaker).sees.map(({ id }) => id);
-  const refusal = whenSpoken(hearer, earshot, tick - askedAt, law);
+  const cast = world.cast();
+  const name = nameOf(cast, hearer);
+  const refusal = whenSpoken({ id: hearer, name }, earshot, tick - askedAt, law);
   if (refusal) return refusal;
 
-  const cast = world.cast();
   const about = [...new Set([speaker, hearer, ...bodiesNamed(words, cast)])];
-  const told = `told ${nameOf(cast, hearer)}: ${quoted(words)}`;
+  const told = `told ${name}: ${quoted(words)}`;
   const heard = earshot.map((character): NewMemory => {
     const weight = character === hearer ? weights.heard : weights.overheard;
     return { character, kind: "heard", text: `${nameOf(cast, speaker)} ${told}`, weight, about, saidBy: speaker };

@@ -26,7 +26,12 @@ export function judgeLine(
 }
 
 /** Reach and freshness, when an accepted line is about to be spoken. */
-export function whenSpoken(hearer: BodyId, earshot: readonly BodyId[], age: number, law: Law): Refusal | undefined {
-  if (!earshot.includes(hearer)) return refuse("reach", `body ${hearer} is out of earshot`);
+export function whenSpoken(
+  hearer: Pick<Character, "id" | "name">,
+  earshot: readonly BodyId[],
+  age: number,
+  law: Law,
+): Refusal | undefined {
+  if (!earshot.includes(hearer.id)) return refuse("reach", `${hearer.name} is out of earshot`);
   return refuse("freshness", lateness(age, law));
 }

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { Character } from "../law/view.js";
 import { type Exchange, exchangesIn } from "../store/history.js";
 import { allRuns, type Run } from "../store/run.js";
@@ -41,9 +42,11 @@ export async function recordingOf(store: Store, { withCalls = false } = {}): Pro
   return {
     header: { founding: founding as Founding, cast: await readCast(sql), runs, checkpoints },
     async *exchanges() {
-      for (let from = 0; from < tick; from += TICKS_AT_ONCE) {
-        yield* await exchangesIn(sql, from, Math.min(tick, from + TICKS_AT_ONCE), tick, withCalls);
-      }
+      const starts = Array.from({ length: Math.ceil(tick / TICKS_AT_ONCE) }, (_, at) => at * TICKS_AT_ONCE);
+      const read = (from: number): Promise<Exchange[]> =>
+        exchangesIn(sql, from, Math.min(tick, from + TICKS_AT_ONCE), tick, withCalls);
+      // Two at once, so that the store finds the next batch while this one is used.
+      for await (const batch of Readable.from(starts).map(read, { concurrency: 2 })) yield* batch;
     },
   };
 }

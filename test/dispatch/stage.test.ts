@@ -99,7 +99,7 @@ describe("an adopted line", () => {
     const arrivals = [line("Hello.", 2)];
     expect(play(1, { 1: { arrivals } }, openWorld({ earshot: () => [3] }))).toMatchObject({
       memories: [],
-      refusals: [{ failed: "reach" }],
+      refusals: [{ failed: "reach", reason: "Ander is out of earshot" }],
     });
     expect(play(200, { 200: { arrivals } }, everybodyHears)).toMatchObject({
       memories: [],
