@@ -1,4 +1,4 @@
-import { cosines, embeddingOf } from "./embedding.js";
+import { cosine, embeddingOf } from "./embedding.js";
 
 /** What a weight of 3 gives a spread of 0.2: a say in the score about equal to age's and weight's. */
 const SAY = 0.6;
@@ -22,9 +22,7 @@ export function cosineSpread(
   const cut = Math.floor(TAIL * memories.length);
   let [low, high] = [0, 0];
   for (const question of questions.map(embeddingOf)) {
-    const sorted = cosines(question, embeddings)
-      .map((cosine) => Math.max(0, cosine))
-      .sort();
+    const sorted = Float64Array.from(embeddings, (memory) => Math.max(0, cosine(question, memory))).sort();
     low += (sorted.at(cut) as number) / questions.length;
     high += (sorted.at(-1 - cut) as number) / questions.length;
   }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cosineSpread } from "../../src/mind/cosine-spread.js";
-import { cosines, embeddingOf } from "../../src/mind/embedding.js";
+import { cosine, embeddingOf } from "../../src/mind/embedding.js";
 import { groundingSet, recall } from "../../src/mind/recall.js";
 import { echoesAt, emptyStream, takeIn } from "../../src/mind/stream.js";
 import { conductOf, view } from "../support/lawful.js";
@@ -9,7 +9,6 @@ import { conductOf, view } from "../support/lawful.js";
 const { retrieval } = conductOf().thinking;
 const vector = (...values) => embeddingOf(Float32Array.from(values));
 const question = vector(1, 0);
-const cosine = (a, b) => cosines(a, [b])[0];
 const atCosine = (cos) => vector(cos, Math.sqrt(1 - cos * cos));
 
 function streamOf(memories, vectorOf, now) {
@@ -114,20 +113,13 @@ describe("recall", () => {
     );
   });
 
-  it("takes each cosine as the plain sum does, at any width and among any number of others", () => {
-    const numbers = (width) =>
-      fc.array(fc.float({ min: 1, max: 99, noNaN: true }), { minLength: width, maxLength: width });
-    const vectors = fc.integer({ min: 1, max: 20 }).chain((width) => fc.array(numbers(width), { minLength: 1 }));
-    const dot = (a, b) => a.reduce((sum, number, index) => sum + number * b[index], 0);
+  it("takes the cosine of the plain formula, at any width", () => {
+    const number = fc.float({ min: 1, max: 99, noNaN: true });
+    const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
     fc.assert(
-      fc.property(vectors, ([asked, ...others]) => {
-        const plain = others.map((one) => dot(asked, one) / (Math.sqrt(dot(asked, asked)) * Math.sqrt(dot(one, one))));
-        expect([
-          ...cosines(
-            vector(...asked),
-            others.map((one) => vector(...one)),
-          ),
-        ]).toEqual(plain);
+      fc.property(fc.array(fc.tuple(number, number), { minLength: 1, maxLength: 40, size: "max" }), (pairs) => {
+        const [a, b] = [0, 1].map((side) => pairs.map((pair) => pair[side]));
+        expect(cosine(vector(...a), vector(...b))).toBeCloseTo(dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)), 12);
       }),
     );
   });
