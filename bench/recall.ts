@@ -24,7 +24,7 @@ while (memories.length < MEMORIES) {
 /** The time does not depend on what the numbers mean, so they are drawn from the text's hash. */
 function vectorFor(text: string, width: number): Embedding {
   const bytes = createHash("shake256", { outputLength: width }).update(text).digest();
-  return embeddingOf(Float32Array.from(bytes, (byte) => byte - 64));
+  return embeddingOf(Float32Array.from(bytes, (byte) => (byte - 64) / 1000));
 }
 
 const { retrieval } = readConduct(undefined, "default", VILLAGE_VERBS, []).thinking;

@@ -1,4 +1,4 @@
-import { cosine, embeddingOf } from "./embedding.js";
+import { cosineWith, embeddingOf } from "./embedding.js";
 
 /** What a weight of 3 gives a spread of 0.2: a say in the score about equal to age's and weight's. */
 const SAY = 0.6;
@@ -21,8 +21,8 @@ export function cosineSpread(
   const embeddings = memories.map(embeddingOf);
   const cut = Math.floor(TAIL * memories.length);
   let [low, high] = [0, 0];
-  for (const question of questions.map(embeddingOf)) {
-    const sorted = Float64Array.from(embeddings, (memory) => Math.max(0, cosine(question, memory))).sort();
+  for (const cosine of questions.map(embeddingOf).map(cosineWith)) {
+    const sorted = Float64Array.from(embeddings, (memory) => Math.max(0, cosine(memory))).sort();
     low += (sorted.at(cut) as number) / questions.length;
     high += (sorted.at(-1 - cut) as number) / questions.length;
   }

@@ -8,15 +8,20 @@ export function embeddingOf(values: Float32Array): Embedding {
   return { values, norm: Math.sqrt(values.reduce((sum, value) => sum + value * value, 0)) };
 }
 
-export function cosine(a: Embedding, b: Embedding): number {
-  if (a.values.length !== b.values.length)
-    throw new Error(`a vector of ${a.values.length} numbers cannot be compared with one of ${b.values.length}`);
-  const norms = a.norm * b.norm;
-  return norms === 0 ? 0 : dot(a.values, b.values) / norms;
+/** The function that takes the question's cosine with another vector. */
+export function cosineWith(question: Embedding): (other: Embedding) => number {
+  // V8 reads a plain array with fewer checks than a typed one.
+  const asked = Array.from(question.values);
+  return ({ values, norm }) => {
+    if (values.length !== asked.length)
+      throw new Error(`a vector of ${asked.length} numbers cannot be compared with one of ${values.length}`);
+    const norms = question.norm * norm;
+    return norms === 0 ? 0 : dot(asked, values) / norms;
+  };
 }
 
-/** In float64 and in a fixed order, so every machine gets the same digits. Eight terms a turn halve the time. */
-function dot(a: Float32Array, b: Float32Array): number {
+/** In float64 and in a fixed order, so every machine gets the same digits. Eight terms a turn share the loop's cost. */
+function dot(a: number[], b: Float32Array): number {
   let sum = 0;
   let i = 0;
   for (; i + 8 <= a.length; i += 8) sum += four(a, b, i) + four(a, b, i + 4);
@@ -24,10 +29,10 @@ function dot(a: Float32Array, b: Float32Array): number {
   return sum;
 }
 
-function four(a: Float32Array, b: Float32Array, i: number): number {
+function four(a: number[], b: Float32Array, i: number): number {
   return term(a, b, i) + term(a, b, i + 1) + term(a, b, i + 2) + term(a, b, i + 3);
 }
 
-function term(a: Float32Array, b: Float32Array, i: number): number {
+function term(a: number[], b: Float32Array, i: number): number {
   return (a[i] as number) * (b[i] as number);
 }

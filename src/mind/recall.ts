@@ -1,7 +1,7 @@
 import type { Asking } from "../law/answer.js";
 import type { BodyId } from "../law/verbs.js";
 import type { NewMemory } from "../law/world.js";
-import { cosine, type Embedding } from "./embedding.js";
+import { cosineWith, type Embedding } from "./embedding.js";
 
 export interface Memory {
   id: number;
@@ -47,8 +47,9 @@ export function recall(stream: readonly Echoes[], question: Embedding, now: numb
   const top: Scored[] = [];
   const recencyAt = (tick: number): number => 0.5 ** ((now - tick) / retrieval.half_life);
   const bar = (): number => top[retrieval.k - 1]?.score ?? -Infinity;
+  const cosine = cosineWith(question);
   for (const { embedding, memories, heaviest, newest } of stream) {
-    const relevance = Math.max(0, cosine(question, embedding));
+    const relevance = Math.max(0, cosine(embedding));
     if (newest <= now && scoreOf(recencyAt(newest), heaviest / 10, relevance, retrieval) < bar()) continue;
     for (let i = memories.length - 1; i >= 0; i--) {
       const memory = memories[i] as Memory;

@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cosineSpread } from "../../src/mind/cosine-spread.js";
-import { cosine, embeddingOf } from "../../src/mind/embedding.js";
+import { cosineWith, embeddingOf } from "../../src/mind/embedding.js";
 import { groundingSet, recall } from "../../src/mind/recall.js";
 import { echoesAt, emptyStream, takeIn } from "../../src/mind/stream.js";
 import { conductOf, view } from "../support/lawful.js";
 
 const { retrieval } = conductOf().thinking;
+const cosine = (a, b) => cosineWith(a)(b);
 const vector = (...values) => embeddingOf(Float32Array.from(values));
 const question = vector(1, 0);
 const atCosine = (cos) => vector(cos, Math.sqrt(1 - cos * cos));
