@@ -1,7 +1,7 @@
 import type { Form, Names, Reading } from "./forms.js";
 import { optionsFor } from "./menu.js";
 import { strictReader } from "./strict.js";
-import { AFTER_REASON, narrowSchema, readsAsVerb, walkOf } from "./terse-schema.js";
+import { AFTER_REASON, firstWord, narrowSchema, walkOf } from "./terse-schema.js";
 import { type Argument, findVerb, type Step, type Value, type VerbTable } from "./verbs.js";
 import { cite, isRefusal, type Judged } from "./verdict.js";
 
@@ -40,7 +40,7 @@ function read(answer: string, table: VerbTable, names: Names): Judged<Reading> {
 
 /** A place that follows a walk is another walk, unless it reads as a verb. */
 function withVerb(text: string, before: Step | undefined, table: VerbTable, names: Names): string {
-  if (!before || before.verb !== walkOf(table)?.name || readsAsVerb(text.slice(1), table)) return text;
+  if (!before || before.verb !== walkOf(table)?.name || findVerb(table, firstWord(text.slice(1)))) return text;
   return typeof readValue(text.slice(1), { type: "cell" }, names).value === "object" ? ` ${before.verb}${text}` : text;
 }
 
@@ -72,8 +72,4 @@ function readValue(text: string, argument: Argument, names: Names): { label: str
   const cell = argument.type === "cell" && CELL.exec(label);
   if (cell) return { label, value: { x: Number(cell[1]), y: Number(cell[2]) } };
   return { label, value: argument.type === "number" && NUMBER.test(label) ? Number(label) : label };
-}
-
-function firstWord(text: string): string {
-  return text.split(" ", 1)[0] ?? "";
 }

@@ -1,6 +1,6 @@
 import type { SchemaObject } from "ajv";
 import type { Menu, Offer } from "./menu.js";
-import type { Verb, VerbTable } from "./verbs.js";
+import { findVerb, type Verb, type VerbTable } from "./verbs.js";
 
 export const AFTER_REASON = ": ";
 const WORD = "[a-z]{1,12}";
@@ -10,8 +10,8 @@ export function walkOf(table: VerbTable): Verb | undefined {
   return table.find(({ args }) => Object.keys(args).length === 1 && Object.values(args)[0]?.type === "cell");
 }
 
-export function readsAsVerb(words: string, table: VerbTable): boolean {
-  return table.some(({ name }) => words === name || words.startsWith(`${name} `));
+export function firstWord(text: string): string {
+  return text.split(" ", 1)[0] ?? "";
 }
 
 /** A server's grammar allows no spare whitespace inside a string. Every token costs time, so all that may be left out is. */
@@ -43,7 +43,7 @@ function openAfter(taken: Offer, open: readonly Offer[], companyStays: boolean):
 function patternOf({ verb, options }: Offer, walksOn: boolean, table: VerbTable): string {
   const labels = Object.values(options).map((list) => list.map(({ label }) => label));
   const args = labels.map((list) => either(list.map((label) => label.replaceAll(".", "\\."))));
-  const bare = walksOn && !labels.flat().some((label) => readsAsVerb(label, table));
+  const bare = walksOn && !labels.flat().some((label) => findVerb(table, firstWord(label)));
   return (bare ? args : [verb.name, ...args]).join(" ");
 }
 
