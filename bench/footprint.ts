@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { shipped } from "../src/base/package.js";
 import { villageGame } from "../src/cli/village.js";
 import { openPage, openPlanner } from "../src/index.js";
-import { shipped } from "../src/package.js";
 
 const WARM_TICKS = 600;
 const TICKS = 600;

@@ -8,15 +8,15 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { type Closer, closingAfter } from "../src/base/closer.js";
+import { shipped } from "../src/base/package.js";
+import { nap } from "../src/base/wait.js";
 import { villageGame } from "../src/cli/village.js";
-import { type Closer, closingAfter } from "../src/closer.js";
 import { openPlanner, type PlannerOptions } from "../src/index.js";
 import { spreadOf } from "../src/measure/spread.js";
-import { shipped } from "../src/package.js";
-import { readNews } from "../src/store/pending.js";
 import { openStore } from "../src/store/store.js";
-import { diskBytes } from "../src/store/world.js";
-import { nap } from "../src/wait.js";
+import { readResults } from "../src/store/tables/pending.js";
+import { diskBytes } from "../src/store/tables/world.js";
 import { startStandIn, usualAnswer } from "../test/support/stand-in.js";
 import { CAST, yard } from "../test/support/yard.js";
 import { foundOldWorld } from "./fill-ledger.js";
@@ -118,7 +118,7 @@ async function timeBoundaries(closer: Closer, options: Options): Promise<string>
     if (tick % 20 > 0) continue;
     await planner.settle();
     const asked = performance.now();
-    if ((await readNews(sql)).length > 0) reads.push(performance.now() - asked);
+    if ((await readResults(sql)).length > 0) reads.push(performance.now() - asked);
   }
   const plans = await sql<{ ms: number }>("SELECT busy_ms AS ms FROM call WHERE id > $1 AND prompt IS NOT NULL", [
     newest,

@@ -1,11 +1,11 @@
 /** Times exact recall over 100,000 memories of one villager, as a long run on habit lays them down. */
 import { createHash } from "node:crypto";
 import { readConduct, readVillage } from "../src/config/config.js";
-import { VILLAGE_VERBS } from "../src/law/verbs.js";
 import { spreadOf } from "../src/measure/spread.js";
 import { type Embedding, embeddingOf } from "../src/mind/embedding.js";
 import { type Memory, recall } from "../src/mind/recall.js";
-import { echoesAt, emptyStream, takeIn } from "../src/mind/stream.js";
+import { emptyStream, groupsAt, takeIn } from "../src/mind/stream.js";
+import { VILLAGE_VERBS } from "../src/sim/verbs.js";
 import { openVillage } from "../src/sim/village.js";
 
 const MEMORIES = 100_000;
@@ -34,7 +34,7 @@ for (const width of [384, 768]) {
   const times = Array.from({ length: 51 }, (_, round) => {
     const question = vectorFor(`question ${round}`, width);
     const before = performance.now();
-    recall(echoesAt(stream, tick), question, tick, retrieval);
+    recall(groupsAt(stream, tick), question, tick, retrieval);
     return performance.now() - before;
   });
   const { median = 0, most = 0 } = spreadOf(times) ?? {};

@@ -5,11 +5,11 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Closer, closingAfter } from "../src/base/closer.js";
+import { shipped } from "../src/base/package.js";
 import { villageGame } from "../src/cli/village.js";
-import { type Closer, closingAfter } from "../src/closer.js";
 import { openPlanner, type Report } from "../src/index.js";
 import { total } from "../src/measure/round.js";
-import { shipped } from "../src/package.js";
 import { startPostgres, startRedis } from "../test/support/servers.js";
 import { startStandIn } from "../test/support/stand-in.js";
 

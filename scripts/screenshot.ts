@@ -1,7 +1,7 @@
 // Retakes docs/dashboard.png from a world that is running: npx tsx scripts/screenshot.ts [ADDRESS]
 // It waits for a full timeline and, for a minute at most, for somebody to speak.
 
-import { shipped } from "../src/package.js";
+import { shipped } from "../src/base/package.js";
 import type { Frames } from "../src/web/frames.js";
 import type { Now } from "../src/web/shapes.js";
 import { launchBrowser } from "../test/support/browser.js";

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { checked } from "../src/base/validate.js";
 import { program } from "../src/cli/program.js";
 import { villageFrom } from "../src/cli/village.js";
 import { readConduct, readGame, readModels, readRules, readVillage } from "../src/config/config.js";
-import { checked } from "../src/config/explain.js";
 import { readJson } from "../src/config/files.js";
-import { VILLAGE_VERBS } from "../src/law/verbs.js";
 import { callUnder } from "../src/serve/messages.js";
-import { COLUMNS } from "../src/store/proposal.js";
+import { VILLAGE_VERBS } from "../src/sim/verbs.js";
+import { COLUMNS } from "../src/store/tables/proposal.js";
 import { COMMANDS, PAGES, proseOf, SAMPLES, textOf } from "./support/manual.js";
 import { folderWith, ROOT } from "./support/shell.js";
 

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { SHIPPED_DAY } from "../src/base/package.js";
 import { villageToReplay } from "../src/cli/village.js";
-import { judge } from "../src/law/answer.js";
+import { judge } from "../src/law/request.js";
 import { isRefusal } from "../src/law/verdict.js";
-import { SHIPPED_DAY } from "../src/package.js";
+import { readRecording } from "../src/recording/file.js";
+import { rejudge } from "../src/recording/rejudge.js";
+import { replay } from "../src/recording/replay.js";
 import { answerIn } from "../src/run/news.js";
-import { readRecording } from "../src/run/recording-file.js";
-import { rejudge } from "../src/run/rejudge.js";
-import { replay } from "../src/run/replay.js";
 
 const day = await readRecording(SHIPPED_DAY);
 const answered = [];

@@ -1,5 +1,5 @@
-import type { Step } from "../law/verbs.js";
-import type { Character, View } from "../law/view.js";
+import type { Step } from "../game/verbs.js";
+import type { Character, View } from "../game/view.js";
 import type { Memory } from "../mind/recall.js";
 
 /** What one villager is shown. It is always body 1. */

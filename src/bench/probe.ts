@@ -1,8 +1,8 @@
-import { judgePlan } from "../law/answer.js";
-import type { Step } from "../law/verbs.js";
+import type { Step } from "../game/verbs.js";
+import { judgePlan } from "../law/request.js";
 import { isRefusal } from "../law/verdict.js";
-import type { Thinking } from "../mind/profile.js";
 import { compose, planSchema } from "../mind/prompt.js";
+import type { MindSettings } from "../mind/settings.js";
 import type { Generator } from "../models/model.js";
 import { PAIRS, type Situation, WIDEST_VIEW } from "./probe-cases.js";
 
@@ -19,7 +19,7 @@ export interface ProbeScore {
 /** Do plans follow the facts? Both of a pair are asked under one seed and one schema. A refused answer fails its pair. */
 export async function probe(
   generator: Generator,
-  thinking: Thinking,
+  thinking: MindSettings,
   signal: AbortSignal,
   progress: (part: number) => void,
 ): Promise<ProbeScore> {

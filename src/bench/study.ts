@@ -1,15 +1,15 @@
 import { hash } from "node:crypto";
 import { cpus } from "node:os";
-import { closingAfter } from "../closer.js";
+import { closingAfter } from "../base/closer.js";
+import type { Log } from "../base/log.js";
 import { readConduct, readModels } from "../config/config.js";
 import type { Game, Report } from "../index.js";
 import type { ModelChoice } from "../library/options.js";
-import type { Log } from "../log.js";
 import type { Pin } from "../models/model.js";
 import { openModels } from "../models/source.js";
-import type { Ticking } from "../run/replay.js";
-import { runHeat } from "./heat.js";
+import type { Ticking } from "../recording/replay.js";
 import { type ProbeScore, probe } from "./probe.js";
+import { runTrial } from "./trial.js";
 
 export interface Contender {
   profile: string;
@@ -50,7 +50,7 @@ export interface Findings {
   probe: ProbeScore | null;
 }
 
-/** A heat for each seed, and then the probe. Gives the findings in the order of the contenders. */
+/** A trial for each seed, and then the probe. Gives the findings in the order of the contenders. */
 export async function runStudy<Founded>(study: Study<Founded>, watching: Watching): Promise<Findings[]> {
   const { contenders, seeds, ticks, config, choice } = study;
   const { signal, log } = watching;
@@ -65,16 +65,16 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
     talk: { speech: talk, reflection: talk },
   }));
 
-  const heats: Report[][] = [];
+  const trials: Report[][] = [];
   let ticked = 0;
   for (const seed of seeds) {
     const onTick = (): void => watching.progress("running", ++ticked / (ticks * seeds.length * contenders.length));
-    let estimated = heats.length > 0;
+    let estimated = trials.length > 0;
     const onLap = (rounds: (number | undefined)[]): void => {
       if (!estimated) watching.firstEstimate(rounds);
       estimated = true;
     };
-    heats.push(await runHeat(study.game(seed), options, ticks, { signal, onTick, onLap }));
+    trials.push(await runTrial(study.game(seed), options, ticks, { signal, onTick, onLap }));
   }
 
   const findings: Findings[] = [];
@@ -101,9 +101,9 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
         processor: `${await models.processor()}; this host: ${cpus().length} × ${cpus()[0]?.model.trim()}`,
         config_sha256: hash("sha256", JSON.stringify([conduct, replays?.foundedOn(undefined)])),
       };
-      const runs = heats.map((reports, heat) => {
+      const runs = trials.map((reports, trial) => {
         const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;
-        return { ...figures, ...stamp, seed: seeds[heat] as number, talk: contender.talk, talk_costs };
+        return { ...figures, ...stamp, seed: seeds[trial] as number, talk: contender.talk, talk_costs };
       });
       findings.push({ contender, runs, probe: score });
     });

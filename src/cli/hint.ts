@@ -1,6 +1,6 @@
 import { basename, join, relative, resolve, sep } from "node:path";
+import { shipped } from "../base/package.js";
 import { USUAL_DATA } from "../config/environment.js";
-import { shipped } from "../package.js";
 import type { Common } from "./flags.js";
 
 /** `npm start` moves to the top of the clone, and the user stays where they were. */

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { Fault, Misuse, messageOf } from "../fault.js";
-import { printable } from "../printable.js";
+import { Fault, Misuse, messageOf } from "../base/errors.js";
+import { printable } from "../base/printable.js";
 import { program } from "./program.js";
 
 // A reader that has seen enough, such as `head`, is no error. A run goes on, and saves as ever.

@@ -1,18 +1,18 @@
+import { Fault, Misuse } from "../base/errors.js";
 import { readConduct } from "../config/config.js";
-import { Fault, Misuse } from "../fault.js";
-import type { Asking } from "../law/answer.js";
-import type { BodyId } from "../law/verbs.js";
-import { type Character, nameOf, type View } from "../law/view.js";
-import type { Thinking } from "../mind/profile.js";
+import type { BodyId } from "../game/verbs.js";
+import { type Character, nameOf, type View } from "../game/view.js";
+import type { Asking } from "../law/request.js";
 import type { Scored } from "../mind/recall.js";
+import type { MindSettings } from "../mind/settings.js";
+import { recordingOf } from "../recording/recording.js";
+import { replay } from "../recording/replay.js";
 import type { Founding } from "../run/founding.js";
-import { recordingOf } from "../run/recording.js";
-import { replay } from "../run/replay.js";
 import { stateOf } from "../run/resume.js";
-import { lastAsking } from "../store/history.js";
-import { readRun } from "../store/run.js";
+import { lastAsking } from "../store/queries/history.js";
 import type { Store } from "../store/store.js";
-import { readWorld, type WorldRow } from "../store/world.js";
+import { readRun } from "../store/tables/run.js";
+import { readWorld, type WorldRow } from "../store/tables/world.js";
 import type { Common } from "./flags.js";
 import { table } from "./print.js";
 import { type Founded, VILLAGE, villageFrom, villageToReplay } from "./village.js";
@@ -25,7 +25,7 @@ export interface MomentFlags extends Common {
 }
 
 /** One villager at one tick, and the settings to ask it under: the last run's, unless the flags name others. */
-export async function momentOf(store: Store, flags: MomentFlags): Promise<{ asking: Asking; thinking: Thinking }> {
+export async function momentOf(store: Store, flags: MomentFlags): Promise<{ asking: Asking; thinking: MindSettings }> {
   const world = await readWorld(store);
   const villager = await findVillager(store, flags.villager);
   const tick = flags.at ?? world.tick;

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { printable } from "../printable.js";
+import { printable } from "../base/printable.js";
 
 export type Entry = string | number | null | undefined;
 

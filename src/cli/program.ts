@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
+import { RELEASE } from "../base/package.js";
 import { CHECKS, ROW_KINDS } from "../law/verdict.js";
-import { RELEASE } from "../package.js";
 import { amount, listOf, pace, rate, whole } from "./flags.js";
 import { invocation } from "./hint.js";
 

@@ -1,5 +1,5 @@
-import { lastTickOf, type Recording, recordingOf } from "../run/recording.js";
-import { readRecording } from "../run/recording-file.js";
+import { readRecording } from "../recording/file.js";
+import { lastTickOf, type Recording, recordingOf } from "../recording/recording.js";
 import type { Common } from "./flags.js";
 import { bar } from "./print.js";
 import { openTerminal, type Terminal } from "./terminal.js";

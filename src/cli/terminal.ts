@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises";
+import type { Log } from "../base/log.js";
+import { printable } from "../base/printable.js";
 import { openLog } from "../library/logger.js";
 import type { ModelChoice } from "../library/options.js";
-import type { Log } from "../log.js";
 import type { Progress } from "../models/source.js";
-import { printable } from "../printable.js";
 import type { ModelFlags } from "./flags.js";
 import { bar, clipped, megabytes, print } from "./print.js";
 

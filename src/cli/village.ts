@@ -1,10 +1,10 @@
+import { Fault, Misuse } from "../base/errors.js";
 import { readRules, readVillage } from "../config/config.js";
-import { Fault, Misuse } from "../fault.js";
 import type { Game } from "../index.js";
-import { VILLAGE_VERBS } from "../law/verbs.js";
-import type { Recording } from "../run/recording.js";
-import { mustShareRules } from "../run/replay.js";
+import type { Recording } from "../recording/recording.js";
+import { mustShareRules } from "../recording/replay.js";
 import { type VillageConfig, VillageError } from "../sim/config.js";
+import { VILLAGE_VERBS } from "../sim/verbs.js";
 import { openVillage, RULES_VERSION, type Village } from "../sim/village.js";
 
 export const VILLAGE = "village";

@@ -1,11 +1,11 @@
-import { type Closer, closingAfter } from "../closer.js";
+import { type Closer, closingAfter } from "../base/closer.js";
+import { Misuse } from "../base/errors.js";
+import { suggestion } from "../base/validate.js";
 import { placeFrom } from "../config/environment.js";
-import { suggestion } from "../config/explain.js";
-import { Misuse } from "../fault.js";
-import type { Character } from "../law/view.js";
+import type { Character } from "../game/view.js";
 import { openStore, type Store } from "../store/store.js";
-import { readCast } from "../store/villager.js";
-import { readWorld } from "../store/world.js";
+import { readCast } from "../store/tables/cast.js";
+import { readWorld } from "../store/tables/world.js";
 import type { Common } from "./flags.js";
 
 /** Opens a stored world for one command, whether or not it is running. */

@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
-import { closingAfter } from "../closer.js";
+import { closingAfter } from "../base/closer.js";
+import { SHIPPED_DAY } from "../base/package.js";
+import { whenAborted } from "../base/wait.js";
 import { placeFrom } from "../config/environment.js";
-import { SHIPPED_DAY } from "../package.js";
 import { databaseIn } from "../store/embedded/host.js";
 import { openStore, type Store } from "../store/store.js";
-import { findWorld } from "../store/world.js";
-import { whenAborted } from "../wait.js";
+import { findWorld } from "../store/tables/world.js";
 import { tryListening } from "../web/address.js";
 import { openDashboard } from "../web/dashboard.js";
 import type { Common } from "./flags.js";
 import { listeningFrom, type PageFlags, pageLine } from "./page.js";
-import { screenFile, screenStore } from "./screening.js";
+import { playbackOfFile, playbackOfStore } from "./playback-source.js";
 import { interruption, openTerminal } from "./terminal.js";
 
 /** Plays a file on the page or, with none, the stored world or, with none of that either, the shipped day. */
@@ -25,7 +25,7 @@ export function watch(flags: Common & PageFlags, file: string | undefined): Prom
     if (store) closer.adopt(store);
     log.info(`opening ${store?.where ?? file ?? "the shipped day"}: a recording, for which no model is asked`);
     const subject = await Promise.race([
-      store ? screenStore(store) : screenFile(file ?? SHIPPED_DAY),
+      store ? playbackOfStore(store) : playbackOfFile(file ?? SHIPPED_DAY),
       whenAborted(signal),
     ]);
     if (!subject) return;

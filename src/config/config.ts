@@ -1,19 +1,18 @@
 import type { z } from "zod";
-import type { Policy } from "../dispatch/asking.js";
-import type { Script } from "../dispatch/stage.js";
-import { Misuse } from "../fault.js";
-import type { Rule } from "../law/rules.js";
-import type { VerbTable } from "../law/verbs.js";
-import type { Thinking } from "../mind/profile.js";
+import { Misuse } from "../base/errors.js";
+import { checked, choices } from "../base/validate.js";
+import type { Rule } from "../game/game.js";
+import { checkRules, type GameFile, gameFile } from "../game/schemas.js";
+import type { VerbTable } from "../game/verbs.js";
+import type { MindSettings } from "../mind/settings.js";
+import type { Script } from "../schedule/plans.js";
+import type { Policy } from "../schedule/scheduler.js";
 import type { VillageConfig } from "../sim/config.js";
-import { checked, choices } from "./explain.js";
+import { castFile, importanceFile, villageFile } from "../sim/settings.js";
 import { checkFolder, type Folder, locate, overlay, readJson, readSettings, readText, type Settings } from "./files.js";
-import { type GameFile, gameFile } from "./game.js";
-import { checkRules, lawFile } from "./law.js";
 import { type ModelsFile, modelsFile } from "./models.js";
 import { readTemplate } from "./template.js";
-import { profilesFile, thoughtFile } from "./thought.js";
-import { castFile, importanceFile, villageFile } from "./village.js";
+import { lawFile, profilesFile, thoughtFile } from "./thought.js";
 
 export const SETTINGS_FILES = {
   "village.json": villageFile,
@@ -32,7 +31,7 @@ const USUAL_WAVE_TICKS = 250;
 /** All that a planner runs under. */
 export interface Conduct {
   profile: string;
-  thinking: Thinking;
+  thinking: MindSettings;
   script: Script;
   policy: Policy;
   unsavedTicks: number;

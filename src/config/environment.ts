@@ -1,4 +1,4 @@
-import { Misuse } from "../fault.js";
+import { Misuse } from "../base/errors.js";
 
 export type Environment = Record<string, string | undefined>;
 

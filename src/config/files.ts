@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { distance } from "fastest-levenshtein";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { z } from "zod";
-import { Misuse, messageOf } from "../fault.js";
-import { shipped } from "../package.js";
-import { checked } from "./explain.js";
+import { Misuse, messageOf } from "../base/errors.js";
+import { shipped } from "../base/package.js";
+import { checked } from "../base/validate.js";
 
 const LARGEST_FILE = 4 * 1024 * 1024;
 

@@ -1,6 +1,6 @@
 import Mustache, { type TemplateSpans } from "mustache";
-import { Misuse, messageOf } from "../fault.js";
-import { suggestion } from "./explain.js";
+import { Misuse, messageOf } from "../base/errors.js";
+import { suggestion } from "../base/validate.js";
 import { type Folder, locate, readText } from "./files.js";
 
 /** All that `src/mind/prompt.ts` gives a template. Mustache would print nothing for any other name. */

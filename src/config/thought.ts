@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { rule } from "../game/schemas.js";
 
 const count = (least: number, most: number, about: string): z.ZodInt => z.int().min(least).max(most).describe(about);
 const weight = (about: string): z.ZodNumber => z.number().min(0).max(1000).describe(about);
@@ -124,3 +125,7 @@ export const profilesFile = z.record(
   z.string().regex(/^[\w-]{1,40}$/, "expected a name of letters, digits, _ and -"),
   profile,
 );
+
+export const lawFile = z.strictObject({
+  rules: z.array(rule).max(200).describe("A step that breaks one is refused by law."),
+});

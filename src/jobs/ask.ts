@@ -1,17 +1,17 @@
 import { hash } from "node:crypto";
-import { type Asking, judge } from "../law/answer.js";
-import type { BodyId } from "../law/verbs.js";
+import type { BodyId } from "../game/verbs.js";
+import { type Character, nameOf } from "../game/view.js";
+import { type Asking, judge } from "../law/request.js";
 import { type Refusal, refusalOf } from "../law/verdict.js";
-import { type Character, nameOf } from "../law/view.js";
-import type { Thinking } from "../mind/profile.js";
 import { compose } from "../mind/prompt.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
+import type { MindSettings } from "../mind/settings.js";
 import { isForeseen, situationLine } from "../mind/situation.js";
 import { type Question, textOf } from "../question.js";
-import type { Call } from "../store/call.js";
-import type { Unjudged } from "../store/proposal.js";
-import type { Errand } from "../store/request.js";
-import type { Desk } from "./desk.js";
+import type { Call } from "../store/tables/call.js";
+import type { Unjudged } from "../store/tables/proposal.js";
+import type { LoadedRequest } from "../store/tables/request.js";
+import type { WorkerContext } from "./context.js";
 import type { Meter } from "./meter.js";
 import { remember } from "./remember.js";
 
@@ -29,11 +29,11 @@ export interface Prepared {
 export type Draft = Pick<Call, "prompt" | "recall" | "answer" | "thinking" | "stop">;
 
 export async function prepare(
-  desk: Desk,
+  context: WorkerContext,
   meter: Meter,
   asking: Asking,
   cast: readonly Character[],
-  thinking: Thinking,
+  thinking: MindSettings,
 ): Promise<Prepared> {
   const situation = situationLine(asking, cast, thinking);
   const cue = {
@@ -42,7 +42,7 @@ export async function prepare(
     lag: thinking.profile.recall_lag,
     retrieval: thinking.retrieval,
   };
-  const { top, through } = await remember(desk, meter, asking, cue);
+  const { top, through } = await remember(context, meter, asking, cue);
   const { prompt, shown } = compose(
     asking,
     top.map(({ memory }) => memory),
@@ -55,15 +55,15 @@ export async function prepare(
 
 /** The job for a plan, a line or a reflection: recall, prompt, generate, judge. */
 export async function askModel(
-  desk: Desk,
+  context: WorkerContext,
   meter: Meter,
-  errand: Errand,
+  loaded: LoadedRequest,
   asking: Asking,
   draft: Draft,
 ): Promise<{ row: Unjudged; refusal: Refusal | undefined }> {
-  const { thinking, profile } = await desk.run(errand.run);
-  const cast = await desk.cast(errand.cast_changes);
-  const { top, through, grounding, shown, prompt } = await prepare(desk, meter, asking, cast, thinking);
+  const { thinking, profile } = await context.run(loaded.run);
+  const cast = await context.cast(loaded.cast_changes);
+  const { top, through, grounding, shown, prompt } = await prepare(context, meter, asking, cast, thinking);
   draft.prompt = textOf(prompt);
   draft.recall = { through, shown, top: top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) })) };
 
@@ -71,15 +71,15 @@ export async function askModel(
   Object.assign(draft, { answer, stop, thinking: thought });
 
   const { form } = thinking.profile;
-  const { limit, context, temperature, seed } = prompt;
-  const { name: model, digest } = desk.models.generator.pin;
+  const { limit, temperature, seed } = prompt;
+  const { name: model, digest } = context.models.generator.pin;
   const row = {
     villager: nameOf(cast, asking.self),
     tick: asking.tick,
     kind: asking.topic.kind,
     model,
     digest,
-    settings: { limit, context, temperature, seed, profile, form },
+    settings: { limit, context: prompt.context, temperature, seed, profile, form },
     prompt_sha256: hash("sha256", draft.prompt),
     tokens_in: tokensIn,
     tokens_out: tokensOut,

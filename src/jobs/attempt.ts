@@ -1,14 +1,14 @@
 import { UnrecoverableError } from "bullmq";
-import { messageOf } from "../fault.js";
+import { messageOf } from "../base/errors.js";
+import { nap } from "../base/wait.js";
 import { FAILURES, ModelFailure } from "../models/failure.js";
-import { appendCall, type Call } from "../store/call.js";
-import { endRequest } from "../store/pending.js";
-import { appendAnswer } from "../store/proposal.js";
-import { type Errand, readErrand } from "../store/request.js";
 import { isOutage, type Sql, storable } from "../store/sql.js";
-import { nap } from "../wait.js";
+import { appendCall, type Call } from "../store/tables/call.js";
+import { endRequest } from "../store/tables/pending.js";
+import { appendAnswer } from "../store/tables/proposal.js";
+import { type LoadedRequest, loadRequest } from "../store/tables/request.js";
 import { askModel, type Draft } from "./ask.js";
-import type { Desk } from "./desk.js";
+import type { WorkerContext } from "./context.js";
 import { embedWave } from "./embed.js";
 import type { Meter } from "./meter.js";
 import { ATTEMPTS } from "./queue.js";
@@ -39,18 +39,18 @@ export class TryAgain extends Error {
 
 /** One attempt at a request. It writes one call, and one row if the model answered. Gives a word for the queue's page. */
 export async function attempt(
-  desk: Desk,
+  context: WorkerContext,
   meter: Meter,
   hands: Hands,
   request: number,
   attemptsBefore: number,
 ): Promise<string> {
-  const { store } = desk;
+  const { store } = context;
   const persist = <Result>(work: () => Promise<Result>): Promise<Result> => throughOutages(work, hands.signal);
-  const errand = await persist(() => readErrand(store.sql, request));
-  if (!errand || errand.answered) return "nothing to do";
-  const { staleness } = (await persist(() => desk.run(errand.run))).thinking.law;
-  if (errand.open && errand.asking && errand.ticks_old > staleness && errand.seconds_old > SOONEST_LAPSE_SECONDS) {
+  const loaded = await persist(() => loadRequest(store.sql, request));
+  if (!loaded || loaded.answered) return "nothing to do";
+  const { staleness } = (await persist(() => context.run(loaded.run))).thinking.law;
+  if (loaded.open && loaded.asking && loaded.ticks_old > staleness && loaded.seconds_old > SOONEST_LAPSE_SECONDS) {
     await persist(() => endRequest(store.sql, request, attemptsBefore > 0 ? "failed" : "lapsed"));
     if (attemptsBefore > 0) throw new UnrecoverableError("stale before it could be tried again");
     return "stale before it was sent";
@@ -67,9 +67,9 @@ export async function attempt(
 
   let answer: Awaited<ReturnType<typeof askModel>> | undefined;
   try {
-    const { asking } = errand;
-    if (asking) answer = await persist(() => askModel(desk, meter, errand, asking, draft));
-    else await persist(() => embedWave(desk, meter, errand, hands.doing));
+    const { asking } = loaded;
+    if (asking) answer = await persist(() => askModel(context, meter, loaded, asking, draft));
+    else await persist(() => embedWave(context, meter, loaded, hands.doing));
   } catch (error) {
     hands.signal.throwIfAborted();
     const failure =
@@ -77,7 +77,7 @@ export async function attempt(
         ? error
         : new ModelFailure("bad request", messageOf(error), "Check the templates and the view.");
     if (FAILURES[failure.failure] === "outage") hands.outage(failure);
-    const afterMs = backoff(failure, attemptsBefore + 1, errand, staleness, meter.read().busy_ms);
+    const afterMs = backoff(failure, attemptsBefore + 1, loaded, staleness, meter.read().busy_ms);
     await write({ failure: failure.failure, message: failure.message }, async (sql) => {
       if (afterMs === undefined) await endRequest(sql, request, "failed");
     });
@@ -101,14 +101,14 @@ export async function attempt(
 function backoff(
   failure: ModelFailure,
   attempts: number,
-  errand: Errand,
+  loaded: LoadedRequest,
   staleness: number,
   tookMs: number,
 ): number | undefined {
   if (FAILURES[failure.failure] !== "passing" || attempts >= ATTEMPTS) return undefined;
   const ms = failure.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempts - 1) * (0.5 + Math.random());
-  const ticksOldByThen = errand.ticks_old + ((tookMs + ms) / 1000) * errand.pace;
-  return errand.open && errand.asking && ticksOldByThen > staleness ? undefined : Math.round(ms);
+  const ticksOldByThen = loaded.ticks_old + ((tookMs + ms) / 1000) * loaded.pace;
+  return loaded.open && loaded.asking && ticksOldByThen > staleness ? undefined : Math.round(ms);
 }
 
 /** An answer in hand waits for the database to come back. It is never dropped. */

@@ -1,8 +1,8 @@
 import { foreseenLines } from "../mind/situation.js";
-import { newestMemory } from "../store/memory.js";
-import type { Errand } from "../store/request.js";
-import { embeddedThrough, markEmbedded, unembedded } from "../store/vector.js";
-import type { Desk } from "./desk.js";
+import { newestMemory } from "../store/tables/memory.js";
+import type { LoadedRequest } from "../store/tables/request.js";
+import { embeddedThrough, markEmbedded, unembedded } from "../store/tables/vector.js";
+import type { WorkerContext } from "./context.js";
 import type { Meter } from "./meter.js";
 
 const MEMORIES_A_PASS = 1000;
@@ -12,20 +12,20 @@ const MEMORIES_A_PASS = 1000;
  * Under a new embedder that is every memory there is, so a wave is also the backfill.
  */
 export async function embedWave(
-  desk: Desk,
+  context: WorkerContext,
   meter: Meter,
-  errand: Errand,
+  loaded: LoadedRequest,
   progress: (doing: string) => void,
 ): Promise<void> {
-  const { vectors, store } = desk;
-  const { thinking } = await desk.run(errand.run);
-  const lines = foreseenLines(await desk.cast(errand.cast_changes), thinking);
+  const { vectors, store } = context;
+  const { thinking } = await context.run(loaded.run);
+  const lines = foreseenLines(await context.cast(loaded.cast_changes), thinking);
   await vectors.make(await vectors.load(lines.map((text) => ({ purpose: "question", text }))), meter);
 
   const newest = await newestMemory(store.sql);
   for (let after = await embeddedThrough(store.sql, vectors.digest); after < newest; after += MEMORIES_A_PASS) {
     const upTo = Math.min(newest, after + MEMORIES_A_PASS);
-    if (upTo < newest) progress(`embedding memories with ${desk.models.embedder.pin.name}: ${after} of ${newest}`);
+    if (upTo < newest) progress(`embedding memories with ${context.models.embedder.pin.name}: ${after} of ${newest}`);
     await vectors.make(await unembedded(store.sql, vectors.digest, after, upTo), meter);
     await markEmbedded(store.sql, vectors.digest, upTo);
   }

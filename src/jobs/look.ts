@@ -1,17 +1,17 @@
-import { type Asking, judgePlan } from "../law/answer.js";
-import type { Reading } from "../law/forms.js";
-import type { BodyId } from "../law/verbs.js";
+import type { BodyId } from "../game/verbs.js";
+import type { Reading } from "../law/forms/forms.js";
+import { type Asking, judgePlan } from "../law/request.js";
 import type { Judged } from "../law/verdict.js";
-import type { Thinking } from "../mind/profile.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
+import type { MindSettings } from "../mind/settings.js";
 import type { Answer } from "../models/model.js";
 import { type Prepared, prepare } from "./ask.js";
-import type { Desk } from "./desk.js";
+import type { WorkerContext } from "./context.js";
 import type { Meter, Reading as Timing } from "./meter.js";
 import { remember } from "./remember.js";
 
 /** A person's look into one character's mind. It goes through the queue, and leaves no request, call or row. */
-export type Look = { asking: Asking; thinking: Thinking } & (
+export type Look = { asking: Asking; thinking: MindSettings } & (
   | { at: "recall"; question: string }
   | { at: "plan"; dry: boolean; schema: boolean }
 );
@@ -21,12 +21,12 @@ export interface Sights {
   plan: Prepared & { reply?: { model: string; answer: Answer; judged: Judged<Reading>; timing: Timing } };
 }
 
-export async function look(desk: Desk, meter: Meter, wanted: Look): Promise<Sights[Look["at"]]> {
+export async function look(context: WorkerContext, meter: Meter, wanted: Look): Promise<Sights[Look["at"]]> {
   const { asking } = wanted;
   // Somebody who looks wants the whole stream, whatever a swap costs.
   const thinking = { ...wanted.thinking, profile: { ...wanted.thinking.profile, recall_lag: 0 } };
   if (wanted.at === "recall") {
-    const { top } = await remember(desk, meter, asking, {
+    const { top } = await remember(context, meter, asking, {
       line: wanted.question,
       foreseen: false,
       lag: 0,
@@ -34,8 +34,8 @@ export async function look(desk: Desk, meter: Meter, wanted: Look): Promise<Sigh
     });
     return { top, grounding: groundingSet(asking, top) };
   }
-  const cast = await desk.cast();
-  const prepared = await prepare(desk, meter, asking, cast, thinking);
+  const cast = await context.cast();
+  const prepared = await prepare(context, meter, asking, cast, thinking);
   if (wanted.dry) return prepared;
   const answer = await meter.generate({
     ...prepared.prompt,
@@ -45,5 +45,5 @@ export async function look(desk: Desk, meter: Meter, wanted: Look): Promise<Sigh
     ...asking,
     grounding: prepared.grounding,
   });
-  return { ...prepared, reply: { model: desk.models.generator.pin.name, answer, judged, timing: meter.read() } };
+  return { ...prepared, reply: { model: context.models.generator.pin.name, answer, judged, timing: meter.read() } };
 }

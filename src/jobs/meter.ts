@@ -1,5 +1,5 @@
 import type { Embedder, Generator } from "../models/model.js";
-import type { Call } from "../store/call.js";
+import type { Call } from "../store/tables/call.js";
 
 export type Reading = Pick<Call, "started_at" | "busy_ms" | "load_ms" | "embed_ms" | "prompt_ms" | "output_ms">;
 

@@ -1,12 +1,12 @@
 import { FAILURES, ModelFailure } from "../models/failure.js";
-import { readWorld } from "../store/world.js";
-import type { Desk } from "./desk.js";
+import { readWorld } from "../store/tables/world.js";
+import type { WorkerContext } from "./context.js";
 
 /**
  * Throws while the server is still out. A server can list a model that it cannot load, and only a call shows that,
  * so this makes the least of calls, in place of a villager's.
  */
-export async function probe({ store, models, run }: Desk, signal: AbortSignal): Promise<void> {
+export async function probe({ store, models, run }: WorkerContext, signal: AbortSignal): Promise<void> {
   const { context } = (await run((await readWorld(store)).run)).thinking.profile;
   const prompt = "Ready?";
   try {

@@ -1,10 +1,10 @@
 import { createPostgresBackend, type JobsOptions, type Processor, Queue, runMigrations, Worker } from "bullmq";
 import { Redis } from "ioredis";
-import { Fault, messageOf } from "../fault.js";
-import { type Log, troubleLog } from "../log.js";
-import { kindOf, type Request } from "../store/request.js";
+import { Fault, messageOf } from "../base/errors.js";
+import { type Log, troubleLog } from "../base/log.js";
+import { within } from "../base/wait.js";
 import type { Store } from "../store/store.js";
-import { within } from "../wait.js";
+import { kindOf, type Request } from "../store/tables/request.js";
 
 /** A job names its request, or carries a look as JSON text: the Postgres back end refuses NUL in job data. */
 export type JobData = { request: number } | { look: string };

@@ -1,7 +1,7 @@
 import { type Embedding, embeddingOf } from "../mind/embedding.js";
 import type { Pin } from "../models/model.js";
 import type { Sql } from "../store/sql.js";
-import { readVectors, storeVectors, type Text, type TextVector } from "../store/vector.js";
+import { readVectors, storeVectors, type Text, type TextVector } from "../store/tables/vector.js";
 import type { Meter } from "./meter.js";
 
 export const BATCH = 32;

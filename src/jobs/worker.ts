@@ -1,19 +1,19 @@
 import { hostname } from "node:os";
-import { Fault, messageOf } from "../fault.js";
-import { type Log, troubleLog } from "../log.js";
+import { Fault, messageOf } from "../base/errors.js";
+import { type Log, troubleLog } from "../base/log.js";
+import { RELEASE } from "../base/package.js";
+import { nap, within } from "../base/wait.js";
 import { ModelFailure } from "../models/failure.js";
 import type { ModelSource, Models } from "../models/model.js";
-import { RELEASE } from "../package.js";
-import { currentModels, pinModels } from "../store/run.js";
 import { isOutage } from "../store/sql.js";
 import type { Store } from "../store/store.js";
-import { announce, HEARTBEAT_MS, heartbeat, joinAs, type WorkerStatus } from "../store/worker.js";
-import { mustShareQueue } from "../store/world.js";
-import { nap, within } from "../wait.js";
-import { type Desk, openDesk } from "./desk.js";
+import { currentModels, pinModels } from "../store/tables/run.js";
+import { announce, HEARTBEAT_MS, heartbeat, joinAs, type WorkerStatus } from "../store/tables/worker.js";
+import { mustShareQueue } from "../store/tables/world.js";
+import { consume } from "./consume.js";
+import { openContext, type WorkerContext } from "./context.js";
 import { probe } from "./probe.js";
 import type { Broker } from "./queue.js";
-import { workShift } from "./shift.js";
 
 const PROBE_MS = 2000;
 
@@ -47,13 +47,13 @@ export async function startWorker({ store, broker, queue, source, log, role }: W
   const sayTrouble = troubleLog(log, "the model server is back");
   const sayAway = troubleLog(log, `${store.where} is back`);
   let status: WorkerStatus = { ready: false };
-  let desk: Desk | undefined;
+  let context: WorkerContext | undefined;
   let outInCall = false;
 
   /** Throws a `Fault` if this worker may not serve the world. */
   const checkWelcome = async (): Promise<void> => {
     if (role !== "joined") return;
-    mustMatch(await currentModels(store.sql), desk?.models);
+    mustMatch(await currentModels(store.sql), context?.models);
     await mustShareQueue(store);
   };
   const beat = async (): Promise<void> => {
@@ -80,17 +80,18 @@ export async function startWorker({ store, broker, queue, source, log, role }: W
   const serve = async (): Promise<ModelFailure | undefined> => {
     const models = await source.ready(signal);
     const { generator, embedder } = models;
-    if (desk?.models.generator.pin.digest !== generator.pin.digest) {
+    if (context?.models.generator.pin.digest !== generator.pin.digest) {
       log.info(`planning with ${generator.pin.name}, recalling with ${embedder.pin.name} (${generator.pin.server})`);
     }
-    desk = desk?.vectors.digest === embedder.pin.digest ? Object.assign(desk, { models }) : openDesk(store, models);
+    context =
+      context?.vectors.digest === embedder.pin.digest ? Object.assign(context, { models }) : openContext(store, models);
     await checkWelcome();
     const pins = { model: generator.pin.name, embed_model: embedder.pin.name, embed_digest: embedder.pin.digest };
     if (role !== "private") await pinModels(store.sql, pins, role === "own");
-    if (outInCall) await probe(desk, signal);
+    if (outInCall) await probe(context, signal);
     sayTrouble(undefined);
     await become({ ready: true, model: generator.pin, embedder: embedder.pin.name });
-    const outage = await workShift(desk, broker, queue, { name, signal, doing });
+    const outage = await consume(context, broker, queue, { name, signal, doing });
     outInCall = outage !== undefined;
     return outage;
   };

@@ -1,8 +1,8 @@
+import { argumentsOf, type BodyId, findVerb, type Step, spanOf, type VerbTable } from "../game/verbs.js";
+import type { View } from "../game/view.js";
+import type { World } from "../game/world.js";
 import { brokenRule, type Law } from "./rules.js";
-import { argumentsOf, type BodyId, findVerb, type Step, spanOf, type VerbTable } from "./verbs.js";
 import { type Check, cite, type Refusal, refuse } from "./verdict.js";
-import type { View } from "./view.js";
-import type { World } from "./world.js";
 
 /** What a character knew when it was asked. */
 export interface Known {

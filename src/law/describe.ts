@@ -1,5 +1,5 @@
-import { argumentsOf, type Step, type Verb, type VerbTable } from "./verbs.js";
-import { type Character, nameOf, type View } from "./view.js";
+import { argumentsOf, type Step, type Verb, type VerbTable } from "../game/verbs.js";
+import { type Character, nameOf, type View } from "../game/view.js";
 
 /** A step in a person's words: "hand Ander 5", "go pond" or "go 2,7". */
 export function describeStep(step: Step, table: VerbTable, cast: readonly Character[], view: View): string {

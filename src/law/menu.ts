@@ -1,6 +1,6 @@
-import type { Names } from "./forms.js";
+import type { Argument, Value, Verb, VerbTable } from "../game/verbs.js";
+import type { Names } from "./forms/forms.js";
 import { allowsAmount, binds, type Law } from "./rules.js";
-import type { Argument, Value, Verb, VerbTable } from "./verbs.js";
 
 /** A value that an argument can have, and the name that it goes by. */
 export interface Option {

@@ -1,18 +1,5 @@
-import { type BodyId, bodiesOf, type Step, type VerbTable } from "./verbs.js";
-
-/** A named rule. With `verb` it binds only that verb's steps, and every clause that it has must hold. */
-export interface Rule {
-  name: string;
-  verb?: string;
-  /** The step may not name the character whose plan it is. */
-  not_self?: boolean;
-  /** The number argument that `above` and `at_most` bound. */
-  arg?: string;
-  above?: number;
-  at_most?: number;
-  /** How many such steps one plan may hold. */
-  times?: number;
-}
+import type { Rule } from "../game/game.js";
+import { type BodyId, bodiesOf, type Step, type VerbTable } from "../game/verbs.js";
 
 /** Everything that an answer is judged by. */
 export interface Law {

@@ -1,6 +1,6 @@
-import type { BodyId } from "./verbs.js";
+import type { BodyId } from "../game/verbs.js";
+import { type Character, nameOf } from "../game/view.js";
 import { type Refusal, refuse } from "./verdict.js";
-import { type Character, nameOf } from "./view.js";
 
 /** The most characters in a spoken line or a statement. */
 const LONGEST_LINE = 160;

@@ -1,7 +1,7 @@
 import pino from "pino";
+import type { Log } from "../base/log.js";
+import { printable } from "../base/printable.js";
 import type { Environment } from "../config/environment.js";
-import type { Log } from "../log.js";
-import { printable } from "../printable.js";
 
 /** Plain lines, or pino's JSON with FIRSTLIGHT_LOG=json. */
 export function openLog(env: Environment, write: (line: string) => void = (line) => console.error(line)): Log {

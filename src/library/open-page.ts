@@ -1,4 +1,4 @@
-import type { World } from "../law/world.js";
+import type { World } from "../game/world.js";
 import type { DashboardOptions } from "../web/dashboard.js";
 import type { Page } from "../web/server.js";
 import type { WorldMap } from "../web/subject.js";

@@ -1,26 +1,26 @@
-import { type Closer, closingOnFailure, openCloser } from "../closer.js";
+import { type Closer, closingOnFailure, openCloser } from "../base/closer.js";
+import { checked } from "../base/validate.js";
+import { nap, whenAborted } from "../base/wait.js";
 import { readConduct } from "../config/config.js";
 import { placeFrom } from "../config/environment.js";
-import { checked } from "../config/explain.js";
-import { game as gameShape } from "../config/game.js";
-import { checkRules } from "../config/law.js";
+import type { Game } from "../game/game.js";
+import { guard } from "../game/guard.js";
+import { checkRules, game as gameShape } from "../game/schemas.js";
+import type { World } from "../game/world.js";
 import { type JobQueue, openBroker, queueName } from "../jobs/queue.js";
-import type { World } from "../law/world.js";
 import type { Report } from "../measure/report.js";
 import { type Clock, startClock, USUAL_PACE } from "../run/clock.js";
 import { type Founding, settleFounding } from "../run/founding.js";
 import { type Planner, startPlanner } from "../run/planner.js";
-import { reportOn } from "../run/report.js";
 import { beginRun, stateOf } from "../run/resume.js";
 import { takeLease } from "../store/lease.js";
-import { openRequests } from "../store/pending.js";
+import { reportOn } from "../store/queries/report.js";
 import { openStore, type Store } from "../store/store.js";
-import { readCast } from "../store/villager.js";
-import { findWorld } from "../store/world.js";
-import { nap, whenAborted } from "../wait.js";
-import { guard } from "./guard.js";
+import { readCast } from "../store/tables/cast.js";
+import { openRequests } from "../store/tables/pending.js";
+import { findWorld } from "../store/tables/world.js";
 import { openLog } from "./logger.js";
-import type { Game, PlannerOptions } from "./options.js";
+import type { PlannerOptions } from "./options.js";
 import { ownWorker } from "./own-worker.js";
 
 /** A warm model server is ready well within this. A slower one is not waited for. */
@@ -31,7 +31,7 @@ export interface OpenPlanner<Own extends World> extends Planner {
   /** Paces a game that has no loop of its own. */
   readonly clock: Clock;
   /** What `openPage` reads. It is no part of the stable API. */
-  readonly backstage: { store: Store; queue: JobQueue; world: World; run: number };
+  readonly internals: { store: Store; queue: JobQueue; world: World; run: number };
   /** The figures of the whole world, up to now. */
   report(): Promise<Report>;
   /** Saves, and waits until the queue has no request left. Call it between ticks. */
@@ -122,7 +122,7 @@ async function assemble<Own extends World, Founded>(
     world,
     boundary: (happened = {}) => cross(guarded.admit(happened)),
     clock: startClock(planner, failure),
-    backstage: { store, queue, world: guarded, run: resumed.run },
+    internals: { store, queue, world: guarded, run: resumed.run },
     report,
     finish: async (scope) => {
       await models?.close();

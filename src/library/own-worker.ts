@@ -1,8 +1,8 @@
+import { within } from "../base/wait.js";
 import { readModels } from "../config/config.js";
 import { type ModelWorker, startWorker, type WorkerOptions } from "../jobs/worker.js";
 import type { ModelSource } from "../models/model.js";
 import { openModels } from "../models/source.js";
-import { within } from "../wait.js";
 import type { ModelChoice, Surroundings } from "./options.js";
 
 /** The model servers, and a worker for them once there is a queue. */

@@ -4,12 +4,12 @@ export const PARTS = ["load", "embed", "prompt", "output", "talk", "failed", "re
 export type Split = Record<(typeof PARTS)[number], number>;
 
 /** What one worker did: the plan answers that it got, and all the milliseconds that it was busy. */
-export interface Labour {
+export interface Workload {
   plans: number;
   spent: Split;
 }
 
-export interface Village {
+export interface Demand {
   villagers: number;
   /** Ticks a second. */
   pace: number;
@@ -39,19 +39,19 @@ export function total(numbers: readonly number[]): number {
   return numbers.reduce((sum, number) => sum + number, 0);
 }
 
-export function busyMs({ spent }: Labour): number {
+export function busyMs({ spent }: Workload): number {
   return total(Object.values(spent));
 }
 
-export function together(labours: readonly Labour[]): Labour {
+export function together(workloads: readonly Workload[]): Workload {
   return {
-    plans: total(labours.map(({ plans }) => plans)),
-    spent: splitOf((part) => total(labours.map(({ spent }) => spent[part]))),
+    plans: total(workloads.map(({ plans }) => plans)),
+    spent: splitOf((part) => total(workloads.map(({ spent }) => spent[part]))),
   };
 }
 
 /** How long everybody waits when everybody is waiting. Workers add their rates. Null until a plan is answered. */
-export function roundOf(workers: readonly Labour[], { villagers, pace, horizon }: Village): Round | null {
+export function roundOf(workers: readonly Workload[], { villagers, pace, horizon }: Demand): Round | null {
   const answering = workers.filter((worker) => worker.plans > 0 && busyMs(worker) > 0);
   if (answering.length === 0) return null;
   const all = together(workers);
@@ -73,7 +73,7 @@ export function roundOf(workers: readonly Labour[], { villagers, pace, horizon }
 }
 
 /** The round in one plain sentence. */
-export function meaningOf(round: Round | null, { villagers, pace, horizon }: Village, staleness: number): string {
+export function meaningOf(round: Round | null, { villagers, pace, horizon }: Demand, staleness: number): string {
   if (!round) return "No plan has been answered yet, so the round is not known.";
   const answerTicks = Math.round((round.plan_ms * pace) / 1000);
   if (answerTicks > staleness) {

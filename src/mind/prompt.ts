@@ -1,16 +1,16 @@
 import Mustache from "mustache";
-import type { Asking } from "../law/answer.js";
-import { FORMS } from "../law/forms.js";
-import { LINE_SCHEMA } from "../law/line.js";
+import { type Cell, findVerb, type Verb } from "../game/verbs.js";
+import { type Character, nameOf, type View } from "../game/view.js";
+import { FORMS } from "../law/forms/forms.js";
+import { LINE_SCHEMA } from "../law/kinds/line.js";
+import { reflectionSchema } from "../law/kinds/reflection.js";
 import { menuFor } from "../law/menu.js";
-import { reflectionSchema } from "../law/reflection.js";
-import { type Cell, findVerb, type Verb } from "../law/verbs.js";
+import type { Asking } from "../law/request.js";
 import { isRefusal } from "../law/verdict.js";
-import { type Character, nameOf, type View } from "../law/view.js";
 import { quoted } from "../law/words.js";
 import type { Example, Question } from "../question.js";
-import type { Profile, Thinking, Voice } from "./profile.js";
 import type { Memory } from "./recall.js";
+import type { MindSettings, Profile, Voice } from "./settings.js";
 
 /** The prompt, and the memories that are in it. */
 export interface Composed {
@@ -22,7 +22,7 @@ export function compose(
   asking: Asking,
   recalled: readonly Memory[],
   cast: readonly Character[],
-  thinking: Thinking,
+  thinking: MindSettings,
 ): Composed {
   const { topic, self, tick } = asking;
   const { profile, law } = thinking;
@@ -67,7 +67,7 @@ export function compose(
 }
 
 /** The profile's examples, less any that would teach this game a verb or a form that it does not have. */
-function planExamples({ profile, law }: Thinking): Example[] {
+function planExamples({ profile, law }: MindSettings): Example[] {
   return profile.examples.filter(({ answer }) => {
     // An example has no view, so any word in it may be a place.
     const places = Object.fromEntries(answer.split(/[ ,"]/).map((word) => [word, { x: 0, y: 0 }]));
@@ -76,7 +76,7 @@ function planExamples({ profile, law }: Thinking): Example[] {
   });
 }
 
-export function planSchema(view: View, cast: readonly Character[], { profile, law }: Thinking): object {
+export function planSchema(view: View, cast: readonly Character[], { profile, law }: MindSettings): object {
   const { narrow } = profile;
   const menu = narrow && menuFor(law, { cast, view }, { ...narrow, reasonWords: narrow.reason_words });
   return menu?.offers.length ? FORMS[profile.form].narrowSchema(menu) : FORMS[profile.form].openSchema(law.verbs);

@@ -1,6 +1,6 @@
-import type { Asking } from "../law/answer.js";
-import type { BodyId } from "../law/verbs.js";
-import type { NewMemory } from "../law/world.js";
+import type { BodyId } from "../game/verbs.js";
+import type { NewMemory } from "../game/world.js";
+import type { Asking } from "../law/request.js";
 import { cosineWith, type Embedding } from "./embedding.js";
 
 export interface Memory {
@@ -31,7 +31,7 @@ export interface Scored {
 }
 
 /** One villager's memories of one text, oldest first. */
-export interface Echoes {
+export interface MemoryGroup {
   embedding: Embedding;
   memories: Memory[];
   /** Bounds on the weight and the tick of any of them, so that most texts are passed over without a look inside. */
@@ -43,7 +43,12 @@ export interface Echoes {
  * The k memories that come to mind at `now`, best first, ties by id. Exact: a memory is passed over only when
  * nothing that it could score would get it in.
  */
-export function recall(stream: readonly Echoes[], question: Embedding, now: number, retrieval: Retrieval): Scored[] {
+export function recall(
+  stream: readonly MemoryGroup[],
+  question: Embedding,
+  now: number,
+  retrieval: Retrieval,
+): Scored[] {
   const top: Scored[] = [];
   const recencyAt = (tick: number): number => 0.5 ** ((now - tick) / retrieval.half_life);
   const bar = (): number => top[retrieval.k - 1]?.score ?? -Infinity;

@@ -1,13 +1,13 @@
-import type { Asking } from "../law/answer.js";
-import { type Character, nameOf } from "../law/view.js";
-import type { Thinking } from "./profile.js";
+import { type Character, nameOf } from "../game/view.js";
+import type { Asking } from "../law/request.js";
+import type { MindSettings } from "./settings.js";
 
 const ALONE = "nobody in sight";
 
 const inSight = (name: string): string => `${name} in sight`;
 
 /** The line that recall is asked with. It is worded as sightings are, so that it brings those bodies to mind. */
-export function situationLine({ topic, view }: Asking, cast: readonly Character[], thinking: Thinking): string {
+export function situationLine({ topic, view }: Asking, cast: readonly Character[], thinking: MindSettings): string {
   if (topic.kind === "reflection") return thinking.reflection.question;
   if (topic.kind === "line") return inSight(nameOf(cast, topic.hearer));
   const [nearest] = view.sees;
@@ -22,11 +22,11 @@ export function situationLine({ topic, view }: Asking, cast: readonly Character[
 }
 
 /** Every line that can be embedded before it is needed, which spares a plan the swap to the embedder. */
-export function foreseenLines(cast: readonly Character[], thinking: Thinking): string[] {
+export function foreseenLines(cast: readonly Character[], thinking: MindSettings): string[] {
   return [ALONE, thinking.reflection.question, ...cast.map(({ name }) => inSight(name))];
 }
 
 /** A full situation line hardly ever repeats, so it is embedded afresh and not kept. */
-export function isForeseen({ topic }: Asking, thinking: Thinking): boolean {
+export function isForeseen({ topic }: Asking, thinking: MindSettings): boolean {
   return topic.kind !== "plan" || thinking.profile.situation === "nearest";
 }

@@ -1,9 +1,9 @@
 import type { Embedding } from "./embedding.js";
-import type { Echoes, Memory } from "./recall.js";
+import type { Memory, MemoryGroup } from "./recall.js";
 
 /** One character's memories, grouped by text so that recall takes each cosine once. */
 export interface Stream {
-  byText: Map<string, Echoes>;
+  byText: Map<string, MemoryGroup>;
   /** Known, but not yet scored: their vectors are missing, or their tick has not come. Oldest first. */
   waiting: Memory[];
   /** The tick of the newest memory in `byText`. */
@@ -20,11 +20,11 @@ export function takeIn(stream: Stream, now: number, vectorOf: (text: string) => 
   for (const memory of stream.waiting) {
     const embedding = vectorOf(memory.text);
     if (memory.tick > now || !embedding) break;
-    const echoes = stream.byText.get(memory.text) ?? { embedding, memories: [], heaviest: 0, newest: 0 };
-    echoes.memories.push(memory);
-    echoes.heaviest = Math.max(echoes.heaviest, memory.weight);
-    echoes.newest = memory.tick;
-    stream.byText.set(memory.text, echoes);
+    const group = stream.byText.get(memory.text) ?? { embedding, memories: [], heaviest: 0, newest: 0 };
+    group.memories.push(memory);
+    group.heaviest = Math.max(group.heaviest, memory.weight);
+    group.newest = memory.tick;
+    stream.byText.set(memory.text, group);
     stream.through = memory.tick;
     taken++;
   }
@@ -32,10 +32,10 @@ export function takeIn(stream: Stream, now: number, vectorOf: (text: string) => 
 }
 
 /** The stream as it stood at `now`, which is earlier than its newest memory when an old request is retried. */
-export function echoesAt(stream: Stream, now: number): Echoes[] {
+export function groupsAt(stream: Stream, now: number): MemoryGroup[] {
   const all = [...stream.byText.values()];
   if (stream.through <= now) return all;
   return all
-    .map((echoes) => ({ ...echoes, memories: echoes.memories.filter(({ tick }) => tick <= now) }))
+    .map((group) => ({ ...group, memories: group.memories.filter(({ tick }) => tick <= now) }))
     .filter(({ memories }) => memories.length > 0);
 }

@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Happened, Order } from "../law/world.js";
-import { nap } from "../wait.js";
+import { nap } from "../base/wait.js";
+import type { Happened, Order } from "../game/world.js";
 import { type Planner, wholeOrNotAtAll } from "./planner.js";
 
 /** Ticks a second. */

@@ -1,9 +1,9 @@
-import type { Crossing } from "../dispatch/stage.js";
-import type { BodyId } from "../law/verbs.js";
-import type { Character } from "../law/view.js";
-import type { Order } from "../law/world.js";
+import type { BodyId } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
+import type { Order } from "../game/world.js";
 import { type Due, type Lived, type Shares, STRETCH_TICKS, type Stretch, sharesOf } from "../measure/tally.js";
-import type { Counted } from "../store/tally.js";
+import type { Crossing } from "../schedule/plans.js";
+import type { Counted } from "../store/tables/tally.js";
 
 /** Counts who was on plan in each tick of one run, and how each step fared when it fell due. */
 export interface Counting {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Script } from "../dispatch/stage.js";
-import { Misuse } from "../fault.js";
+import { Misuse } from "../base/errors.js";
+import type { Script } from "../schedule/plans.js";
 
 /** What a world is a function of, beside the tick at which each row was adopted. */
 export interface Founding {

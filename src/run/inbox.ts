@@ -1,9 +1,9 @@
-import type { Log } from "../log.js";
+import type { Log } from "../base/log.js";
+import { nap } from "../base/wait.js";
 import type { Lease } from "../store/lease.js";
-import { type News, readNews } from "../store/pending.js";
 import { isOutage, type Sql } from "../store/sql.js";
-import { readWorkers, type WorkerRow } from "../store/worker.js";
-import { nap } from "../wait.js";
+import { type RequestResult, readResults } from "../store/tables/pending.js";
+import { readWorkers, type WorkerRow } from "../store/tables/worker.js";
 
 const POLL_MS = 1000;
 /** The embedded store has one session. The worker that brought the news gets it first, to start on its next job. */
@@ -12,24 +12,24 @@ const GIVE_WAY_MS = 20;
 /** Reads between ticks, so that the boundary only has to take what has finished. */
 export interface Inbox {
   /** Each piece of news is given once, in the order of its request. */
-  take(): News[];
+  take(): RequestResult[];
   readonly workers: readonly WorkerRow[];
   close(): void;
 }
 
 export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortController): Inbox {
-  let fresh: News[] = [];
+  let fresh: RequestResult[] = [];
   let seen = new Set<string>();
   let workers: WorkerRow[] = [];
   let workersDueAt = 0;
   let reading = false;
   let again = false;
   let closed = false;
-  const keyOf = ({ request, ending }: News): string => `${request} ${ending}`;
+  const keyOf = ({ request, ending }: RequestResult): string => `${request} ${ending}`;
 
   const read = async (): Promise<void> => {
-    // News stays in the store until the save that took it in has landed.
-    const news = await readNews(sql);
+    // RequestResult stays in the store until the save that took it in has landed.
+    const news = await readResults(sql);
     fresh.push(...news.filter((one) => !seen.has(keyOf(one))));
     seen = new Set(news.map(keyOf));
 
@@ -58,7 +58,7 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
     reading = false;
   };
 
-  lease.onNews = (about) => {
+  lease.onNotify = (about) => {
     if (about === "workers") workersDueAt = 0;
     void poll();
   };

@@ -1,15 +1,15 @@
-import type { Outcome } from "../dispatch/asking.js";
-import type { Arrival } from "../dispatch/stage.js";
-import type { Answered } from "../law/answer.js";
+import type { Answered } from "../law/request.js";
 import { total } from "../measure/round.js";
-import type { News } from "../store/pending.js";
-import type { ProposalRow } from "../store/proposal.js";
+import type { Arrival } from "../schedule/plans.js";
+import type { Outcome } from "../schedule/scheduler.js";
+import type { RequestResult } from "../store/tables/pending.js";
+import type { ProposalRow } from "../store/tables/proposal.js";
 
 export function answerIn({
   asking,
   row,
   shown,
-}: Pick<News, "asking" | "shown"> & { row: Pick<ProposalRow, "answer" | "settings" | "grounding"> | null }):
+}: Pick<RequestResult, "asking" | "shown"> & { row: Pick<ProposalRow, "answer" | "settings" | "grounding"> | null }):
   | Answered
   | undefined {
   if (!asking || !row) return undefined;
@@ -17,7 +17,7 @@ export function answerIn({
 }
 
 /** An accepted line or reflection is always adopted, and a plan only while it is its villager's newest. */
-export function arrivalOf(news: News): Arrival[] {
+export function arrivalOf(news: RequestResult): Arrival[] {
   const answered = answerIn(news);
   // A second delivery that failed just as the first was answered brings the same row again.
   if (!answered || news.ending !== "done" || news.row?.failed) return [];
@@ -25,7 +25,7 @@ export function arrivalOf(news: News): Arrival[] {
   return [{ ...answered, request: news.request }];
 }
 
-export function outcomeOf({ request, asking, ending, row, calls }: News): Outcome {
+export function outcomeOf({ request, asking, ending, row, calls }: RequestResult): Outcome {
   return {
     request,
     asking,

@@ -1,26 +1,33 @@
 import { EventEmitter } from "node:events";
-import { type Agenda, type Crew, nextRequests, noteCrossing, noteOutcome, type Policy } from "../dispatch/asking.js";
-import { crossBoundary, ordersOf, type Script, type Stage } from "../dispatch/stage.js";
-import { standingsOf } from "../dispatch/standing.js";
-import { Fault } from "../fault.js";
+import { Fault } from "../base/errors.js";
+import type { Log } from "../base/log.js";
+import type { BodyId } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
+import type { Happened, Order, World } from "../game/world.js";
 import type { JobQueue } from "../jobs/queue.js";
-import type { Answered } from "../law/answer.js";
-import type { BodyId } from "../law/verbs.js";
-import type { Character } from "../law/view.js";
-import type { Happened, Order, World } from "../law/world.js";
-import type { Log } from "../log.js";
+import type { Answered } from "../law/request.js";
+import { crossBoundary, ordersOf, type PlanState, type Script } from "../schedule/plans.js";
+import {
+  nextRequests,
+  noteCrossing,
+  noteOutcome,
+  type Policy,
+  type SchedulerState,
+  type WorkerCapacity,
+} from "../schedule/scheduler.js";
+import { standingsOf } from "../schedule/standing.js";
 import type { Lease } from "../store/lease.js";
-import type { News } from "../store/pending.js";
-import type { ProposalRow } from "../store/proposal.js";
 import { nothingUnsaved } from "../store/save.js";
 import type { Store } from "../store/store.js";
+import type { RequestResult } from "../store/tables/pending.js";
+import type { ProposalRow } from "../store/tables/proposal.js";
 import { startCounting } from "./counting.js";
-import { startCourier } from "./courier.js";
-import { startGauge } from "./gauge.js";
+import { startEnqueuer } from "./enqueuer.js";
 import { openInbox } from "./inbox.js";
+import { startLiveStats } from "./live-stats.js";
 import { answerIn, arrivalOf, outcomeOf } from "./news.js";
 import { startSaver } from "./saver.js";
-import { sealState } from "./state.js";
+import { snapshotOf } from "./state.js";
 import { figuresOf, outageOf, type Status } from "./status.js";
 import { answerInWords, verdictInWords } from "./words.js";
 
@@ -58,8 +65,8 @@ export interface Planner {
 export interface Resumed {
   run: number;
   saves: number;
-  stage: Stage;
-  agenda: Agenda;
+  stage: PlanState;
+  agenda: SchedulerState;
 }
 
 export interface Wiring {
@@ -92,13 +99,13 @@ export function startPlanner(
   const { store, lease, log, failure } = wiring;
   const events = new EventEmitter<PlannerEvents>();
   const inbox = openInbox(store.sql, lease, log, failure);
-  const courier = startCourier(store.sql, wiring.queue, agenda.requests, log);
+  const enqueuer = startEnqueuer(store.sql, wiring.queue, agenda.requests, log);
   const saver = startSaver(store, lease, log, failure, (save, stepRefusals) => {
-    courier.deliver(save.requests);
+    enqueuer.deliver(save.requests);
     for (const row of stepRefusals) announce(row);
   });
   const counting = startCounting(stage.tick);
-  const gauge = startGauge();
+  const gauge = startLiveStats();
 
   let orders: readonly Order[] = ordersOf(stage);
   let unsaved = nothingUnsaved();
@@ -118,12 +125,12 @@ export function startPlanner(
     const { tick } = stage;
     const checkpoint = tick - last.checkpoint >= CHECKPOINT_TICKS;
     last = { saves: last.saves + 1, tick, at: performance.now(), checkpoint: checkpoint ? tick : last.checkpoint };
-    const saved = { run, saves: last.saves, tick, asking: structuredClone(agenda), ...sealState(stage, world) };
+    const saved = { run, saves: last.saves, tick, asking: structuredClone(agenda), ...snapshotOf(stage, world) };
     saver.push({ ...unsaved, counted: counting.take(), world: saved, checkpoint });
     unsaved = nothingUnsaved();
   };
 
-  const crew = (): Crew => {
+  const crew = (): WorkerCapacity => {
     const tickMs = 1000 / (planner.pace ?? Infinity);
     const workers = tickMs === 0 ? 0 : inbox.workers.filter(({ alive, status }) => alive && status.ready).length;
     return { workers, tickMs, planTicks: gauge.typicalPlanMs && gauge.typicalPlanMs / tickMs };
@@ -139,7 +146,7 @@ export function startPlanner(
       ),
     );
 
-  const hear = (news: News): void => {
+  const hear = (news: RequestResult): void => {
     const { request, ending, row } = news;
     const outcome = outcomeOf(news);
     gauge.note(news);
@@ -217,7 +224,7 @@ export function startPlanner(
   };
   const stop = (): void => {
     inbox.close();
-    courier.close();
+    enqueuer.close();
   };
   return { planner, stop };
 }

@@ -1,17 +1,17 @@
-import { type Agenda, emptyAgenda } from "../dispatch/asking.js";
-import { openingStage } from "../dispatch/stage.js";
-import type { World } from "../law/world.js";
-import { RELEASE } from "../package.js";
-import { addRun, type NewRun } from "../store/run.js";
+import { RELEASE } from "../base/package.js";
+import type { World } from "../game/world.js";
+import { emptyPlanState } from "../schedule/plans.js";
+import { emptyScheduler, type SchedulerState } from "../schedule/scheduler.js";
 import type { Store } from "../store/store.js";
-import { enrol } from "../store/villager.js";
-import { claimWorld, diskBytes, type WorldRow, writeWorld } from "../store/world.js";
+import { saveCast } from "../store/tables/cast.js";
+import { addRun, type NewRun } from "../store/tables/run.js";
+import { claimWorld, diskBytes, type WorldRow, writeWorld } from "../store/tables/world.js";
 import type { Founding } from "./founding.js";
 import type { Resumed } from "./planner.js";
-import { type State, sealState } from "./state.js";
+import { type State, snapshotOf } from "./state.js";
 
 export function stateOf(stored: WorldRow | undefined): State {
-  return stored ? JSON.parse(stored.state) : { stage: openingStage() };
+  return stored ? JSON.parse(stored.state) : { stage: emptyPlanState() };
 }
 
 /** Founds the world or takes it over, in one transaction, so that a kill leaves a whole world or none. */
@@ -23,7 +23,7 @@ export async function beginRun(
   settings: Omit<NewRun, "from_tick" | "release" | "disk_bytes">,
 ): Promise<Resumed & { key: string }> {
   const { stage } = stateOf(stored);
-  const before = (stored?.asking as Agenda | undefined) ?? emptyAgenda();
+  const before = (stored?.asking as SchedulerState | undefined) ?? emptyScheduler();
   // A run begins with a wave, which is the backfill if the embedder is new.
   const agenda = { ...before, wave: { open: before.wave.open } };
   const saves = stored?.saves ?? 0;
@@ -35,14 +35,14 @@ export async function beginRun(
       disk_bytes: await diskBytes(sql),
     });
     const key = await claimWorld(sql, { founding, queue: store.queue }, run, saves);
-    await enrol(sql, world.cast());
+    await saveCast(sql, world.cast());
     await writeWorld(sql, {
       run,
       saves: saves + 1,
       tick: stage.tick,
       asking: agenda,
       castChanged: true,
-      ...sealState(stage, world),
+      ...snapshotOf(stage, world),
     });
     return { key, run, saves: saves + 1, stage, agenda };
   });

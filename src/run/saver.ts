@@ -1,11 +1,11 @@
-import { messageOf } from "../fault.js";
-import { type Log, troubleLog } from "../log.js";
+import { messageOf } from "../base/errors.js";
+import { type Log, troubleLog } from "../base/log.js";
+import { nap } from "../base/wait.js";
 import type { Lease } from "../store/lease.js";
-import type { ProposalRow } from "../store/proposal.js";
 import { type Save, writeSave } from "../store/save.js";
 import { isOutage } from "../store/sql.js";
 import type { Store } from "../store/store.js";
-import { nap } from "../wait.js";
+import type { ProposalRow } from "../store/tables/proposal.js";
 
 const RETRY_MS = 500;
 const SILENCE_MS = 5000;

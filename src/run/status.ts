@@ -1,10 +1,10 @@
-import type { Standing } from "../dispatch/standing.js";
 import type { Law } from "../law/rules.js";
 import { meaningOf, type Round } from "../measure/round.js";
 import type { Shares } from "../measure/tally.js";
-import type { WorkerRow } from "../store/worker.js";
+import type { Standing } from "../schedule/standing.js";
+import type { WorkerRow } from "../store/tables/worker.js";
 import type { Counting } from "./counting.js";
-import type { Counts, Gauge } from "./gauge.js";
+import type { Counts, LiveStats } from "./live-stats.js";
 
 /** The figures of this run so far. */
 interface Figures extends Shares, Counts {
@@ -27,11 +27,17 @@ export interface Status extends Figures {
   standings: Standing[];
 }
 
-export function figuresOf(gauge: Gauge, counting: Counting, law: Law, villagers: number, pace: number | null): Figures {
+export function figuresOf(
+  gauge: LiveStats,
+  counting: Counting,
+  law: Law,
+  villagers: number,
+  pace: number | null,
+): Figures {
   const { horizon, staleness } = law;
-  const village = { villagers, pace: pace ?? 0, horizon };
-  const round = pace === null ? null : gauge.round(village);
-  return { pace, horizon, round, meaning: meaningOf(round, village, staleness), ...counting.shares(), ...gauge.counts };
+  const demand = { villagers, pace: pace ?? 0, horizon };
+  const round = pace === null ? null : gauge.round(demand);
+  return { pace, horizon, round, meaning: meaningOf(round, demand, staleness), ...counting.shares(), ...gauge.counts };
 }
 
 /** Why nobody can be asked, if nobody can. */

@@ -1,9 +1,9 @@
-import { type Answered, judge } from "../law/answer.js";
+import { type Character, nameOf } from "../game/view.js";
 import { describeStep } from "../law/describe.js";
+import { type Answered, judge } from "../law/request.js";
 import type { Law } from "../law/rules.js";
 import { isRefusal } from "../law/verdict.js";
-import { type Character, nameOf } from "../law/view.js";
-import type { ProposalRow } from "../store/proposal.js";
+import type { ProposalRow } from "../store/tables/proposal.js";
 
 export function verdictInWords({ failed, reason }: Pick<ProposalRow, "failed" | "reason">): string {
   return failed ? `refused by ${failed}: ${reason}` : "accepted";

@@ -1,10 +1,10 @@
 /** Reach and freshness for a game that cannot be called back: both are read from the views that it has sent. */
 import { isDeepStrictEqual } from "node:util";
-import type { GameFile } from "../config/game.js";
-import type { Names } from "../law/forms.js";
+import type { GameFile } from "../game/schemas.js";
+import { argumentsOf, bodiesOf, type Step, type VerbTable } from "../game/verbs.js";
+import { nameOf, type View } from "../game/view.js";
+import type { Names } from "../law/forms/forms.js";
 import { optionsFor } from "../law/menu.js";
-import { argumentsOf, bodiesOf, type Step, type VerbTable } from "../law/verbs.js";
-import { nameOf, type View } from "../law/view.js";
 
 /** A step can be done if the newest view would offer it. */
 export function reachBy({ cast, view }: Names, step: Step, verbs: VerbTable): string | undefined {

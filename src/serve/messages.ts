@@ -1,9 +1,9 @@
 /** What a game and `serve` send each other. */
 import { z } from "zod";
-import * as shapes from "../config/game.js";
-import type { VerbTable } from "../law/verbs.js";
-import type { Character, View } from "../law/view.js";
-import type { Happened } from "../law/world.js";
+import * as shapes from "../game/schemas.js";
+import type { VerbTable } from "../game/verbs.js";
+import type { Character, View } from "../game/view.js";
+import type { Happened } from "../game/world.js";
 
 export const LARGEST_CALL = 4 * 1024 * 1024;
 

@@ -1,8 +1,8 @@
-import type { GameFile } from "../config/game.js";
-import { Misuse } from "../fault.js";
+import { Misuse } from "../base/errors.js";
+import type { GameFile } from "../game/schemas.js";
+import type { BodyId } from "../game/verbs.js";
+import type { World } from "../game/world.js";
 import type { Game } from "../index.js";
-import type { BodyId } from "../law/verbs.js";
-import type { World } from "../law/world.js";
 import { freshnessBy, reachBy } from "./checks.js";
 import type { Call, Told } from "./messages.js";
 

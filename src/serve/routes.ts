@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { stringify } from "safe-stable-stringify";
-import { checked } from "../config/explain.js";
-import { Misuse } from "../fault.js";
+import { Misuse } from "../base/errors.js";
+import { checked } from "../base/validate.js";
 import type { Api, OpenPlanner, VerbTable } from "../index.js";
 import { type Call, callUnder, LARGEST_CALL, type Reply, reply, resumed, trouble } from "./messages.js";
 import type { RemoteWorld } from "./remote-world.js";

@@ -1,4 +1,4 @@
-import type { BodyId, Cell, Value } from "../law/verbs.js";
+import type { BodyId, Cell, Value } from "../game/verbs.js";
 import type { VillageConfig } from "./config.js";
 import { apart, cellOf, type Ground, type Spot, spotOf } from "./ground.js";
 import type { Dwelling } from "./homes.js";

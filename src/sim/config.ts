@@ -1,4 +1,4 @@
-import type { Cell } from "../law/verbs.js";
+import type { Cell } from "../game/verbs.js";
 
 export interface CastMember {
   name: string;
@@ -19,7 +19,7 @@ export interface Importance {
 
 export type Pastime = "eat" | "trade" | "meet" | "square" | "home" | "stroll";
 
-/** In grams, cells and ticks. The schemas in `src/config/village.ts` describe each key. */
+/** In grams, cells and ticks. The schemas in `src/sim/settings.ts` describe each key. */
 export interface VillageConfig {
   seed: number;
   villagers: number;

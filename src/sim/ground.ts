@@ -1,4 +1,4 @@
-import type { Cell } from "../law/verbs.js";
+import type { Cell } from "../game/verbs.js";
 
 export const TILE = { ground: ".", water: "~", plant: "*", rock: "#", home: "H" } as const;
 

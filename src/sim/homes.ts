@@ -1,4 +1,4 @@
-import type { Cell } from "../law/verbs.js";
+import type { Cell } from "../game/verbs.js";
 import { type CastMember, type VillageConfig, VillageError } from "./config.js";
 import { apart, cellOf, type Ground, mainland, obstacle, type Spot, spotOf, spotsOf, TILE, written } from "./ground.js";
 import { between, type Dice, diceFor, pick } from "./random.js";

@@ -1,4 +1,4 @@
-import type { Cell } from "../law/verbs.js";
+import type { Cell } from "../game/verbs.js";
 import type { VillageConfig } from "./config.js";
 import { apart, cellOf, type Grid, mainland, type Spot, spotOf, survey, TILE, tileAt } from "./ground.js";
 import { below, between, type Dice, diceFor, pick } from "./random.js";

@@ -1,4 +1,4 @@
-import type { BodyId } from "../law/verbs.js";
+import type { BodyId } from "../game/verbs.js";
 
 export const ACT = { rest: 0, face: 1, walk: 2, eat: 3, hand: 4, take: 5, say: 6 } as const;
 

@@ -1,4 +1,4 @@
-import type { Cell } from "../law/verbs.js";
+import type { Cell } from "../game/verbs.js";
 import { cellOf, type Ground, joined, SIDES, type Spot, standable } from "./ground.js";
 
 const STRAIGHT = 5;

@@ -1,4 +1,4 @@
-import type { Cell } from "../law/verbs.js";
+import type { Cell } from "../game/verbs.js";
 import { dwellingOf, spotUnder } from "./bodies.js";
 import { cellOf, isShore, type Spot, TILE } from "./ground.js";
 import { nearestFood } from "./plants.js";

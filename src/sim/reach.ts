@@ -1,12 +1,13 @@
 // The two checks that only the world can make: reach and freshness.
 
-import { bodiesOf, type Step, type Value, VILLAGE_VERBS } from "../law/verbs.js";
-import type { View } from "../law/view.js";
+import { bodiesOf, type Step, type Value } from "../game/verbs.js";
+import type { View } from "../game/view.js";
 import { atArmsLength } from "./acts.js";
 import { cellUnder, distance, findBody, nameOf, spotUnder } from "./bodies.js";
 import { inLine } from "./eyes.js";
 import { apart, joined, obstacle, spotOf, written } from "./ground.js";
 import type { Body, Sim } from "./state.js";
+import { VILLAGE_VERBS } from "./verbs.js";
 
 export function reach(sim: Sim, body: Body, { verb, args }: Step): string | undefined {
   if (verb === "go") return reachCell(sim, body, args.where);

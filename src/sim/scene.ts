@@ -1,6 +1,6 @@
 // The village as a map draws it. Nothing here is read back, so it may round and use trigonometry.
 
-import type { BodyId, Cell } from "../law/verbs.js";
+import type { BodyId, Cell } from "../game/verbs.js";
 import { dwellingOf, FINE, fullness } from "./bodies.js";
 import { cellOf, TILE } from "./ground.js";
 import { ACT, ACT_NAMES, type ActName } from "./mailbox.js";

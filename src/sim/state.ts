@@ -1,5 +1,5 @@
-import type { BodyId } from "../law/verbs.js";
-import type { Character } from "../law/view.js";
+import type { BodyId } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
 import type { VillageConfig } from "./config.js";
 import type { Crowd } from "./crowd.js";
 import type { Ground, Spot } from "./ground.js";

@@ -1,5 +1,5 @@
-import type { Value } from "../law/verbs.js";
-import type { Order } from "../law/world.js";
+import type { Value } from "../game/verbs.js";
+import type { Order } from "../game/world.js";
 import { call, facing, towards, trade } from "./approach.js";
 import { findBody, milligrams, spotUnder } from "./bodies.js";
 import { obstacle, spotOf } from "./ground.js";
@@ -9,7 +9,7 @@ import type { Body, Sim } from "./state.js";
 /** How long a body stays put after its last order, so that it is still there if another plan follows. */
 const AFTERTHOUGHT = 20;
 
-/** Turns a step into this tick's intent. A step that is done, or that cannot be done, rests. */
+/** Schedules a step into this tick's intent. A step that is done, or that cannot be done, rests. */
 export function steer(sim: Sim, body: Body, order: Order): Intent {
   body.errand = { kind: "visit", to: body.route.at(-1) ?? spotUnder(sim, body), until: sim.state.tick + AFTERTHOUGHT };
   return intentOf(sim, body, order) ?? REST;

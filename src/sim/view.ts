@@ -1,4 +1,4 @@
-import type { View } from "../law/view.js";
+import type { View } from "../game/view.js";
 import { cellUnder, distance, fullness } from "./bodies.js";
 import { inSight } from "./eyes.js";
 import { placesOf } from "./places.js";

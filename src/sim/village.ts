@@ -1,5 +1,5 @@
-import type { BodyId } from "../law/verbs.js";
-import type { Happened, Order, World } from "../law/world.js";
+import type { BodyId } from "../game/verbs.js";
+import type { Happened, Order, World } from "../game/world.js";
 import { perform } from "./acts.js";
 import { burn, findBody, milligrams, newBody } from "./bodies.js";
 import { castOf } from "./cast.js";

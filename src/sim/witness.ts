@@ -1,4 +1,4 @@
-import type { NewMemory } from "../law/world.js";
+import type { NewMemory } from "../game/world.js";
 import { cellUnder, distance, findBody, nameOf } from "./bodies.js";
 import { inSight } from "./eyes.js";
 import { apart, cellOf, written } from "./ground.js";

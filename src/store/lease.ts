@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
-import { Fault } from "../fault.js";
-import { NEWS_CHANNEL } from "./pending.js";
+import { Fault } from "../base/errors.js";
 import type { Sql } from "./sql.js";
 import type { Store } from "./store.js";
+import { NOTIFY_CHANNEL } from "./tables/pending.js";
 
 /** The two keys of the advisory lock that a run holds. */
 const [CLASS, RUN] = [2400, 1];
@@ -11,7 +11,7 @@ const [CLASS, RUN] = [2400, 1];
 /** A run's own connection. It keeps a second run off the world, and hears when a job has ended. */
 export interface Lease {
   /** `about` is "workers" when one has changed its status, and empty when a request has ended. */
-  onNews: (about: string | undefined) => void;
+  onNotify: (about: string | undefined) => void;
   /** Takes the lease again if its connection was lost. */
   renew(): Promise<void>;
   release(): void;
@@ -33,8 +33,8 @@ export async function takeLease(store: Store): Promise<Lease> {
         const client = await store.pool.connect();
         held = client;
         client.on("error", () => held === client && release());
-        client.on("notification", ({ channel, payload }) => channel === NEWS_CHANNEL && lease.onNews(payload));
-        await client.query(`LISTEN ${NEWS_CHANNEL}`);
+        client.on("notification", ({ channel, payload }) => channel === NOTIFY_CHANNEL && lease.onNotify(payload));
+        await client.query(`LISTEN ${NOTIFY_CHANNEL}`);
       }
       const taken = await held?.query(`SELECT pg_try_advisory_lock(${CLASS}, ${RUN}) AS locked`);
       locked = held !== undefined && taken?.rows[0].locked;
@@ -43,7 +43,7 @@ export async function takeLease(store: Store): Promise<Lease> {
       throw error;
     }
   };
-  const lease: Lease = { onNews: () => {}, renew, release };
+  const lease: Lease = { onNotify: () => {}, renew, release };
 
   // The server may take a moment to notice that the last run was killed.
   for (let tries = 0; tries < 20; tries++) {

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Fault } from "../fault.js";
-import { shipped } from "../package.js";
+import { Fault } from "../base/errors.js";
+import { shipped } from "../base/package.js";
 import { isLeased } from "./lease.js";
 import type { Sql } from "./sql.js";
 

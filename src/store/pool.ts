@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Socket } from "node:net";
 import pg from "pg";
-import { within } from "../wait.js";
+import { within } from "../base/wait.js";
 
 const CLOSING_MS = 300;
 

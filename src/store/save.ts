@@ -1,14 +1,13 @@
-import type { Character } from "../law/view.js";
-import type { NewMemory } from "../law/world.js";
-import { type Adoption, appendAdoptions } from "./adoption.js";
-import { appendMemories } from "./memory.js";
-import { clearNews, type News } from "./pending.js";
-import { appendStepRefusal, type ProposalRow, type StepRefusal } from "./proposal.js";
-import { addRequests, type Request } from "./request.js";
+import type { Character } from "../game/view.js";
+import type { NewMemory } from "../game/world.js";
 import type { Sql } from "./sql.js";
-import { type Counted, writeCounted } from "./tally.js";
-import { enrol } from "./villager.js";
-import { addCheckpoint, type WorldSave, writeWorld } from "./world.js";
+import { saveCast } from "./tables/cast.js";
+import { appendMemories } from "./tables/memory.js";
+import { clearResults, type RequestResult } from "./tables/pending.js";
+import { appendStepRefusal, type ProposalRow, type StepRefusal } from "./tables/proposal.js";
+import { type Adoption, addRequests, appendAdoptions, type Request } from "./tables/request.js";
+import { type Counted, writeCounted } from "./tables/tally.js";
+import { addCheckpoint, type WorldSave, writeWorld } from "./tables/world.js";
 
 /** What the boundaries since the last save have left to be written. */
 export interface Unsaved {
@@ -17,7 +16,7 @@ export interface Unsaved {
   adoptions: Adoption[];
   refusals: StepRefusal[];
   requests: Request[];
-  news: Pick<News, "request" | "ending">[];
+  news: Pick<RequestResult, "request" | "ending">[];
 }
 
 export interface Save extends Unsaved {
@@ -34,12 +33,12 @@ export function nothingUnsaved(): Unsaved {
 export async function writeSave(sql: Sql, save: Save): Promise<ProposalRow[]> {
   const castChanged = save.joined.length > 0;
   if (!(await writeWorld(sql, { ...save.world, castChanged }))) return [];
-  if (castChanged) await enrol(sql, save.joined);
+  if (castChanged) await saveCast(sql, save.joined);
   if (save.checkpoint) await addCheckpoint(sql, save.world);
   await appendMemories(sql, save.memories);
   await appendAdoptions(sql, save.adoptions);
   await addRequests(sql, save.requests);
-  await clearNews(sql, save.news);
+  await clearResults(sql, save.news);
   await writeCounted(sql, save.world.run, save.counted);
   const rows: ProposalRow[] = [];
   for (const refusal of save.refusals) rows.push(await appendStepRefusal(sql, refusal));

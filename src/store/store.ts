@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type pg from "pg";
-import { openCloser } from "../closer.js";
-import { Fault, messageOf } from "../fault.js";
+import { openCloser } from "../base/closer.js";
+import { Fault, messageOf } from "../base/errors.js";
 import { databaseIn, openEmbedded, type Purpose } from "./embedded/host.js";
 import { keepUp } from "./embedded/upkeep.js";
 import { migrate } from "./migrate.js";
 import { openPool } from "./pool.js";
 import { inTransaction, type Sql, sqlOn } from "./sql.js";
-import { dismissWorkers } from "./worker.js";
+import { dismissWorkers } from "./tables/worker.js";
 
 /** Where a world is kept. With no `databaseUrl`, it is in PGlite under `data`. */
 export interface Place {

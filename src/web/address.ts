@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { BlockList, createServer, isIP } from "node:net";
-import { Fault, Misuse, messageOf } from "../fault.js";
+import { Fault, Misuse, messageOf } from "../base/errors.js";
 
 const USUAL_HOST = "127.0.0.1";
 export const USUAL_PORT = 4180;

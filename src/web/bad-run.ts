@@ -1,4 +1,4 @@
-import type { ProposalRow } from "../store/proposal.js";
+import type { ProposalRow } from "../store/tables/proposal.js";
 
 const REFUSALS_IN_A_ROW = 8;
 const FAILURES_IN_A_ROW = 2;

@@ -1,4 +1,4 @@
-import type { BodyId } from "../law/verbs.js";
+import type { BodyId } from "../game/verbs.js";
 import type { Status } from "../run/status.js";
 import type { Line } from "./frames.js";
 import type { Timeline } from "./shapes.js";

@@ -1,7 +1,7 @@
 import files from "@fastify/static";
-import { closingOnFailure, openCloser } from "../closer.js";
-import { shipped } from "../package.js";
-import { within } from "../wait.js";
+import { closingOnFailure, openCloser } from "../base/closer.js";
+import { shipped } from "../base/package.js";
+import { within } from "../base/wait.js";
 import type { Listening } from "./address.js";
 import { boardRoutes } from "./routes/board.js";
 import { failureRoutes } from "./routes/failures.js";

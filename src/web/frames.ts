@@ -1,4 +1,4 @@
-import type { BodyId } from "../law/verbs.js";
+import type { BodyId } from "../game/verbs.js";
 import type { Scene, Terrain } from "../sim/scene.js";
 import type { Now } from "./shapes.js";
 

@@ -1,11 +1,11 @@
-import { Fault, Misuse } from "../fault.js";
-import type { BodyId } from "../law/verbs.js";
-import { nameOf } from "../law/view.js";
-import type { World } from "../law/world.js";
+import { Fault, Misuse } from "../base/errors.js";
+import type { BodyId } from "../game/verbs.js";
+import { nameOf } from "../game/view.js";
+import type { World } from "../game/world.js";
+import { lookThrough } from "../jobs/client.js";
 import type { OpenPlanner } from "../library/open-planner.js";
-import { lookThrough } from "../run/looking.js";
 import { hasNoModel } from "../run/status.js";
-import { readRun } from "../store/run.js";
+import { readRun } from "../store/tables/run.js";
 import { watchForBadRun } from "./bad-run.js";
 import { startChronicle } from "./chronicle.js";
 import type { Recalled } from "./shapes.js";
@@ -17,7 +17,7 @@ const SAMPLE_EVERY_MS = 250;
 /** A running world, for the page. */
 export function liveSubject(planner: OpenPlanner<World>, map: WorldMap | undefined): Subject {
   const { clock, events } = planner;
-  const { store, queue, world, run } = planner.backstage;
+  const { store, queue, world, run } = planner.internals;
   const chronicle = startChronicle(planner.tick);
   const badRun = watchForBadRun();
   let closed = false;

@@ -1,10 +1,10 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { Fault, messageOf } from "../fault.js";
-import { lastTickOf, type Recording } from "../run/recording.js";
-import type { Ticking } from "../run/replay.js";
-import { episodesOf, paceAt, type Retold, retell } from "../run/retell.js";
+import { Fault, messageOf } from "../base/errors.js";
+import { nap } from "../base/wait.js";
+import { lastTickOf, type Recording } from "../recording/recording.js";
+import type { Ticking } from "../recording/replay.js";
+import { episodesOf, paceAt, type ReplayedTick, replayWithStatus } from "../recording/replay-status.js";
 import type { Sql } from "../store/sql.js";
-import { nap } from "../wait.js";
 import { type Chronicle, startChronicle, TICKS_KEPT } from "./chronicle.js";
 import type { Subject, WorldMap } from "./subject.js";
 
@@ -26,8 +26,8 @@ export interface Reel {
 interface Pass {
   world: WorldMap;
   chronicle: Chronicle;
-  ticks: AsyncGenerator<Retold, undefined>;
-  at: Retold;
+  ticks: AsyncGenerator<ReplayedTick, undefined>;
+  at: ReplayedTick;
 }
 
 /** A recording, for the page. It plays while somebody watches. */
@@ -41,7 +41,7 @@ export async function playback({ name, recording, sql, found }: Reel): Promise<S
 
   const begin = async (): Promise<Pass> => {
     const world = found();
-    const ticks = retell(recording, episodes, world);
+    const ticks = replayWithStatus(recording, episodes, world);
     const { value: at } = await ticks.next();
     if (!at) throw new Fault(`${name} has no tick to show. Run its world for a while first.`);
     return { world, ticks, at, chronicle: startChronicle(0, marks) };
@@ -59,7 +59,7 @@ export async function playback({ name, recording, sql, found }: Reel): Promise<S
         pass = await begin();
         continue;
       }
-      pass.at = (await pass.ticks.next()).value as Retold;
+      pass.at = (await pass.ticks.next()).value as ReplayedTick;
       const { tick, crossing, status } = pass.at;
       for (const { speaker, hearer, words } of crossing.spoken) pass.chronicle.hear({ tick, speaker, hearer, words });
       if (tick % TICKS_BETWEEN_SAMPLES === 0 && player.wanted - tick < TICKS_KEPT) pass.chronicle.note(status());

@@ -11,9 +11,9 @@ import fastify, {
   type RawServerDefault,
 } from "fastify";
 import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
-import { closingOnFailure, openCloser } from "../closer.js";
-import { Fault, Misuse } from "../fault.js";
-import { RELEASE } from "../package.js";
+import { closingOnFailure, openCloser } from "../base/closer.js";
+import { Fault, Misuse } from "../base/errors.js";
+import { RELEASE } from "../base/package.js";
 import { isOutage } from "../store/sql.js";
 import { addressOf, type Listening, listen } from "./address.js";
 import { guardsOf } from "./guards.js";

@@ -1,24 +1,24 @@
-import type { Answered } from "../law/answer.js";
-import { nameOf } from "../law/view.js";
+import { nameOf } from "../game/view.js";
+import type { Answered } from "../law/request.js";
 import { answerIn } from "../run/news.js";
 import { answerInWords } from "../run/words.js";
-import { readDossier } from "../store/dossier.js";
-import { memoriesById } from "../store/lately.js";
-import type { ProposalRow } from "../store/proposal.js";
-import { readRun } from "../store/run.js";
+import { memoriesById } from "../store/queries/recent.js";
+import { readRowDetail } from "../store/queries/row-detail.js";
 import type { Sql } from "../store/sql.js";
-import { readCast } from "../store/villager.js";
+import { readCast } from "../store/tables/cast.js";
+import type { ProposalRow } from "../store/tables/proposal.js";
+import { readRun } from "../store/tables/run.js";
 import type { Story } from "./shapes.js";
 
 /** A row with all that led to it, in names and words where the store has ids. */
 export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
-  const dossier = await readDossier(sql, row.id);
-  if (!dossier) return { row, asked: null };
-  const { request, asking, answered, call, attempts, adopted, ended } = dossier;
+  const detail = await readRowDetail(sql, row.id);
+  if (!detail) return { row, asked: null };
+  const { request, asking, answered, call, attempts, adopted, ended } = detail;
   const { top = [], shown = [] } = call.recall ?? {};
   const [cast, run, memories] = await Promise.all([
     readCast(sql),
-    readRun(sql, dossier.run),
+    readRun(sql, detail.run),
     memoriesById(
       sql,
       top.map(({ id }) => id),

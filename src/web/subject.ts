@@ -1,5 +1,5 @@
+import type { BodyId } from "../game/verbs.js";
 import type { JobQueue } from "../jobs/queue.js";
-import type { BodyId } from "../law/verbs.js";
 import type { Scene, Terrain } from "../sim/scene.js";
 import type { Sql } from "../store/sql.js";
 import type { Chronicle } from "./chronicle.js";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import stringWidth from "string-width";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import { COLUMNS, type ProposalRow } from "../../src/store/proposal.js";
+import { COLUMNS, type ProposalRow } from "../../src/store/tables/proposal.js";
 import { emptyStoreIn, firstlight, folderWith, MAIN, type Started, shell, start } from "../support/shell.js";
 import { type StandIn, startStandIn } from "../support/stand-in.js";
 

@@ -1,7 +1,7 @@
 import { expect, it, vi } from "vitest";
+import { shipped } from "../../src/base/package.js";
 import { withProgress } from "../../src/cli/recorded.js";
-import { shipped } from "../../src/package.js";
-import { readRecording } from "../../src/run/recording-file.js";
+import { readRecording } from "../../src/recording/file.js";
 
 const day = await readRecording(shipped("exemplars/day.jsonl"));
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { Misuse } from "../../src/base/errors.js";
 import { villageFrom } from "../../src/cli/village.js";
 import { readConduct, readGame, readModels, readRules, readVillage } from "../../src/config/config.js";
-import { Misuse } from "../../src/fault.js";
-import { VILLAGE_VERBS } from "../../src/law/verbs.js";
+import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
 import { folderWith } from "../support/shell.js";
 
 type Files = Parameters<typeof folderWith>[0];

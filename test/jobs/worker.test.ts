@@ -1,19 +1,19 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { openCloser } from "../../src/closer.js";
+import { openCloser } from "../../src/base/closer.js";
+import { RELEASE } from "../../src/base/package.js";
+import { jobEnded, retry } from "../../src/jobs/client.js";
 import { ATTEMPTS, type Broker, enqueue, type JobQueue, jobIdOf, openBroker, queueName } from "../../src/jobs/queue.js";
 import type { ModelWorker, WorkerOptions } from "../../src/jobs/worker.js";
-import type { Topic } from "../../src/law/answer.js";
+import type { Topic } from "../../src/law/request.js";
 import type { ModelChoice } from "../../src/library/options.js";
 import { ownWorker } from "../../src/library/own-worker.js";
-import { RELEASE } from "../../src/package.js";
-import { jobEnded, retry } from "../../src/run/retry.js";
-import { type Call, failedRequests } from "../../src/store/call.js";
-import { appendMemories } from "../../src/store/memory.js";
-import { readNews } from "../../src/store/pending.js";
-import { type ProposalRow, rowOfRequest } from "../../src/store/proposal.js";
-import { addRequests, type Request } from "../../src/store/request.js";
 import type { Store } from "../../src/store/store.js";
-import { readWorld } from "../../src/store/world.js";
+import { type Call, failedRequests } from "../../src/store/tables/call.js";
+import { appendMemories } from "../../src/store/tables/memory.js";
+import { readResults } from "../../src/store/tables/pending.js";
+import { type ProposalRow, rowOfRequest } from "../../src/store/tables/proposal.js";
+import { addRequests, type Request } from "../../src/store/tables/request.js";
+import { readWorld } from "../../src/store/tables/world.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, closerForTest, openSite, type Site } from "../support/site.js";
 import {
@@ -81,7 +81,7 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     return {
       row: await rowOfRequest(store.sql, request),
       calls: await store.sql("SELECT * FROM call WHERE request = $1 ORDER BY id", [request]),
-      ending: (await readNews(store.sql)).find((news) => news.request === request)?.ending,
+      ending: (await readResults(store.sql)).find((news) => news.request === request)?.ending,
     };
   }
 

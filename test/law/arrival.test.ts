@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { judge, judgePlan } from "../../src/law/answer.js";
 import { overtaken } from "../../src/law/checks.js";
+import { judge, judgePlan } from "../../src/law/request.js";
 import { CHECKS, refusalOf } from "../../src/law/verdict.js";
 import { cast, law, view } from "../support/lawful.js";
 

@@ -1,9 +1,9 @@
 import { Ajv } from "ajv";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { judgePlan } from "../../src/law/answer.js";
-import { FORMS } from "../../src/law/forms.js";
+import { FORMS } from "../../src/law/forms/forms.js";
 import { menuFor } from "../../src/law/menu.js";
+import { judgePlan } from "../../src/law/request.js";
 import { refusalOf } from "../../src/law/verdict.js";
 import { cast, law, view } from "../support/lawful.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { judgeLine } from "../../src/law/line.js";
-import { judgeReflection } from "../../src/law/reflection.js";
+import { judgeLine } from "../../src/law/kinds/line.js";
+import { judgeReflection } from "../../src/law/kinds/reflection.js";
 import { bodiesNamed } from "../../src/law/words.js";
 import { cast } from "../support/lawful.js";
 

@@ -176,7 +176,7 @@ describe("a game with its own verbs", () => {
 
     planner.boundary({ memories: [{ ...memory, weight: 10 }] });
     await planner.save();
-    expect(await planner.backstage.store.sql("SELECT text FROM memory")).toEqual([{ text: "a rat" }]);
+    expect(await planner.internals.store.sql("SELECT text FROM memory")).toEqual([{ text: "a rat" }]);
   });
 });
 

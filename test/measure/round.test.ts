@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { lastCrew, shiftsOf } from "../../src/measure/labour.js";
 import { meaningOf, roundOf } from "../../src/measure/round.js";
 import { spreadOf, spreadOver } from "../../src/measure/spread.js";
 import { sharesOf, verbFigures } from "../../src/measure/tally.js";
+import { currentWorkers, loadsOf } from "../../src/measure/workload.js";
 
 const village = { villagers: 24, pace: 10, horizon: 160 };
 const call = (kind, busy_ms, more = {}) => ({
   ...{ worker: "a", kind, failure: null, calls: 1, began: 0, ended: 1000 },
   ...{ busy_ms, load_ms: 0, embed_ms: 0, prompt_ms: 0, output_ms: 0, ...more },
 });
-const round = (...calls) => roundOf(lastCrew(shiftsOf(calls)), village);
+const round = (...calls) => roundOf(currentWorkers(loadsOf(calls)), village);
 
 describe("the round", () => {
   it("is 856 ticks, and the share at most 0.187, for 418 ms and 3,149 ms and 24 villagers", () => {

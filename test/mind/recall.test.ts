@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { cosineSpread } from "../../src/mind/cosine-spread.js";
 import { cosineWith, embeddingOf } from "../../src/mind/embedding.js";
 import { groundingSet, recall } from "../../src/mind/recall.js";
-import { echoesAt, emptyStream, takeIn } from "../../src/mind/stream.js";
+import { emptyStream, groupsAt, takeIn } from "../../src/mind/stream.js";
 import { conductOf, view } from "../support/lawful.js";
 
 const { retrieval } = conductOf().thinking;
@@ -32,7 +32,7 @@ describe("a day of 24 memories, at tick 2900", () => {
   ];
   const memories = DAY.map(([id, tick, weight, cos]) => ({ id, tick, weight, text: String(cos), about: [] }));
   const stream = streamOf(memories, (text) => atCosine(Number(text)), 2900);
-  const ranked = (changes) => recall(echoesAt(stream, 2900), question, 2900, { ...retrieval, ...changes });
+  const ranked = (changes) => recall(groupsAt(stream, 2900), question, 2900, { ...retrieval, ...changes });
   const ids = (changes) => ranked(changes).map(({ memory }) => memory.id);
 
   it("scores each within 0.0003 of the worked figure", () => {
@@ -87,7 +87,7 @@ describe("recall", () => {
             };
           })
           .sort((a, b) => b.score - a.score || a.id - b.id);
-        const top = recall(echoesAt(streamOf(memories, vectorOf, Infinity), now), question, now, {
+        const top = recall(groupsAt(streamOf(memories, vectorOf, Infinity), now), question, now, {
           half_life: 250,
           ...settings,
         });
@@ -103,7 +103,7 @@ describe("recall", () => {
       (text) => (text === "a" ? question : undefined),
       50,
     );
-    expect(recall(echoesAt(stream, 50), question, 50, retrieval).map((scored) => scored.memory.id)).toEqual([1]);
+    expect(recall(groupsAt(stream, 50), question, 50, retrieval).map((scored) => scored.memory.id)).toEqual([1]);
     expect(stream.waiting.map(({ id }) => id)).toEqual([2, 3]);
   });
 

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { closingAfter } from "../../src/closer.js";
+import { closingAfter } from "../../src/base/closer.js";
 import { readModels } from "../../src/config/config.js";
 import { openStore, type Store } from "../../src/store/store.js";
 import { COMMANDS, SAMPLES, type Typed } from "../support/manual.js";

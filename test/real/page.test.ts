@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
-import { screenFile } from "../../src/cli/screening.js";
+import { openCloser } from "../../src/base/closer.js";
+import { nap } from "../../src/base/wait.js";
+import { playbackOfFile } from "../../src/cli/playback-source.js";
 import { villageGame } from "../../src/cli/village.js";
-import { openCloser } from "../../src/closer.js";
 import { openPage, openPlanner } from "../../src/index.js";
 import { installHint } from "../../src/models/install.js";
-import { recordingOf } from "../../src/run/recording.js";
-import { writeRecording } from "../../src/run/recording-file.js";
-import { nap } from "../../src/wait.js";
+import { writeRecording } from "../../src/recording/file.js";
+import { recordingOf } from "../../src/recording/recording.js";
 import type { Frames } from "../../src/web/frames.js";
 import * as shapes from "../../src/web/shapes.js";
 import { launchBrowser, setHidden } from "../support/browser.js";
@@ -187,7 +187,7 @@ it("with no map and no model, says how to get one and offers a recording, which 
   await other.model.close();
   const { data, env, log } = other;
   const planner = other.closer.adopt(await openPlanner(villageGame(undefined, { villagers: 3 }), { data, env, log }));
-  const { address } = other.closer.adopt(await openPage(planner, { port: 0, day: () => screenFile(file) }));
+  const { address } = other.closer.adopt(await openPage(planner, { port: 0, day: () => playbackOfFile(file) }));
 
   await page.goto(address);
   await page.getByText(installHint(process.platform)).waitFor();

@@ -1,8 +1,8 @@
 import { createHook } from "node:async_hooks";
 import { describe, expect, it } from "vitest";
+import { retry } from "../../src/jobs/client.js";
 import { openBroker, queueName } from "../../src/jobs/queue.js";
-import { retry } from "../../src/run/retry.js";
-import { readWorld } from "../../src/store/world.js";
+import { readWorld } from "../../src/store/tables/world.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, openSite } from "../support/site.js";
 import { startStandIn, usualAnswer } from "../support/stand-in.js";

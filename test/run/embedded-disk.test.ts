@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { shipped } from "../../src/package.js";
+import { shipped } from "../../src/base/package.js";
 import { type Command, start } from "../support/command.js";
 import { openSite, type Site } from "../support/site.js";
 import { expectSound } from "../support/sound.js";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { villageGame } from "../../src/cli/village.js";
 import { openBroker, queueName } from "../../src/jobs/queue.js";
-import { readWorld } from "../../src/store/world.js";
+import { readWorld } from "../../src/store/tables/world.js";
 import { seeded } from "../support/dice.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, openSite } from "../support/site.js";

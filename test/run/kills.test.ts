@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { describe, expect, it } from "vitest";
-import { nap } from "../../src/wait.js";
+import { nap } from "../../src/base/wait.js";
 import { type Command, finish, start } from "../support/command.js";
 import { seeded } from "../support/dice.js";
 import { BACK_ENDS, NEVER_STALE, openSite, type Site } from "../support/site.js";

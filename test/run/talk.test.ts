@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { newestRows } from "../../src/store/ledger-page.js";
+import { newestRows } from "../../src/store/queries/ledger.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, NEVER_STALE, openSite } from "../support/site.js";
 import { CAST, yard } from "../support/yard.js";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Step, Verb, View } from "../../src/index.js";
-import { VILLAGE_VERBS } from "../../src/law/verbs.js";
 import { freshnessBy, reachBy } from "../../src/serve/checks.js";
+import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
 
 const cast = ["Ann", "Bo", "Cy", "Di"].map((name, at) => ({ id: at + 1, name, persona: "" }));
 const verbs: Verb[] = [

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import type { GameFile } from "../../src/config/game.js";
+import type { GameFile } from "../../src/game/schemas.js";
 import { type OpenPlanner, openPage, openPlanner, type Page } from "../../src/index.js";
 import type { Reply } from "../../src/serve/messages.js";
 import { type RemoteWorld, remoteGame } from "../../src/serve/remote-world.js";
@@ -121,7 +121,7 @@ describe("a game over HTTP", () => {
     expect(await post(call)).toEqual({ ...first, spoken: [] });
     expect(await post({ ...call, state: 3 })).toMatchObject({ status: 409 });
     await planner.save();
-    expect(await planner.backstage.store.sql("SELECT FROM memory WHERE text = 'a rat'")).toHaveLength(1);
+    expect(await planner.internals.store.sql("SELECT FROM memory WHERE text = 'a rat'")).toHaveLength(1);
   });
 
   it("is answered while the model hangs", async () => {
@@ -135,7 +135,7 @@ describe("a game over HTTP", () => {
   it("is told to hold its tick while the store is behind, and then goes on", async () => {
     let release = (): void => {};
     const stalled = new Promise<void>((resolve) => (release = resolve));
-    const holding = planner.backstage.store.transaction(() => stalled);
+    const holding = planner.internals.store.transaction(() => stalled);
     while ((await post()).status === 200);
     const { tick } = planner;
     expect(await post()).toMatchObject({ status: 503, tick });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import type { BodyId, Step } from "../../src/law/verbs.js";
-import type { Happened, NewMemory } from "../../src/law/world.js";
+import type { BodyId, Step } from "../../src/game/verbs.js";
+import type { Happened, NewMemory } from "../../src/game/world.js";
 import type { VillageConfig } from "../../src/sim/config.js";
 import type { Body, State } from "../../src/sim/state.js";
 import { type Figure, openVillage, type Village } from "../../src/sim/village.js";

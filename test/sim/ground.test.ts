@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import type { Cell } from "../../src/law/verbs.js";
+import type { Cell } from "../../src/game/verbs.js";
 import { type VillageConfig, VillageError } from "../../src/sim/config.js";
 import { survey } from "../../src/sim/ground.js";
 import { growLandscape } from "../../src/sim/landscape.js";

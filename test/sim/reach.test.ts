@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { Step } from "../../src/law/verbs.js";
+import type { Step } from "../../src/game/verbs.js";
 import { openVillage } from "../../src/sim/village.js";
 import { ANDER, go, HALLA, MOSE, onHabit, play, SHIPPED, staged, to, WAIT } from "./fixtures.js";
 

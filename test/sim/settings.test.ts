@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { castFile, importanceFile, villageFile } from "../../src/config/village.js";
+import { castFile, importanceFile, villageFile } from "../../src/sim/settings.js";
 import { SHIPPED, shippedFile } from "./fixtures.js";
 
 describe("the village's settings", () => {

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { type Step, spanOf, VILLAGE_VERBS } from "../../src/law/verbs.js";
-import type { Happened, Order } from "../../src/law/world.js";
+import { type Step, spanOf } from "../../src/game/verbs.js";
+import type { Happened, Order } from "../../src/game/world.js";
 import { VillageError } from "../../src/sim/config.js";
 import type { State } from "../../src/sim/state.js";
+import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
 import { openVillage, type Village } from "../../src/sim/village.js";
 import { go, HALLA, onHabit, SHIPPED, to, WAIT } from "./fixtures.js";
 

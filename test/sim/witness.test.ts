@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { Happened } from "../../src/law/world.js";
+import type { Happened } from "../../src/game/world.js";
 import { type Occasion, weigh } from "../../src/sim/importance.js";
 import { ANDER, go, HALLA, memoriesOf, onHabit, play, SHIPPED, staged, to } from "./fixtures.js";
 

@@ -1,19 +1,19 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { openCloser } from "../../src/closer.js";
+import { openCloser } from "../../src/base/closer.js";
 import { CHECKS } from "../../src/law/verdict.js";
 import { startCounting } from "../../src/run/counting.js";
-import { appendCall } from "../../src/store/call.js";
-import { newestRows } from "../../src/store/ledger-page.js";
-import { appendMemories, memoriesAfter } from "../../src/store/memory.js";
-import { endRequest, readNews } from "../../src/store/pending.js";
-import { appendAnswer, COLUMNS, type ProposalRow, type Unjudged } from "../../src/store/proposal.js";
-import { addRequests } from "../../src/store/request.js";
-import { addRun, type NewRun } from "../../src/store/run.js";
+import { newestRows } from "../../src/store/queries/ledger.js";
 import { nothingUnsaved, writeSave } from "../../src/store/save.js";
 import type { Store } from "../../src/store/store.js";
-import { readVectors, storeVectors } from "../../src/store/vector.js";
-import { enrol } from "../../src/store/villager.js";
-import { claimWorld } from "../../src/store/world.js";
+import { appendCall } from "../../src/store/tables/call.js";
+import { saveCast } from "../../src/store/tables/cast.js";
+import { appendMemories, memoriesAfter } from "../../src/store/tables/memory.js";
+import { endRequest, readResults } from "../../src/store/tables/pending.js";
+import { appendAnswer, COLUMNS, type ProposalRow, type Unjudged } from "../../src/store/tables/proposal.js";
+import { addRequests } from "../../src/store/tables/request.js";
+import { addRun, type NewRun } from "../../src/store/tables/run.js";
+import { readVectors, storeVectors } from "../../src/store/tables/vector.js";
+import { claimWorld } from "../../src/store/tables/world.js";
 import { BACK_ENDS, openSite } from "../support/site.js";
 import { digestOf } from "../support/stand-in.js";
 import { CAST } from "../support/yard.js";
@@ -42,7 +42,7 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
 
   beforeAll(async () => {
     store = await (await openSite(backEnd, { closer })).open("run");
-    await enrol(store.sql, CAST);
+    await saveCast(store.sql, CAST);
     run = await addRun(store.sql, RUN);
     await claimWorld(store.sql, { founding: {}, queue: "Postgres" }, run, 0);
   });
@@ -133,9 +133,9 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     await Promise.all(ticks.map(async (tick) => answer(await ask(2, tick), { villager: "Bo", tick })));
     const accepted = (await newestRows(store.sql, { villager: "Bo", verdict: "accepted" }, { limit: 10 })).reverse();
     expect(accepted.map(({ tick }) => tick)).toEqual(accepted.map(({ tick }) => tick).sort());
-    expect((await readNews(store.sql)).filter(({ current, row }) => current && row?.villager === "Bo")).toMatchObject([
-      { row: { tick: 80 } },
-    ]);
+    expect(
+      (await readResults(store.sql)).filter(({ current, row }) => current && row?.villager === "Bo"),
+    ).toMatchObject([{ row: { tick: 80 } }]);
     expect(await answer(await ask(2, 79), { villager: "Bo", tick: 79 })).toMatchObject({
       failed: "freshness",
       reason: "overtaken by the plan asked at tick 80",
@@ -146,7 +146,7 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     const request = await ask(3, 1);
     await answer(request, { villager: "Cy" });
     await endRequest(store.sql, request, "failed");
-    expect((await readNews(store.sql)).find((news) => news.request === request)?.ending).toBe("done");
+    expect((await readResults(store.sql)).find((news) => news.request === request)?.ending).toBe("done");
   });
 
   it("brings every float32 of a vector back exactly, at any width", async () => {

@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { openCloser } from "../../src/closer.js";
-import { shipped } from "../../src/package.js";
+import { openCloser } from "../../src/base/closer.js";
+import { shipped } from "../../src/base/package.js";
 import { takeLease } from "../../src/store/lease.js";
 import { migrate } from "../../src/store/migrate.js";
 import type { Store } from "../../src/store/store.js";

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { TestProject } from "vitest/node";
-import { closingAfter } from "../../src/closer.js";
+import { closingAfter } from "../../src/base/closer.js";
+import { shipped } from "../../src/base/package.js";
 import { openBroker } from "../../src/jobs/queue.js";
-import { shipped } from "../../src/package.js";
 import { openStore } from "../../src/store/store.js";
 
 declare module "vitest" {

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect } from "vitest";
-import { shipped } from "../../src/package.js";
+import { shipped } from "../../src/base/package.js";
 import { PASSWORD } from "./servers.js";
 import type { Site } from "./site.js";
 

@@ -1,5 +1,5 @@
 import { readConduct, readRules } from "../../src/config/config.js";
-import { VILLAGE_VERBS } from "../../src/law/verbs.js";
+import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
 
 /** The shipped settings, and three people to try them on. */
 export const conductOf = (profile = "default") =>

@@ -1,7 +1,7 @@
 /** The README and the pages under docs/, as their tests read them. */
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { shipped } from "../../src/package.js";
+import { shipped } from "../../src/base/package.js";
 
 export const PAGES = ["README.md", "ARCHITECTURE.md", ...readdirSync(shipped("docs")).map((file) => `docs/${file}`)]
   .filter((page) => page.endsWith(".md"))

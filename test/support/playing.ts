@@ -1,8 +1,9 @@
+import { nap } from "../../src/base/wait.js";
+import type { Game } from "../../src/game/game.js";
+import type { Happened, Order, World } from "../../src/game/world.js";
 import type { ProposalRow } from "../../src/index.js";
-import type { Happened, Order, World } from "../../src/law/world.js";
 import { type OpenPlanner, openPlanner } from "../../src/library/open-planner.js";
-import type { Game, PlannerOptions } from "../../src/library/options.js";
-import { nap } from "../../src/wait.js";
+import type { PlannerOptions } from "../../src/library/options.js";
 import type { Site } from "./site.js";
 
 const PATIENCE_MS = 90_000;

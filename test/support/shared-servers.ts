@@ -1,5 +1,5 @@
 import type { TestProject } from "vitest/node";
-import { closingOnFailure, openCloser } from "../../src/closer.js";
+import { closingOnFailure, openCloser } from "../../src/base/closer.js";
 import { startPostgres, startRedis } from "./servers.js";
 
 declare module "vitest" {

@@ -5,7 +5,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, inject } from "vitest";
-import { shipped } from "../../src/package.js";
+import { shipped } from "../../src/base/package.js";
 
 export const ROOT = shipped("");
 export const MAIN = join(ROOT, "dist/cli/main.js");

@@ -1,8 +1,8 @@
 import { expect } from "vitest";
 import { villageToReplay } from "../../src/cli/village.js";
 import { STRETCH_TICKS } from "../../src/measure/tally.js";
-import { type Recording, recordingOf } from "../../src/run/recording.js";
-import { replay } from "../../src/run/replay.js";
+import { type Recording, recordingOf } from "../../src/recording/recording.js";
+import { replay } from "../../src/recording/replay.js";
 import type { Store } from "../../src/store/store.js";
 import { PASSWORD } from "./servers.js";
 

@@ -1,6 +1,6 @@
-import { VILLAGE_VERBS } from "../../src/law/verbs.js";
-import type { World } from "../../src/law/world.js";
-import type { Game } from "../../src/library/options.js";
+import type { Game } from "../../src/game/game.js";
+import type { World } from "../../src/game/world.js";
+import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
 
 export const CAST = ["Ada", "Bo", "Cy"].map((name, index) => ({ id: index + 1, name, persona: "Stands about." }));
 

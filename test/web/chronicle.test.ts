@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import type { State } from "../../src/dispatch/standing.js";
 import type { Status } from "../../src/run/status.js";
-import type { ProposalRow } from "../../src/store/proposal.js";
+import type { State } from "../../src/schedule/standing.js";
+import type { ProposalRow } from "../../src/store/tables/proposal.js";
 import { watchForBadRun } from "../../src/web/bad-run.js";
 import { startChronicle, TICKS_KEPT } from "../../src/web/chronicle.js";
 

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { request } from "undici";
 import { afterEach, describe, expect, it } from "vitest";
 import { z } from "zod";
-import { Fault, Misuse } from "../../src/fault.js";
+import { Fault, Misuse } from "../../src/base/errors.js";
 import { type Listening, tryListening } from "../../src/web/address.js";
 import { type Api, openServer, type Page } from "../../src/web/server.js";
 

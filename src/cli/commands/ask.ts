@@ -1,14 +1,14 @@
+import { nameOf } from "../../game/view.js";
+import { lookThrough } from "../../jobs/client.js";
 import { describeStep } from "../../law/describe.js";
 import { isRefusal, refusalOf } from "../../law/verdict.js";
-import { nameOf } from "../../law/view.js";
 import { textOf } from "../../question.js";
-import { lookThrough } from "../../run/looking.js";
 import { verdictInWords } from "../../run/words.js";
-import { readCast } from "../../store/villager.js";
+import { readCast } from "../../store/tables/cast.js";
 import type { ModelFlags } from "../flags.js";
-import { served } from "../helping.js";
 import { type MomentFlags, momentOf, recallLines } from "../moment.js";
 import { print, printJson, quote, rounded } from "../print.js";
+import { served } from "../queue-access.js";
 import { openTerminal } from "../terminal.js";
 import { visit } from "../visit.js";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
+import { csv } from "../../base/csv.js";
+import { Misuse } from "../../base/errors.js";
 import { type BenchRun, runStudy } from "../../bench/study.js";
-import { csv } from "../../csv.js";
-import { Misuse } from "../../fault.js";
 import { benchLines, contenderName, ratioToReference } from "../bench-text.js";
 import type { Common, ModelFlags } from "../flags.js";
 import { bar, print, printJson, rounded } from "../print.js";

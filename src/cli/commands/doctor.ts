@@ -1,12 +1,12 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Closer, closingAfter } from "../../closer.js";
+import { type Closer, closingAfter } from "../../base/closer.js";
+import { Fault, messageOf } from "../../base/errors.js";
 import { readConduct, readModels } from "../../config/config.js";
 import { placeFrom } from "../../config/environment.js";
-import { Fault, messageOf } from "../../fault.js";
 import { openBroker } from "../../jobs/queue.js";
-import { FORMS } from "../../law/forms.js";
+import { FORMS } from "../../law/forms/forms.js";
 import { isRefusal } from "../../law/verdict.js";
 import { compose } from "../../mind/prompt.js";
 import type { Models } from "../../models/model.js";

@@ -1,5 +1,5 @@
-import { lastTickOf, recordingOf } from "../../run/recording.js";
-import { writeRecording } from "../../run/recording-file.js";
+import { writeRecording } from "../../recording/file.js";
+import { lastTickOf, recordingOf } from "../../recording/recording.js";
 import type { Common } from "../flags.js";
 import { hint, typed } from "../hint.js";
 import { print } from "../print.js";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { Misuse } from "../../base/errors.js";
+import { shipped } from "../../base/package.js";
 import { SETTINGS_FILES } from "../../config/config.js";
-import { Misuse } from "../../fault.js";
-import { shipped } from "../../package.js";
 import { hint } from "../hint.js";
 import { print } from "../print.js";
 

@@ -1,16 +1,17 @@
 import { createReadStream } from "node:fs";
+import { Misuse, messageOf } from "../../base/errors.js";
+import { shipped } from "../../base/package.js";
+import { printable } from "../../base/printable.js";
 import { readJson, type Settings } from "../../config/files.js";
-import { Misuse, messageOf } from "../../fault.js";
-import { judgePlan } from "../../law/answer.js";
-import type { FormName } from "../../law/forms.js";
-import type { Law, Rule } from "../../law/rules.js";
-import { VILLAGE_VERBS } from "../../law/verbs.js";
+import type { Rule } from "../../game/game.js";
+import type { Character, View } from "../../game/view.js";
+import type { FormName } from "../../law/forms/forms.js";
+import { judgePlan } from "../../law/request.js";
+import type { Law } from "../../law/rules.js";
 import { refusalOf } from "../../law/verdict.js";
-import type { Character, View } from "../../law/view.js";
-import { shipped } from "../../package.js";
-import { printable } from "../../printable.js";
 import { verdictInWords } from "../../run/words.js";
 import { PLACES } from "../../sim/places.js";
+import { VILLAGE_VERBS } from "../../sim/verbs.js";
 import type { Common } from "../flags.js";
 
 const LONGEST_ANSWER = 8 * 1024 * 1024;

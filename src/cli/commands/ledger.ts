@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { csv } from "../../csv.js";
-import { printable } from "../../printable.js";
-import { ledgerPages, newestRows } from "../../store/ledger-page.js";
-import { COLUMNS, type ProposalRow } from "../../store/proposal.js";
+import { csv } from "../../base/csv.js";
+import { printable } from "../../base/printable.js";
+import { ledgerPages, newestRows } from "../../store/queries/ledger.js";
+import { COLUMNS, type ProposalRow } from "../../store/tables/proposal.js";
 import type { Common } from "../flags.js";
 import { clipped, table } from "../print.js";
 import { findVillager, visit } from "../visit.js";

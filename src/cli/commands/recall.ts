@@ -1,14 +1,14 @@
-import { Fault, Misuse } from "../../fault.js";
+import { Fault, Misuse } from "../../base/errors.js";
+import { lookThrough } from "../../jobs/client.js";
 import { cosineSpread } from "../../mind/cosine-spread.js";
-import { lookThrough } from "../../run/looking.js";
-import { currentModels } from "../../store/run.js";
 import type { Store } from "../../store/store.js";
-import { sampleVectors } from "../../store/vector.js";
-import { readCast } from "../../store/villager.js";
+import { readCast } from "../../store/tables/cast.js";
+import { currentModels } from "../../store/tables/run.js";
+import { sampleVectors } from "../../store/tables/vector.js";
 import type { ModelFlags } from "../flags.js";
-import { served } from "../helping.js";
 import { type MomentFlags, momentOf, recallLines } from "../moment.js";
 import { print, printJson } from "../print.js";
+import { served } from "../queue-access.js";
 import { openTerminal } from "../terminal.js";
 import { visit } from "../visit.js";
 

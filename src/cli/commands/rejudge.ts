@@ -2,7 +2,7 @@ import { readConduct, readRules } from "../../config/config.js";
 import { locate } from "../../config/files.js";
 import type { Law } from "../../law/rules.js";
 import { CHECKS } from "../../law/verdict.js";
-import { rejudge as rejudged } from "../../run/rejudge.js";
+import { rejudge as rejudged } from "../../recording/rejudge.js";
 import type { Common } from "../flags.js";
 import { print, printJson, table } from "../print.js";
 import { withRecording } from "../recorded.js";

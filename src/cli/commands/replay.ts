@@ -1,4 +1,4 @@
-import { replay as replayed } from "../../run/replay.js";
+import { replay as replayed } from "../../recording/replay.js";
 import type { Common } from "../flags.js";
 import type { PageFlags } from "../page.js";
 import { print, printJson } from "../print.js";

@@ -1,4 +1,4 @@
-import { reportOn } from "../../run/report.js";
+import { reportOn } from "../../store/queries/report.js";
 import type { Common } from "../flags.js";
 import { print, printJson } from "../print.js";
 import { details, headline, villagerLines } from "../report-text.js";

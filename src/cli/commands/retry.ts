@@ -1,13 +1,13 @@
-import { Misuse } from "../../fault.js";
+import { Misuse } from "../../base/errors.js";
+import { type Retried, retry as retryOne } from "../../jobs/client.js";
 import type { Founding } from "../../run/founding.js";
-import { type Retried, retry as retryOne } from "../../run/retry.js";
 import { verdictInWords } from "../../run/words.js";
-import { type FailedRequest, failedRequests } from "../../store/call.js";
-import { readWorld } from "../../store/world.js";
+import { type FailedRequest, failedRequests } from "../../store/tables/call.js";
+import { readWorld } from "../../store/tables/world.js";
 import type { Common, ModelFlags } from "../flags.js";
-import { served } from "../helping.js";
 import { hint } from "../hint.js";
 import { print, printJson, table } from "../print.js";
+import { served } from "../queue-access.js";
 import { openTerminal } from "../terminal.js";
 import { visit } from "../visit.js";
 

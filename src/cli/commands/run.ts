@@ -1,10 +1,10 @@
 import { relative } from "node:path";
-import { closingAfter } from "../../closer.js";
+import { closingAfter } from "../../base/closer.js";
+import { SHIPPED_DAY } from "../../base/package.js";
+import { whenAborted } from "../../base/wait.js";
 import { openPage, openPlanner, type Status } from "../../index.js";
 import { installHint } from "../../models/install.js";
-import { SHIPPED_DAY } from "../../package.js";
 import { hasNoModel } from "../../run/status.js";
-import { whenAborted } from "../../wait.js";
 import { tryListening } from "../../web/address.js";
 import type { Subject } from "../../web/subject.js";
 import type { Common, ModelFlags } from "../flags.js";
@@ -57,7 +57,7 @@ export default async function run(flags: Flags): Promise<void> {
       `${planner.tick === 0 ? "founded" : `resumed at tick ${planner.tick}`}: ${planner.world.cast().length} villagers`,
     );
     if (listening) {
-      const day = async (): Promise<Subject> => (await import("../screening.js")).screenFile(SHIPPED_DAY);
+      const day = async (): Promise<Subject> => (await import("../playback-source.js")).playbackOfFile(SHIPPED_DAY);
       const page = closer.adopt(await openPage(planner, { ...listening, map: planner.world, day }));
       log.info(pageLine(page.address, listening));
     }

@@ -1,9 +1,9 @@
-import { closingAfter } from "../../closer.js";
+import { closingAfter } from "../../base/closer.js";
+import { whenAborted } from "../../base/wait.js";
 import { readGame } from "../../config/config.js";
 import { openPage, openPlanner } from "../../index.js";
 import { remoteGame } from "../../serve/remote-world.js";
 import { gameRoutes } from "../../serve/routes.js";
-import { whenAborted } from "../../wait.js";
 import { tryListening, USUAL_PORT } from "../../web/address.js";
 import type { Common, ModelFlags } from "../flags.js";
 import { hint } from "../hint.js";

@@ -1,8 +1,8 @@
 import { readConduct, readRules, readVillage } from "../../config/config.js";
 import { describeArguments } from "../../law/describe.js";
-import { VILLAGE_VERBS } from "../../law/verbs.js";
 import { CHECKS } from "../../law/verdict.js";
 import { planSchema } from "../../mind/prompt.js";
+import { VILLAGE_VERBS } from "../../sim/verbs.js";
 import type { Common } from "../flags.js";
 import { print, printJson, quote, table } from "../print.js";
 import { villageFrom } from "../village.js";

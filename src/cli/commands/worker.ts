@@ -1,8 +1,8 @@
+import { Misuse } from "../../base/errors.js";
+import { whenAborted } from "../../base/wait.js";
 import { placeFrom } from "../../config/environment.js";
-import { Misuse } from "../../fault.js";
-import { whenAborted } from "../../wait.js";
 import type { Common, ModelFlags } from "../flags.js";
-import { reachQueue } from "../helping.js";
+import { reachQueue } from "../queue-access.js";
 import { interruption, openTerminal } from "../terminal.js";
 import { visit } from "../visit.js";
 

@@ -6,8 +6,8 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import { Fault, messageOf } from "../../fault.js";
-import { within } from "../../wait.js";
+import { Fault, messageOf } from "../../base/errors.js";
+import { within } from "../../base/wait.js";
 import { isOutage } from "../sql.js";
 import type { ThreadNews, ThreadOrders } from "./thread.js";
 

@@ -1,7 +1,7 @@
-import { Fault } from "../../fault.js";
-import { sendAgain } from "../../run/retry.js";
-import { type FailedRequest, failedRequests } from "../../store/call.js";
-import { latestFailures } from "../../store/lately.js";
+import { Fault } from "../../base/errors.js";
+import { sendAgain } from "../../jobs/client.js";
+import { latestFailures } from "../../store/queries/recent.js";
+import { type FailedRequest, failedRequests } from "../../store/tables/call.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { Subject } from "../subject.js";

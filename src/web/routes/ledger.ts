@@ -1,12 +1,12 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { csv } from "../../csv.js";
+import { csv } from "../../base/csv.js";
 import { CHECKS } from "../../law/verdict.js";
 import { total } from "../../measure/round.js";
-import { readRow } from "../../store/dossier.js";
-import { countVerdicts, ROWS_COUNTED, type VerdictCount } from "../../store/lately.js";
-import { ledgerPages, newestRows } from "../../store/ledger-page.js";
-import { COLUMNS, type ProposalRow } from "../../store/proposal.js";
+import { ledgerPages, newestRows } from "../../store/queries/ledger.js";
+import { countVerdicts, ROWS_COUNTED, type VerdictCount } from "../../store/queries/recent.js";
+import { readRow } from "../../store/queries/row-detail.js";
+import { COLUMNS, type ProposalRow } from "../../store/tables/proposal.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import { storyOf } from "../story.js";

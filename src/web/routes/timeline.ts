@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { callsAround, type PlacedCall } from "../../store/lately.js";
+import { callsAround, type PlacedCall } from "../../store/queries/recent.js";
 import { TICKS_KEPT } from "../chronicle.js";
 import type { Api } from "../server.js";
 import * as shapes from "../shapes.js";

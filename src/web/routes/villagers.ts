@@ -1,6 +1,6 @@
-import { Fault } from "../../fault.js";
-import { memoriesById, rowsUpTo, wordsUpTo } from "../../store/lately.js";
-import { readCast } from "../../store/villager.js";
+import { Fault } from "../../base/errors.js";
+import { memoriesById, rowsUpTo, wordsUpTo } from "../../store/queries/recent.js";
+import { readCast } from "../../store/tables/cast.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { Subject } from "../subject.js";

@@ -1,4 +1,4 @@
-import type { Cell } from "../../../law/verbs.js";
+import type { Cell } from "../../../game/verbs.js";
 import type { Scene, Terrain } from "../../../sim/scene.js";
 import { beside, type Pen } from "./pen.js";
 

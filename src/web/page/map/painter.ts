@@ -1,4 +1,4 @@
-import type { Cell } from "../../../law/verbs.js";
+import type { Cell } from "../../../game/verbs.js";
 import type { Figure, Terrain } from "../../../sim/scene.js";
 import type { Frames } from "../../frames.js";
 import { scenes } from "../data/stream.js";

@@ -1,4 +1,4 @@
-import type { Cell } from "../../../law/verbs.js";
+import type { Cell } from "../../../game/verbs.js";
 import { colour } from "../theme.js";
 
 /** Draws in cells, with whole numbers at their centres, and in the theme's colours by name. */

@@ -1,0 +1,84 @@
+import type { Closer } from "../base/closer.js";
+import { Fault } from "../base/errors.js";
+import type { Log } from "../base/log.js";
+import { placeFrom } from "../config/environment.js";
+import { type Broker, type JobQueue, openBroker, queueName } from "../jobs/queue.js";
+import type { ModelWorker } from "../jobs/worker.js";
+import { ownWorker } from "../library/own-worker.js";
+import type { Store } from "../store/store.js";
+import { currentModels, readRun } from "../store/tables/run.js";
+import { readWorkers } from "../store/tables/worker.js";
+import { mustShareQueue, readWorld } from "../store/tables/world.js";
+import type { Common, ModelFlags } from "./flags.js";
+import type { Terminal } from "./terminal.js";
+
+/** A command's way to a stored world's queue. */
+export interface QueueAccess {
+  broker: Broker;
+  queue: JobQueue;
+  /** Starts a worker on the world's models, unless the flags name others. */
+  startWorker(queue: JobQueue, role: "joined" | "private", log: Log): Promise<ModelWorker>;
+}
+
+export async function reachQueue(
+  store: Store,
+  flags: Common & ModelFlags,
+  terminal: Terminal,
+  closer: Closer,
+): Promise<QueueAccess> {
+  const broker = closer.adopt(await openBroker(store, placeFrom(flags.data, process.env).redisUrl, terminal.log));
+  return {
+    broker,
+    queue: broker.queue(queueName((await readWorld(store)).key)),
+    startWorker: async (queue, role, log) => {
+      const world = await currentModels(store.sql);
+      const model = flags.model ?? world?.model ?? undefined;
+      const embedModel = flags.embedModel ?? world?.embed_model ?? undefined;
+      const { profile } = (await readRun(store.sql, (await readWorld(store)).run)).thinking;
+      const choice = { ...terminal.choice({ ...flags, model, embedModel }), newEngine: profile.new_engine };
+      const models = closer.adopt(ownWorker(choice, flags));
+      return models.start({ store, broker, queue: queue.name, log, role });
+    },
+  };
+}
+
+/** A queue that somebody is working, and a `check` that throws once waiting on it is in vain. */
+export interface Served {
+  queue: JobQueue;
+  check(): Promise<void>;
+}
+
+/**
+ * Uses the world's own workers if it has any, and otherwise starts one for this command. A `private` one has a
+ * queue to itself, so that it answers none of the world's requests.
+ */
+export async function served(
+  store: Store,
+  flags: Common & ModelFlags,
+  terminal: Terminal,
+  closer: Closer,
+  role: "joined" | "private",
+): Promise<Served> {
+  const { broker, queue, startWorker } = await reachQueue(store, flags, terminal, closer);
+  const living = async (): ReturnType<typeof readWorkers> =>
+    (await readWorkers(store.sql)).filter(({ alive }) => alive);
+  // Its trouble becomes the command's error, which is said once.
+  const quiet = { info: (line: string): void => terminal.log.info(line), warn: (): void => {} };
+  let own: ModelWorker | undefined;
+  const check = async (): Promise<void> => {
+    own?.refused.throwIfAborted();
+    const statuses = own ? [own.status] : (await living()).map(({ status }) => status);
+    const trouble = statuses.every((status) => status.trouble) && statuses[0]?.trouble;
+    if (trouble) throw new Fault(trouble);
+    // The world's worker has stopped while this command waited.
+    if (statuses.length === 0) own = await startWorker(queue, "joined", quiet);
+  };
+  const wantsItsOwn = role === "private" && (flags.model ?? flags.embedModel ?? flags.deadline) !== undefined;
+  if (!wantsItsOwn && (await living()).length > 0) {
+    await mustShareQueue(store);
+    return { queue, check };
+  }
+  const worked = role === "private" ? broker.queue(`${queue.name}-looks`) : queue;
+  own = await startWorker(worked, role, quiet);
+  return { queue: worked, check };
+}

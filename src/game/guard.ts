@@ -1,0 +1,118 @@
+import { Misuse } from "../base/errors.js";
+import { checked } from "../base/validate.js";
+import * as shapes from "./schemas.js";
+import type { BodyId, VerbTable } from "./verbs.js";
+import type { Character, View } from "./view.js";
+import type { Happened, World } from "./world.js";
+
+const METHODS = ["cast", "view", "reach", "freshness"] as const;
+
+/** A game's world, with all that it hands over checked and copied. It is never asked about somebody who has left. */
+export interface Guarded extends World {
+  /** Throws before anything has changed, so that the game may mend its call and make it again. */
+  admit(happened: Happened): Happened;
+}
+
+/** `roster` is everybody that the stored world has known. The ledger goes by name, so names and ids stay paired. */
+export function guard(world: World, roster: readonly Character[], verbs: VerbTable): Guarded {
+  const missing = METHODS.find((method) => typeof world?.[method] !== "function");
+  if (missing) throw new Misuse(`the game: its world has no ${missing}(). It needs ${METHODS.join(", ")}.`);
+  mustSurviveJson(world.snapshot?.());
+
+  const viewShape = shapes.viewUnder(verbs);
+  const names = new Map<BodyId, string>(roster.map(({ id, name }) => [id, name]));
+  const ids = new Map<string, BodyId>(roster.map(({ id, name }) => [name, id]));
+  let given: readonly Character[] = [];
+  let present = new Set<BodyId>();
+
+  // Games edit their lists in place, so the members are compared and not the array.
+  const unchanged = (cast: readonly Character[]): boolean =>
+    cast?.length === given.length &&
+    given.every(
+      ({ id, name, persona }, at) => id === cast[at]?.id && name === cast[at].name && persona === cast[at].persona,
+    );
+
+  const castNow = (): readonly Character[] => {
+    const now = world.cast();
+    if (unchanged(now)) return given;
+    const cast = checked(shapes.cast, now, "the cast");
+    for (const { id, name } of cast) {
+      const [oldName, oldId] = [names.get(id) ?? name, ids.get(name) ?? id];
+      if (oldName !== name) throw new Misuse(`the cast: ${id} is ${oldName} in this world. Give ${name} a new id.`);
+      if (oldId !== id) throw new Misuse(`the cast: ${name} is ${oldId} in this world. Give ${id} a new name.`);
+    }
+    return cast;
+  };
+
+  const take = (cast: readonly Character[]): void => {
+    if (cast === given) return;
+    for (const { id, name } of cast) {
+      names.set(id, name);
+      ids.set(name, id);
+    }
+    given = cast;
+    present = new Set(cast.map(({ id }) => id));
+  };
+  take(castNow());
+
+  const mustBeKnown = (named: readonly BodyId[], cast: readonly Character[], source: string): void => {
+    const stranger = named.find((id) => !names.has(id) && !cast.some((character) => character.id === id));
+    if (stranger !== undefined) throw new Misuse(`${source}: ${stranger} has never been in the cast. Add it first.`);
+  };
+
+  const view = (id: BodyId): View => {
+    const source = `the view of ${names.get(id)}`;
+    const seen = checked(viewShape, world.view(id), source);
+    mustBeKnown(
+      seen.sees.map((body) => body.id),
+      given,
+      `${source}: sees`,
+    );
+    return { ...seen, sees: seen.sees.filter((body) => present.has(body.id)) };
+  };
+
+  return {
+    cast: () => given,
+    view,
+    reach: (id, step) => objection(world.reach(id, step), "reach"),
+    freshness: (id, step, asked) => objection(world.freshness(id, step, asked), "freshness"),
+    busy: (id) => (present.has(id) ? objection(world.busy?.(id), "busy") : undefined),
+    earshot:
+      world.earshot && ((id) => world.earshot?.(id).filter((hearer) => hearer !== id && present.has(hearer)) ?? []),
+    snapshot: () => world.snapshot?.(),
+    admit: (happened) => {
+      const admitted = checked(shapes.happened, happened, "the boundary");
+      const cast = castNow();
+      const { memories = [], ended = [], interrupted = [] } = admitted;
+      const remembered = memories.flatMap(({ character, about = [], saidBy = character }) => [
+        character,
+        saidBy,
+        ...about,
+      ]);
+      mustBeKnown(remembered, cast, "the boundary: memories");
+      mustBeKnown(
+        ended.map(({ character }) => character),
+        cast,
+        "the boundary: ended",
+      );
+      mustBeKnown(interrupted, cast, "the boundary: interrupted");
+      take(cast);
+      return admitted;
+    },
+  };
+}
+
+/** A `true` meant as "yes, it can", or the promise of an async method, must not pass for a refusal. */
+function objection(answer: unknown, method: string): string | undefined {
+  if (!answer || typeof answer === "string") return (answer as string) || undefined;
+  throw new Misuse(`the game: ${method}() gave ${answer}. Return a reason as a string, or undefined, and at once.`);
+}
+
+/** JSON writes a Map or a Set as {}, and the loss would show only after a resume. */
+function mustSurviveJson(snapshot: unknown): void {
+  JSON.stringify(snapshot, (key, value) => {
+    if (![Map, Set, Promise].some((kind) => value instanceof kind)) return value;
+    const kind = value.constructor.name;
+    throw new Misuse(`the game: snapshot() holds a ${kind}${key && ` at "${key}"`}. Use plain objects and arrays.`);
+  });
+}

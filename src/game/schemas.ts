@@ -1,0 +1,177 @@
+/** The shapes of what a game hands over. They are checked at the door, so that nothing unsavable gets into a save. */
+
+import { z } from "zod";
+import { Misuse } from "../base/errors.js";
+import { choices } from "../base/validate.js";
+import type { Rule } from "./game.js";
+import { label } from "./label.js";
+import type { VerbTable } from "./verbs.js";
+import type { Character, View } from "./view.js";
+import type { Happened } from "./world.js";
+
+const word = z.string().regex(/^[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word, such as pick_up");
+export const id = z.int().min(1).max(1_000_000_000);
+const cell = z.strictObject({ x: z.int(), y: z.int() });
+export const line = (most: number): z.ZodString =>
+  z
+    .string()
+    .min(1)
+    .max(most)
+    .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*$/u, "expected one line, with no control characters");
+
+/** A game's own string is used as it is, so it must be a label already. */
+const name = z.string().superRefine((text, context) => {
+  const read = label.safeParse(text);
+  if (read.data !== text)
+    context.addIssue(
+      read.error?.issues[0]?.message ?? "expected a name in Unicode's NFC form, with no space at either end",
+    );
+});
+
+const distinct = <Item>(items: Item[], key: keyof Item): boolean =>
+  new Set(items.map((item) => item[key])).size === items.length;
+
+const few = (record: object): boolean => Object.keys(record).length <= 100;
+
+const argument = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("cell") }),
+  z.strictObject({ type: z.literal("body") }),
+  z.strictObject({ type: z.literal("number"), offer: z.array(z.number()).min(1).max(20).optional() }),
+  z.strictObject({ type: z.literal("choice"), of: word }),
+]);
+
+const verb = z.strictObject({
+  name: word,
+  args: z
+    .record(
+      word.refine(
+        (key) => !["verb", "reason", "constructor"].includes(key),
+        "expected a name other than verb or reason",
+      ),
+      argument,
+    )
+    .refine((args) => Object.keys(args).length <= 8, { error: "expected at most 8 arguments", abort: true }),
+  span: z.int().min(1).max(1_000_000),
+  does: line(200),
+  moves: z.boolean().optional(),
+  speaks: z.boolean().optional(),
+});
+
+export const verbs = z
+  .array(verb)
+  .min(1)
+  .max(50, { abort: true })
+  .refine((all) => distinct(all, "name"), "expected each verb once")
+  .refine((table) => {
+    const typed = table.flatMap(({ args }) => Object.entries(args).map(([key, { type }]) => ({ key, type })));
+    return typed.every((a) => typed.every((b) => a.key !== b.key || a.type === b.type));
+  }, "expected arguments of the same name to have the same type") satisfies z.ZodType<VerbTable>;
+
+export const rule = z
+  .strictObject({
+    name: z.string().min(1).max(200).describe("Quoted in the reason of each refusal."),
+    verb: z.string().optional().describe("The rule binds only this verb. Without it, every verb."),
+    not_self: z.boolean().optional().describe("A step may not name the character whose plan it is."),
+    arg: z.string().optional().describe("The number argument that above and at_most bound."),
+    above: z.number().optional().describe("The argument must be greater than this."),
+    at_most: z.number().optional().describe("The argument may not be greater than this."),
+    times: z.int().min(0).optional().describe("How many such steps one plan may hold."),
+  })
+  .refine(
+    (one) => (one.arg === undefined) === ((one.above ?? one.at_most) === undefined),
+    "expected arg together with above or at_most",
+  )
+  .refine(
+    (one) => (one.not_self ?? one.arg ?? one.times) !== undefined,
+    "expected one of not_self, arg or times",
+  ) satisfies z.ZodType<Rule>;
+
+/** A rule about a verb or an argument that does not exist would never refuse anything. */
+export function checkRules(rules: readonly Rule[], verbs: VerbTable, source: string): void {
+  for (const [index, { verb, arg }] of rules.entries()) {
+    const names = verbs.map(({ name }) => name);
+    if (verb !== undefined && !names.includes(verb)) {
+      throw new Misuse(`${source}: rules[${index}].verb: there is no verb "${verb}".${choices(verb, names)}`);
+    }
+    const numbers = verbs
+      .filter(({ name }) => name === (verb ?? name))
+      .flatMap(({ args }) => Object.keys(args).filter((name) => args[name]?.type === "number"));
+    if (arg !== undefined && !numbers.includes(arg)) {
+      throw new Misuse(`${source}: rules[${index}].arg: there is no number argument "${arg}".${choices(arg, numbers)}`);
+    }
+  }
+}
+
+export const game = z.object({ game: line(60), verbs, rules: z.array(rule).max(200).default([]) });
+
+/** The file of a game that is played over HTTP. */
+export const gameFile = z.strictObject({
+  ...game.shape,
+  freshness: z.strictObject({ facts: z.array(line(40)).optional(), drift: z.number().min(0).optional() }).default({}),
+});
+
+export type GameFile = z.output<typeof gameFile>;
+
+export const character = z.object({
+  id,
+  name,
+  persona: z
+    .string()
+    .max(2000)
+    .regex(/^[^\0\p{Cs}]*$/u, "expected text with no NUL"),
+});
+
+export const cast = z
+  .array(character)
+  .max(1000)
+  .refine((all) => distinct(all, "id"), "expected each id once")
+  .refine((all) => distinct(all, "name"), "expected each name once") satisfies z.ZodType<Character[]>;
+
+const view = z.strictObject({
+  at: cell.optional(),
+  sees: z
+    .array(z.strictObject({ id, at: cell.optional(), distance: z.number().optional(), note: line(100).optional() }))
+    .max(100),
+  facts: z.record(line(40), line(200)).refine(few, "expected at most 100 facts").optional(),
+  places: z.record(name, cell).refine(few, "expected at most 100 places").optional(),
+  sets: z.record(word, z.array(name).max(100)).optional(),
+  reach: z.record(word, z.record(word, z.array(z.union([id, name])).max(100))).optional(),
+}) satisfies z.ZodType<View>;
+
+/** A misspelt set, verb or argument would only leave a step unoffered or unchecked, so it is refused. */
+export function viewUnder(table: VerbTable): typeof view {
+  const args = new Map(table.map((row) => [row.name, Object.keys(row.args)]));
+  const chosen = table.flatMap((row) => Object.values(row.args).flatMap((one) => ("of" in one ? one.of : [])));
+  return view.superRefine(({ sets = {}, reach = {} }, context) => {
+    const known = (path: string[], key: string, among: string[], what: string): void => {
+      if (among.includes(key)) return;
+      context.addIssue({ code: "custom", path, message: `${what} "${key}".${choices(key, among)}` });
+    };
+    for (const set of Object.keys(sets)) known(["sets"], set, chosen, "no verb chooses from");
+    for (const [name, reached] of Object.entries(reach)) {
+      known(["reach"], name, [...args.keys()], "there is no verb");
+      for (const arg of Object.keys(reached)) known(["reach", name], arg, args.get(name) ?? [], "there is no argument");
+    }
+  });
+}
+
+const memory = z
+  .strictObject({
+    character: id,
+    kind: z.enum(["saw", "did", "heard"]),
+    text: line(500),
+    weight: z.int().min(1).max(10),
+    about: z.array(id).max(100).optional(),
+    saidBy: id.optional(),
+  })
+  .refine(
+    (one) => (one.kind === "heard") === (one.saidBy !== undefined),
+    "expected saidBy on what is heard, and on nothing else",
+  );
+
+export const happened = z.strictObject({
+  memories: z.array(memory).max(10_000).optional(),
+  ended: z.array(z.strictObject({ character: id, how: z.enum(["done", "failed"]) })).optional(),
+  interrupted: z.array(id).optional(),
+  active: z.array(id).optional(),
+}) satisfies z.ZodType<Happened>;

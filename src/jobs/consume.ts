@@ -1,0 +1,87 @@
+import { type Job, UnrecoverableError, WaitingError } from "bullmq";
+import { messageOf } from "../base/errors.js";
+import { whenAborted, within } from "../base/wait.js";
+import type { ModelFailure } from "../models/failure.js";
+import { storable } from "../store/sql.js";
+import { attempt, type Hands, TryAgain } from "./attempt.js";
+import type { WorkerContext } from "./context.js";
+import { look } from "./look.js";
+import { type Meter, startMeter } from "./meter.js";
+import type { Broker, JobData } from "./queue.js";
+
+const CLOSING_MS = 700;
+/** The queue's errors that one shift puts up with. The next begins after a pause. */
+const MOST_ERRORS = 20;
+
+/** Takes jobs one at a time, until the worker is stopped, the queue keeps failing or the model server goes out. Gives that outage. */
+export async function consume(
+  context: WorkerContext,
+  broker: Broker,
+  queue: string,
+  worker: Pick<Hands, "name" | "signal"> & { doing(work: string | undefined): void },
+): Promise<ModelFailure | undefined> {
+  const out = new AbortController();
+  const hands: Hands = {
+    ...worker,
+    outage: (failure) => {
+      void jobs.pause(true);
+      out.abort(failure);
+    },
+  };
+
+  let writtenAt: number | undefined;
+  let owedMs = 0;
+  const meterForJob = (): Meter => {
+    const meter = startMeter(context.models, hands.signal, owedMs);
+    owedMs = 0;
+    const read: Meter["read"] = () => {
+      writtenAt = performance.now();
+      return meter.read();
+    };
+    return { ...meter, read };
+  };
+
+  const process = async (job: Job<JobData, string>, token?: string): Promise<string> => {
+    try {
+      if ("look" in job.data) return JSON.stringify(await look(context, meterForJob(), JSON.parse(job.data.look)));
+      return await attempt(context, meterForJob(), hands, job.data.request, job.attemptsMade);
+    } catch (error) {
+      if (error instanceof TryAgain || error instanceof UnrecoverableError) throw error;
+      if (!hands.signal.aborted) throw new UnrecoverableError(storable(messageOf(error)));
+      // Being stopped is no failure: the job goes back to wait for the next worker.
+      await job.moveToWait(token);
+      throw new WaitingError();
+    } finally {
+      worker.doing(undefined);
+    }
+  };
+
+  const jobs = broker.worker(queue, process, (_attempts, error) => (error instanceof TryAgain ? error.afterMs : 0));
+  jobs.on("completed", () => {
+    owedMs = writtenAt === undefined ? 0 : performance.now() - writtenAt;
+  });
+  jobs.on("active", () => {
+    writtenAt = undefined;
+  });
+  // BullMQ tries again with no pause after any error but a refused connection, as while Postgres is starting up.
+  let errors = 0;
+  jobs.on("error", () => ++errors > MOST_ERRORS && void jobs.pause(true));
+  // A signal of this shift's own, so that many shifts leave no listeners on the worker's.
+  const stopped = new AbortController();
+  const stop = (): void => stopped.abort();
+  hands.signal.addEventListener("abort", stop);
+  if (hands.signal.aborted) stop();
+  const stopping = whenAborted(stopped.signal);
+  // BullMQ never recovers from a first connection that failed, so that ends the shift.
+  const ready = jobs.waitUntilReady();
+  try {
+    await Promise.race([stopping, whenAborted(out.signal), ready.then(() => jobs.run())]);
+    return out.signal.reason;
+  } finally {
+    void jobs.pause(true);
+    // Closing a worker that is not yet ready leaves its connection open.
+    const closed = ready.catch(() => {}).then(() => jobs.close());
+    await Promise.race([closed, stopping.then(() => within(CLOSING_MS, closed))]);
+    hands.signal.removeEventListener("abort", stop);
+  }
+}

@@ -1,0 +1,65 @@
+import type { BodyId } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
+import { emptyStream, type Stream } from "../mind/stream.js";
+import type { Models } from "../models/model.js";
+import type { Store } from "../store/store.js";
+import { readCast } from "../store/tables/cast.js";
+import { memoriesAfter } from "../store/tables/memory.js";
+import { type Run, readRun } from "../store/tables/run.js";
+import { openVectors, type Vectors } from "./vectors.js";
+
+const MEMORIES_AT_ONCE = 10_000;
+/** A server that swaps models goes on doing so, and need not be asked at every plan. */
+const ASK_AGAIN_MS = 10_000;
+
+/** What a worker keeps at hand between jobs. All of it can be read again from the store. */
+export interface WorkerContext {
+  store: Store;
+  models: Models;
+  vectors: Vectors;
+  embedsWithoutSwap(): Promise<boolean>;
+  run(id: number): Promise<Run>;
+  /** Read again only when the count of changes has moved. */
+  cast(changes?: number): Promise<Character[]>;
+  /** Brought up to the last save. */
+  stream(character: BodyId): Promise<Stream>;
+}
+
+export function openContext(store: Store, models: Models): WorkerContext {
+  const { sql } = store;
+  const streams = new Map<BodyId, { stream: Stream; newest: number }>();
+  let run: Run | undefined;
+  let cast: { changes?: number; characters: Character[] } | undefined;
+  let swapsUntil = 0;
+  const context: WorkerContext = {
+    store,
+    models,
+    vectors: openVectors(sql, models.embedder.pin),
+    embedsWithoutSwap: async () => {
+      if (performance.now() < swapsUntil) return false;
+      if (await context.models.sideBySide()) return true;
+      swapsUntil = performance.now() + ASK_AGAIN_MS;
+      return false;
+    },
+    run: async (id) => {
+      if (run?.id !== id) run = await readRun(sql, id);
+      return run;
+    },
+    cast: async (changes) => {
+      if (!cast || changes === undefined || cast.changes !== changes)
+        cast = { changes, characters: await readCast(sql) };
+      return cast.characters;
+    },
+    stream: async (character) => {
+      const held = streams.get(character) ?? { stream: emptyStream(), newest: 0 };
+      streams.set(character, held);
+      for (;;) {
+        const memories = await memoriesAfter(sql, character, held.newest, MEMORIES_AT_ONCE);
+        held.stream.waiting.push(...memories);
+        held.newest = memories.at(-1)?.id ?? held.newest;
+        if (memories.length < MEMORIES_AT_ONCE) return held.stream;
+      }
+    },
+  };
+  return context;
+}

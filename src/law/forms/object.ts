@@ -1,0 +1,68 @@
+import type { SchemaObject } from "ajv";
+import type { Argument, Value, Verb, VerbTable } from "../../game/verbs.js";
+import type { Menu, Option } from "../menu.js";
+import { isRefusal, type Judged } from "../verdict.js";
+import type { Form, Reading } from "./forms.js";
+import { closed, type StrictReader, strictReader } from "./strict.js";
+
+type WrittenPlan = { steps: ({ verb?: string; reason?: string } & Record<string, Value>)[] };
+
+const CELL = { x: { type: "integer" }, y: { type: "integer" } };
+const TYPES = { body: "integer", number: "number", choice: "string" } as const;
+const LETTERS_A_WORD = 8;
+
+/** `{"steps": [{"verb": "go", "where": {"x": 2, "y": 7}, "reason": "…"}]}`, with a reason on every step. */
+export const objectForm: Form = { read, openSchema, narrowSchema };
+
+const readers = new WeakMap<VerbTable, StrictReader<WrittenPlan>>();
+
+/** Looser than the request's schema: any word is a verb and no reason is asked for, so that the checks get to say no. */
+function readerFor(table: VerbTable): StrictReader<WrittenPlan> {
+  const known = readers.get(table);
+  if (known) return known;
+  const args = table.flatMap((verb) => Object.entries(verb.args));
+  const types = args.map(([name, { type }]) => [name, type === "cell" ? closed(CELL) : { type: TYPES[type] }]);
+  const step = closed({ verb: { type: "string" }, reason: { type: "string" }, ...Object.fromEntries(types) }, []);
+  const reader = strictReader<WrittenPlan>(closed({ steps: { type: "array", items: step } }));
+  readers.set(table, reader);
+  return reader;
+}
+
+function read(answer: string, table: VerbTable): Judged<Reading> {
+  const written = readerFor(table)(answer);
+  if (isRefusal(written)) return written;
+  const { steps } = written.value;
+  return {
+    steps: steps.map(({ verb = "", reason: _unread, ...args }) => ({ verb, args })),
+    reasons: steps.map((step) => step.reason ?? ""),
+  };
+}
+
+/** Keys are alphabetical, so the model writes its reason before its verb. Nothing caps the steps. */
+function openSchema(table: VerbTable): SchemaObject {
+  const object = (properties: Record<string, SchemaObject>, required: string[]): SchemaObject => ({
+    properties: Object.fromEntries(Object.entries(properties).sort(([a], [b]) => (a < b ? -1 : 1))),
+    required,
+    type: "object",
+  });
+  const open = ({ type }: Argument): SchemaObject =>
+    type === "cell" ? object(CELL, ["x", "y"]) : { type: TYPES[type] };
+  const step = ({ name, args }: Verb): SchemaObject => {
+    const types = Object.entries(args).map(([key, argument]) => [key, open(argument)]);
+    const properties = { verb: { const: name }, ...Object.fromEntries(types), reason: { type: "string" } };
+    return object(properties, Object.keys(properties));
+  };
+  return object({ steps: { items: { oneOf: table.map(step) }, type: "array" } }, ["steps"]);
+}
+
+function narrowSchema(menu: Menu): SchemaObject {
+  const among = (options: readonly Option[]): SchemaObject => ({ enum: options.map((option) => option.value) });
+  const steps = menu.offers.map(({ verb, options }) =>
+    closed({
+      verb: { const: verb.name },
+      ...Object.fromEntries(Object.entries(options).map(([name, list]) => [name, among(list)])),
+      reason: { type: "string", maxLength: menu.reasonWords * LETTERS_A_WORD },
+    }),
+  );
+  return closed({ steps: { type: "array", items: { anyOf: steps }, minItems: 1, maxItems: menu.steps } });
+}

@@ -1,0 +1,44 @@
+import type { FormName } from "../law/forms/forms.js";
+import type { Law } from "../law/rules.js";
+import type { Example } from "../question.js";
+import type { Retrieval } from "./recall.js";
+
+/** How to ask for a plan. `configs/profiles.json` describes each key. */
+export interface Profile {
+  form: FormName;
+  /** The templates' text. `system` goes first and is the same for everybody. */
+  system: string | null;
+  template: string;
+  examples: Example[];
+  raw: boolean;
+  narrow: { steps: number; company: number; reason_words: number } | null;
+  situation: "full" | "nearest";
+  recall_lag: number;
+  bodies_shown: number;
+  memories_shown: number;
+  fold: { match: string; as: string }[];
+  limit: number;
+  context: number;
+  temperature: number;
+  repeat_penalty: number | null;
+  thinking: number;
+  new_engine: boolean;
+}
+
+/** How to ask for words: a spoken line or a reflection. */
+export interface Voice {
+  template: string;
+  examples: Example[];
+  memories_shown: number;
+  limit: number;
+  temperature: number;
+}
+
+/** All that decides what a character is asked and how its answer is judged. It is stored with each run. */
+export interface MindSettings {
+  law: Law;
+  retrieval: Retrieval;
+  profile: Profile;
+  line: Voice;
+  reflection: Voice & { statements: number; question: string };
+}

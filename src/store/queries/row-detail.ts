@@ -1,0 +1,42 @@
+import type { Asking } from "../../law/request.js";
+import type { Sql } from "../sql.js";
+import type { Call } from "../tables/call.js";
+import type { ProposalRow } from "../tables/proposal.js";
+import { ASKING } from "../tables/request.js";
+
+/** How a row came about, and what came of it. For a row of kind `step`, that is the story of the row that it ended. */
+export interface RowDetail {
+  request: number;
+  run: number;
+  asking: Asking;
+  /** The row that holds the model's answer. */
+  answered: ProposalRow;
+  call: Required<Omit<Call, "request" | "started_at" | "failure" | "message">>;
+  attempts: number;
+  adopted: number | null;
+  /** The row that refused it when due. */
+  ended: Pick<ProposalRow, "id" | "tick" | "failed" | "reason"> | null;
+}
+
+export async function readRow(sql: Sql, id: number): Promise<ProposalRow | undefined> {
+  const [row] = await sql<ProposalRow>("SELECT * FROM proposal WHERE id = $1", [id]);
+  return row;
+}
+
+/** Every lookup here is by key. */
+export async function readRowDetail(sql: Sql, row: number): Promise<RowDetail | undefined> {
+  const [detail] = await sql<RowDetail>(
+    `SELECT r.id AS request, r.run, ${ASKING} AS asking,
+            (SELECT to_json(p) FROM proposal p WHERE id = a.proposal) AS answered,
+            (SELECT to_json(c) FROM call c WHERE id = a.call) AS call,
+            (SELECT count(*) FROM call WHERE request = r.id) AS attempts,
+            (SELECT tick FROM adoption WHERE request = r.id) AS adopted,
+            (SELECT json_build_object('id', p.id, 'tick', p.tick, 'failed', failed, 'reason', reason)
+               FROM step_refusal s JOIN proposal p ON p.id = s.proposal WHERE s.request = r.id) AS ended
+       FROM answer a JOIN request r ON r.id = a.request JOIN villager v ON v.name = r.villager
+      WHERE a.request = coalesce((SELECT request FROM answer WHERE proposal = $1),
+                                 (SELECT request FROM step_refusal WHERE proposal = $1))`,
+    [row],
+  );
+  return detail;
+}

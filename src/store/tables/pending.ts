@@ -1,0 +1,74 @@
+import type { Asking } from "../../law/request.js";
+import type { CallTime } from "../../measure/workload.js";
+import type { Sql } from "../sql.js";
+import type { ProposalRow } from "./proposal.js";
+import { ASKING, type Request } from "./request.js";
+
+export const NOTIFY_CHANNEL = "firstlight";
+
+/** `lapsed` is a request that went stale in the queue and was never sent. */
+export type Ending = "done" | "failed" | "lapsed";
+
+/** How a request ended. It stays in the store until the save that takes it in, so a kill loses none. */
+export interface RequestResult {
+  request: number;
+  ending: Ending;
+  asking: Asking | null;
+  row: ProposalRow | null;
+  /** The row is its villager's plan now: the newest accepted one. */
+  current: boolean;
+  shown: number[] | null;
+  calls: (CallTime & { message: string | null })[];
+}
+
+export async function endRequest(sql: Sql, request: number, ending: Ending): Promise<void> {
+  await sql(
+    `WITH ended AS (
+       INSERT INTO pending (request, state) SELECT $1, $2 WHERE $2 = 'done' OR NOT EXISTS (SELECT FROM answer WHERE request = $1)
+       ON CONFLICT (request) DO UPDATE SET state = $2 WHERE pending.state <> 'done')
+     SELECT pg_notify('${NOTIFY_CHANNEL}', '')`,
+    [request, ending],
+  );
+}
+
+/** Every lookup here is by key, so it costs the same however long the ledger is. */
+export function readResults(sql: Sql): Promise<RequestResult[]> {
+  return sql(
+    `SELECT p.request, p.state AS ending, found.* FROM pending p, LATERAL (
+       SELECT ${ASKING} AS asking, to_json(own) AS row,
+              coalesce(own.id = (SELECT id FROM proposal newest
+                                       WHERE newest.villager = r.villager AND kind = 'plan' AND verdict = 'accepted'
+                                       ORDER BY id DESC LIMIT 1), false) AS current,
+              (SELECT recall -> 'shown' FROM call WHERE id = a.call) AS shown,
+              (SELECT coalesce(json_agg(c), '[]') FROM (
+                 SELECT worker, r.kind, failure, message, busy_ms, load_ms, embed_ms, prompt_ms, output_ms
+                   FROM call WHERE request = r.id ORDER BY id) c) AS calls
+         FROM request r LEFT JOIN villager v ON v.name = r.villager
+         LEFT JOIN answer a ON a.request = r.id LEFT JOIN proposal own ON own.id = a.proposal
+        WHERE r.id = p.request LIMIT 1) found
+      WHERE p.state <> 'open' ORDER BY p.request`,
+    [],
+  );
+}
+
+/** The ending is part of the match, so that a retry which has answered in the meantime is still news. */
+export async function clearResults(
+  sql: Sql,
+  news: readonly Pick<RequestResult, "request" | "ending">[],
+): Promise<void> {
+  if (news.length === 0) return;
+  await sql("DELETE FROM pending WHERE (request, state) IN (SELECT * FROM unnest($1::bigint[], $2::text[]))", [
+    news.map(({ request }) => request),
+    news.map(({ ending }) => ending),
+  ]);
+}
+
+export function openRequests(sql: Sql, olderThanSeconds: number): Promise<Request[]> {
+  return sql(
+    `SELECT found.* FROM pending p, LATERAL (
+       SELECT r.id, r.run, r.tick, ${ASKING} AS asking
+         FROM request r LEFT JOIN villager v ON v.name = r.villager WHERE r.id = p.request LIMIT 1) found
+      WHERE p.state = 'open' AND p.asked_at <= now() - make_interval(secs => $1) ORDER BY p.request`,
+    [olderThanSeconds],
+  );
+}

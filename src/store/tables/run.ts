@@ -1,0 +1,72 @@
+import type { MindSettings } from "../../mind/settings.js";
+import type { Sql } from "../sql.js";
+
+/** One start of a world, with the settings that its requests are answered under. */
+export interface Run {
+  id: number;
+  started_at: Date;
+  from_tick: number;
+  release: string;
+  rules: number;
+  profile: string;
+  thinking: MindSettings;
+  /** As the user named them, until a worker has them ready. */
+  model: string | null;
+  embed_model: string | null;
+  embed_digest: string | null;
+  /** The store's size as the run began. */
+  disk_bytes: number;
+}
+
+export type NewRun = Omit<Run, "id" | "started_at" | "embed_digest">;
+
+export async function addRun(sql: Sql, run: NewRun): Promise<number> {
+  const [added] = await sql<Pick<Run, "id">>(
+    `INSERT INTO run (from_tick, release, rules, profile, thinking, model, embed_model, disk_bytes)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
+    [
+      run.from_tick,
+      run.release,
+      run.rules,
+      run.profile,
+      JSON.stringify(run.thinking),
+      run.model,
+      run.embed_model,
+      run.disk_bytes,
+    ],
+  );
+  return (added as Run).id;
+}
+
+export async function readRun(sql: Sql, id: number): Promise<Run> {
+  const [run] = await sql<Run>("SELECT * FROM run WHERE id = $1", [id]);
+  return run as Run;
+}
+
+export function allRuns(sql: Sql): Promise<Run[]> {
+  return sql("SELECT * FROM run ORDER BY id");
+}
+
+export type RunModels = Pick<Run, "release" | "model" | "embed_model" | "embed_digest">;
+
+/** What a worker that joins must match. A run that has no models yet goes by the last that had. */
+export async function currentModels(sql: Sql): Promise<RunModels | undefined> {
+  const [models] = await sql<RunModels>(
+    `SELECT newest.release, coalesce(newest.model, pinned.model) AS model,
+            coalesce(newest.embed_model, pinned.embed_model) AS embed_model,
+            CASE WHEN coalesce(newest.embed_model = pinned.embed_model, true) THEN pinned.embed_digest END AS embed_digest
+       FROM run newest
+       LEFT JOIN (SELECT * FROM run WHERE embed_digest IS NOT NULL ORDER BY id DESC LIMIT 1) pinned ON true
+      WHERE newest.id = (SELECT run FROM world)`,
+  );
+  return models;
+}
+
+/** The run's own worker decides its models. Any other does so only if nobody has. */
+export async function pinModels(sql: Sql, models: Omit<RunModels, "release">, overrule: boolean): Promise<void> {
+  await sql(
+    `UPDATE run SET model = $1, embed_model = $2, embed_digest = $3
+      WHERE id = (SELECT run FROM world) AND (embed_digest IS NULL OR $4)`,
+    [models.model, models.embed_model, models.embed_digest, overrule],
+  );
+}

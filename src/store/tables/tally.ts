@@ -1,0 +1,42 @@
+import type { Stretch, Tally } from "../../measure/tally.js";
+import type { Sql } from "../sql.js";
+
+/** What a save writes: the run's tally so far, and the stretches that have changed. */
+export interface Counted {
+  tally: Tally;
+  stretches: Stretch[];
+}
+
+export async function writeCounted(sql: Sql, run: number, { tally, stretches }: Counted): Promise<void> {
+  await sql(
+    `WITH tallied AS (INSERT INTO tally VALUES ($1, $2, $3) ON CONFLICT (run) DO UPDATE SET lived = $2, due = $3)
+     INSERT INTO stretch SELECT $1, "from", "to", pace, seconds, lived[1], lived[2], lived[3]
+       FROM json_to_recordset($4) AS ("from" bigint, "to" bigint, pace real, seconds real, lived int[])
+         ON CONFLICT (run, from_tick) DO UPDATE SET to_tick = excluded.to_tick, pace = excluded.pace,
+            seconds = excluded.seconds, lived = excluded.lived, on_plan = excluded.on_plan, active = excluded.active`,
+    [run, JSON.stringify(tally.lived), JSON.stringify(tally.due), JSON.stringify(stretches)],
+  );
+}
+
+export function readTallies(sql: Sql, runs: readonly number[]): Promise<Tally[]> {
+  return sql("SELECT lived, due FROM tally WHERE run = ANY ($1) ORDER BY run", [runs]);
+}
+
+/** One run's stretches within one period, as one. `villagers` and `pace` are as they stood at its end. */
+export interface Period extends Stretch {
+  run: number;
+  period: number;
+  villagers: number;
+}
+
+/** Of every run, oldest first. A period is `width` ticks long, counted from tick 0. */
+export function readPeriods(sql: Sql, width: number): Promise<Period[]> {
+  return sql(
+    `SELECT run, from_tick / $1 AS period, min(from_tick) AS "from", max(to_tick) AS "to", sum(seconds::float8) AS seconds,
+            ARRAY[sum(lived), sum(on_plan), sum(active)] AS lived,
+            (array_agg(pace ORDER BY from_tick DESC) FILTER (WHERE pace IS NOT NULL))[1] AS pace,
+            (array_agg(round(lived::real / (to_tick - from_tick)) ORDER BY from_tick DESC))[1] AS villagers
+       FROM stretch GROUP BY 1, 2 ORDER BY 1, 2`,
+    [width],
+  );
+}

@@ -1,0 +1,83 @@
+import pgvector from "pgvector";
+import type { Sql } from "../sql.js";
+
+export interface Text {
+  purpose: "memory" | "question";
+  text: string;
+}
+
+export interface TextVector extends Text {
+  values: Float32Array;
+}
+
+export async function storeVectors(
+  sql: Sql,
+  pin: { name: string; digest: string },
+  vectors: readonly TextVector[],
+): Promise<void> {
+  await sql(
+    `INSERT INTO text_vector SELECT $1, purpose, text, $2, v::vector
+       FROM unnest($3::text[], $4::text[], $5::text[]) AS given (purpose, text, v) ORDER BY purpose, text
+     ON CONFLICT DO NOTHING`,
+    [
+      pin.digest,
+      pin.name,
+      vectors.map(({ purpose }) => purpose),
+      vectors.map(({ text }) => text),
+      // Nine digits bring a float32 back exactly, in half the text of a float64.
+      vectors.map(({ values }) => pgvector.toSql(Array.from(values, (value) => Number(value.toPrecision(9))))),
+    ],
+  );
+}
+
+/** Those of these texts that have a vector under this digest. */
+export async function readVectors(sql: Sql, digest: string, texts: readonly Text[]): Promise<TextVector[]> {
+  const rows = await sql<Text & { bytes: Buffer }>(
+    `SELECT purpose, text, found.bytes FROM unnest($2::text[], $3::text[]) AS wanted (purpose, text),
+     LATERAL (SELECT vector_send(v) AS bytes FROM text_vector t
+               WHERE t.digest = $1 AND t.purpose = wanted.purpose AND t.text = wanted.text LIMIT 1) found`,
+    [digest, texts.map(({ purpose }) => purpose), texts.map(({ text }) => text)],
+  );
+  return rows.map(({ bytes, ...text }) => ({ ...text, values: valuesOf(bytes) }));
+}
+
+/** A sample that is spread over the texts, and the same each time. */
+export async function sampleVectors(
+  sql: Sql,
+  digest: string,
+  purpose: Text["purpose"],
+  most: number,
+): Promise<Float32Array[]> {
+  const rows = await sql<{ bytes: Buffer }>(
+    `SELECT vector_send(v) AS bytes FROM text_vector WHERE digest = $1 AND purpose = $2 AND text IN (
+       SELECT text FROM text_vector WHERE digest = $1 AND purpose = $2 ORDER BY hashtext(text) LIMIT $3)`,
+    [digest, purpose, most],
+  );
+  return rows.map(({ bytes }) => valuesOf(bytes));
+}
+
+/** pgvector's binary form, which reads several times faster than its text: four bytes of header, then big-endian floats. */
+function valuesOf(bytes: Buffer): Float32Array {
+  return new Float32Array(new Uint8Array(bytes.swap32().subarray(4)).buffer);
+}
+
+/** The texts of the memories in `(after, upTo]` that have no vector under this digest. */
+export function unembedded(sql: Sql, digest: string, after: number, upTo: number): Promise<Text[]> {
+  return sql(
+    `SELECT 'memory' AS purpose, text FROM (SELECT DISTINCT text FROM memory WHERE id > $2 AND id <= $3) m
+      WHERE (SELECT 1 FROM text_vector t WHERE t.digest = $1 AND t.purpose = 'memory' AND t.text = m.text) IS NULL`,
+    [digest, after, upTo],
+  );
+}
+
+export async function embeddedThrough(sql: Sql, digest: string): Promise<number> {
+  const [mark] = await sql<{ memory: number }>("SELECT memory FROM embedded WHERE digest = $1", [digest]);
+  return mark?.memory ?? 0;
+}
+
+export async function markEmbedded(sql: Sql, digest: string, memory: number): Promise<void> {
+  await sql(
+    "INSERT INTO embedded VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET memory = greatest(embedded.memory, $2)",
+    [digest, memory],
+  );
+}

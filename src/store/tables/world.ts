@@ -1,0 +1,99 @@
+import { randomBytes } from "node:crypto";
+import { Fault } from "../../base/errors.js";
+import type { Sql } from "../sql.js";
+import { noWorld, type Store } from "../store.js";
+
+export interface WorldRow {
+  /** Tells this world's queue from another's on the same Redis. */
+  key: string;
+  founding: unknown;
+  run: number;
+  saves: number;
+  tick: number;
+  /** The exact text that `state_sha256` is the hash of. */
+  state: string;
+  state_sha256: string;
+  asking: unknown;
+}
+
+/** What one save writes over the last. */
+export type WorldSave = Omit<WorldRow, "key" | "founding"> & { castChanged: boolean };
+
+export interface Checkpoint {
+  tick: number;
+  state_sha256: string;
+}
+
+export async function findWorld(sql: Sql): Promise<WorldRow | undefined> {
+  const [world] = await sql<WorldRow>("SELECT key, founding, run, saves, tick, state, state_sha256, asking FROM world");
+  return world;
+}
+
+export async function readWorld({ sql, where }: Store): Promise<WorldRow> {
+  const world = await findWorld(sql);
+  if (!world) throw noWorld(where);
+  return world;
+}
+
+/** Founds the world if there is none, and gives it to this run. An earlier run's saves fail from here on. */
+export async function claimWorld(
+  sql: Sql,
+  { founding, queue }: { founding: unknown; queue: Store["queue"] },
+  run: number,
+  saves: number,
+): Promise<string> {
+  const [claimed] = await sql<{ key: string }>(
+    `INSERT INTO world (key, founding, queue, run) VALUES ($1, $2, $3, $4)
+     ON CONFLICT (one) DO UPDATE SET queue = $3, run = $4 WHERE world.saves = $5 RETURNING key`,
+    [randomBytes(4).toString("hex"), JSON.stringify(founding), queue, run, saves],
+  );
+  if (!claimed) throw new Fault("another run is writing to this world. Stop it first.");
+  return claimed.key;
+}
+
+/** Whoever looked for the jobs in the wrong place would wait for ever. */
+export async function mustShareQueue({ sql, queue }: Store): Promise<void> {
+  const [other] = await sql<Pick<Store, "queue">>("SELECT queue FROM world WHERE queue <> $1", [queue]);
+  if (!other) return;
+  const fix = other.queue === "Redis" ? "Set REDIS_URL as the run has it" : "Unset REDIS_URL";
+  throw new Fault(`this world keeps its queue on ${other.queue}. ${fix}.`);
+}
+
+/** False if this very save has landed already, as when the reply to its commit was lost. */
+export async function writeWorld(sql: Sql, save: WorldSave): Promise<boolean> {
+  const written = await sql(
+    `UPDATE world SET saves = $2, tick = $3, state = $4, state_sha256 = $5, asking = $6, cast_changes = cast_changes + $7
+      WHERE run = $1 AND saves = $2::bigint - 1 RETURNING 1`,
+    [
+      save.run,
+      save.saves,
+      save.tick,
+      save.state,
+      save.state_sha256,
+      JSON.stringify(save.asking),
+      Number(save.castChanged),
+    ],
+  );
+  if (written.length > 0) return true;
+  const world = await findWorld(sql);
+  if (world?.run === save.run && world.saves === save.saves) return false;
+  throw new Fault(
+    "the stored world is no longer the one that this run saved: another run or a restore has changed it. Run again to resume from it.",
+  );
+}
+
+export async function addCheckpoint(sql: Sql, { tick, state_sha256 }: Checkpoint): Promise<void> {
+  await sql("INSERT INTO checkpoint VALUES ($1, $2) ON CONFLICT DO NOTHING", [tick, state_sha256]);
+}
+
+export function checkpointsUpTo(sql: Sql, tick: number): Promise<Checkpoint[]> {
+  return sql("SELECT tick, state_sha256 FROM checkpoint WHERE tick < $1 ORDER BY tick", [tick]);
+}
+
+export async function diskBytes(sql: Sql): Promise<number> {
+  const [size] = await sql<{ bytes: number }>(
+    `SELECT coalesce(sum(pg_total_relation_size(oid)), 0)::bigint AS bytes FROM pg_class
+      WHERE relkind = 'r' AND relnamespace::regnamespace::text IN ('public', 'bullmq')`,
+  );
+  return size?.bytes ?? 0;
+}

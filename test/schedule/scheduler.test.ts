@@ -1,0 +1,204 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { crossBoundary, emptyPlanState } from "../../src/schedule/plans.js";
+import { emptyScheduler, nextRequests, noteCrossing, noteOutcome } from "../../src/schedule/scheduler.js";
+import { standingsOf } from "../../src/schedule/standing.js";
+import { depthFor } from "../../src/schedule/waiting.js";
+import { conductOf, law, openWorld } from "../support/lawful.js";
+
+const { script, policy } = conductOf();
+const SILENT = { ...policy.talk, speech: false, reflection: false };
+
+/** One worker that takes `ticks` over each request, and answers as `reply` says: with text, a refusal or a failure. */
+function simulate({
+  villagers = 3,
+  ticks = 5,
+  talk = SILENT,
+  reply = () => '"wait"',
+  world: overrides = {},
+  happens = () => ({}),
+}) {
+  const cast = Array.from({ length: villagers }, (_, index) => ({ id: index + 1, name: `V${index + 1}`, persona: "" }));
+  const world = openWorld({
+    cast: () => cast,
+    earshot: (self) => cast.map(({ id }) => id).filter((id) => id !== self),
+    ...overrides,
+  });
+  const [stage, agenda, asked, queue] = [emptyPlanState(), emptyScheduler(), [], []];
+  let worked = 0;
+  const step = () => {
+    const done = queue.length > 0 && ++worked >= ticks ? queue.splice(0, 1) : [];
+    if (done.length > 0) worked = 0;
+    const replies = done.map(({ id, asking }) => ({ request: id, asking, said: asking ? reply(asking) : {} }));
+    const arrivals = replies
+      .filter(({ said }) => typeof said === "string")
+      .map(({ request, asking, said }) => ({
+        ...asking,
+        request,
+        answer: said,
+        form: "terse",
+        grounding: cast.map(({ id }) => id),
+        shown: [1],
+      }));
+    const happened = happens(stage.tick + 1);
+    const crossing = crossBoundary(stage, world, script, happened, arrivals);
+    for (const { request, asking, said } of replies) {
+      noteOutcome(
+        agenda,
+        { request, asking, busyMs: 100 * ticks, refusal: said.refusal, failure: said.failure },
+        stage.tick,
+        law,
+      );
+    }
+    noteCrossing(agenda, crossing, happened, stage.tick, { ...policy, talk });
+    const requests = nextRequests(
+      agenda,
+      stage,
+      world,
+      { workers: 1, planTicks: ticks, tickMs: 100 },
+      { ...policy, talk },
+    );
+    queue.push(...requests);
+    asked.push(
+      ...requests.map(({ asking }) => ({
+        kind: asking?.topic.kind ?? "embed",
+        tick: stage.tick,
+        self: asking?.self,
+        turn: asking?.topic.turn,
+      })),
+    );
+  };
+  const run = (count, check = () => {}) => {
+    for (let left = count; left > 0; left--) check(step());
+  };
+  const of = (kind) => asked.filter((request) => request.kind === kind);
+  const states = (outage) => standingsOf(agenda.turns, stage, world, law, outage).map(({ words }) => words);
+  return { run, of, queue, states, agenda, stage };
+}
+
+describe("asking for plans", () => {
+  it("starves nobody, and keeps one request open for a villager at most, however the answers go", () => {
+    const reply = fc.constantFrom(
+      '"wait"',
+      '"go home, go pond, go home, go pond"',
+      { refusal: { failed: "shape", reason: "" } },
+      { failure: "busy" },
+    );
+    fc.assert(
+      fc.property(
+        fc.array(reply, { minLength: 1, maxLength: 12 }),
+        fc.integer({ min: 1, max: 30 }),
+        (replies, ticks) => {
+          const sim = simulate({ villagers: replies.length, ticks, reply: ({ self }) => replies[self - 1] });
+          sim.run(2000, () => {
+            const selves = sim.queue.flatMap(({ asking }) => asking?.self ?? []);
+            if (new Set(selves).size < selves.length) throw new Error("two open requests for one villager");
+          });
+          const longestWait = law.horizon + 2 * ticks * (replies.length + 2);
+          const lately = sim.of("plan").filter(({ tick }) => tick > 2000 - longestWait);
+          expect(new Set(lately.map(({ self }) => self)).size).toBe(replies.length);
+        },
+      ),
+      { numRuns: 30 },
+    );
+  });
+
+  it("asks just before a plan runs out, so that the next arrives as it does", () => {
+    const sim = simulate({ villagers: 1, reply: () => '"go home, go pond"' });
+    sim.run(200);
+    const [, second, third] = sim.of("plan");
+    expect(third.tick - second.tick).toBe(80);
+  });
+
+  it("gives a slow model one request at a time, and a quick one enough never to idle", () => {
+    expect([undefined, 60, 6, 0.01].map((ticks) => depthFor(ticks, law))).toEqual([1, 1, 2, 12]);
+  });
+
+  it("begins with a wave of embedding, and has one every 250 ticks", () => {
+    const sim = simulate({});
+    sim.run(600);
+    expect(sim.of("embed").map(({ tick }) => tick)).toEqual([1, 251, 501]);
+  });
+
+  it("does not ask a villager who is feeding", () => {
+    const sim = simulate({ world: { busy: (id) => (id === 2 ? "feeding" : undefined) } });
+    sim.run(200);
+    expect([...new Set(sim.of("plan").map(({ self }) => self))]).toEqual([1, 3]);
+    expect(sim.states()[1]).toBe("feeding");
+  });
+
+  it("asks first whoever's retried answer came back stale", () => {
+    const sim = simulate({ villagers: 12, ticks: 30 });
+    sim.run(200);
+    noteOutcome(
+      sim.agenda,
+      { request: -1, asking: { topic: { kind: "plan" }, self: 12, tick: 1 }, busyMs: 1 },
+      200,
+      law,
+    );
+    sim.run(31);
+    expect(sim.of("plan").find(({ tick }) => tick > 200).self).toBe(12);
+  });
+});
+
+it("each villager has one state that says why", () => {
+  const replies = [
+    '"go home, go pond, go home, go pond"',
+    { refusal: { failed: "shape", reason: "an empty answer" } },
+    { failure: "timed out" },
+  ];
+  const sim = simulate({ villagers: 6, ticks: 30, reply: ({ self }) => replies[self - 1] });
+  sim.run(125);
+  expect(sim.states()).toEqual([
+    "on plan: step 2 of 4, go pond",
+    "last answer refused (shape: an empty answer); 3rd in line",
+    "last call failed (timed out); next try at tick 161",
+    "being asked for a plan",
+    "waiting: 1st in line",
+    "waiting: 2nd in line",
+  ]);
+  expect(new Set(sim.states("the server is down").slice(1))).toEqual(new Set(["the server is down"]));
+});
+
+describe("speech and reflection", () => {
+  const reply = ({ topic, self }) =>
+    ({
+      plan: `"say V${self === 1 ? 2 : 1}"`,
+      line: '{"says":"Hello."}',
+      reflection: '{"statements":[{"text":"So it goes.","from":[1]}]}',
+    })[topic.kind];
+  const happens = (tick) => ({ memories: [{ character: 1 + (tick % 24), kind: "saw", text: "a thing", weight: 10 }] });
+  const busyVillage = (talk) => {
+    const sim = simulate({ villagers: 24, talk: { ...policy.talk, ...talk }, reply, happens });
+    sim.run(5000);
+    return { ...sim, share: (kind) => (5 * sim.of(kind).length) / 5000 };
+  };
+
+  it("share a quarter of the worker's time evenly, however much is wanted", () => {
+    const { share } = busyVillage({});
+    expect(share("line")).toBeCloseTo(0.125, 1);
+    expect(share("reflection")).toBeCloseTo(0.125, 1);
+    expect(share("line") + share("reflection")).toBeLessThan(0.26);
+  });
+
+  it("can each be turned off, which leaves the other the whole share", () => {
+    const [mute, thoughtless] = [busyVillage({ speech: false }), busyVillage({ reflection: false })];
+    expect([mute.share("line"), thoughtless.share("reflection")]).toEqual([0, 0]);
+    expect(mute.share("reflection")).toBeCloseTo(0.25, 1);
+  });
+
+  it("reflect on nothing that has not been through a wave", () => {
+    const { of } = busyVillage({});
+    expect(of("reflection")[0].tick).toBeGreaterThan(of("embed")[1].tick);
+  });
+
+  it("let the hearer answer, up to the cap on turns", () => {
+    expect(
+      new Set(
+        busyVillage({ turns: 2 })
+          .of("line")
+          .map(({ turn }) => turn),
+      ),
+    ).toEqual(new Set([1, 2]));
+  });
+});
