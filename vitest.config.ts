@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
-import { cacheDirectory } from "./src/models/locate.js";
+import { cacheDirectory } from "./src/models/weights/cache.js";
 
 const patient = {
   testTimeout: 120_000,

@@ -7,7 +7,7 @@ import { compose } from "../mind/prompt.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
 import { isForeseen, situationLine } from "../mind/situation.js";
-import { type Question, textOf } from "../question.js";
+import { type Question, textOf } from "../models/question.js";
 import type { Call } from "../store/tables/call.js";
 import type { Unjudged } from "../store/tables/proposal.js";
 import type { LoadedRequest } from "../store/tables/request.js";

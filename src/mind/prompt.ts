@@ -8,13 +8,25 @@ import { menuFor } from "../law/menu.js";
 import type { Asking } from "../law/request.js";
 import { isRefusal } from "../law/verdict.js";
 import { quoted } from "../law/words.js";
-import type { Example, Question } from "../question.js";
 import type { Memory } from "./recall.js";
-import type { MindSettings, Profile, Voice } from "./settings.js";
+import type { Example, MindSettings, Profile, Voice } from "./settings.js";
 
 /** The prompt, and the memories that are in it. */
 export interface Composed {
-  prompt: Question;
+  /** Fits `Question` in `src/models/question.ts`, which describes each key. */
+  prompt: {
+    system?: string;
+    examples?: readonly Example[];
+    prompt: string;
+    raw?: boolean;
+    schema?: object;
+    limit: number;
+    context: number;
+    temperature: number;
+    seed: number;
+    repeatPenalty?: number;
+    thinking: number;
+  };
   shown: Memory[];
 }
 

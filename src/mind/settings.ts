@@ -1,7 +1,12 @@
 import type { FormName } from "../law/forms/forms.js";
 import type { Law } from "../law/rules.js";
-import type { Example } from "../question.js";
 import type { Retrieval } from "./recall.js";
+
+/** An earlier prompt and its answer. */
+export interface Example {
+  prompt: string;
+  answer: string;
+}
 
 /** How to ask for a plan. `configs/profiles.json` describes each key. */
 export interface Profile {

@@ -1,10 +1,14 @@
-import type { Purpose } from "./model.js";
+export const ROLES = ["generate", "embed"] as const;
 
-export type Role = "generate" | "embed";
+export type Role = (typeof ROLES)[number];
+
+/** Some embedders want a different prefix on what is searched and on what it is searched with. */
+export type Purpose = "memory" | "question";
 
 /** How the user names a role's model. */
 export const FLAG: Record<Role, string> = { generate: "--model", embed: "--embed-model" };
 
+/** Safetensors on Hugging Face, for Ollama to convert. */
 export interface HubImport {
   repo: string;
   files: readonly string[];
@@ -12,6 +16,7 @@ export interface HubImport {
   template?: string;
 }
 
+/** A model that may fill a role. `src/config/models.ts` describes each key. */
 export interface Choice {
   name: string;
   size_mb?: number;
@@ -55,9 +60,9 @@ export function choiceNamed(name: string, listed: readonly Choice[]): Choice {
   const exact = listed.find((choice) => sameModel(choice.name, name));
   if (exact) return exact;
   const { family, tag } = split(name);
-  const kin = listed.find((choice) => split(choice.name).family === family || choice.import?.repo === name);
-  if (kin?.import && QUANTIZATION.test(tag)) {
-    return { ...kin, name, import: { ...kin.import, quantize: tag === "f16" ? undefined : tag } };
+  const sibling = listed.find((choice) => split(choice.name).family === family || choice.import?.repo === name);
+  if (sibling?.import && QUANTIZATION.test(tag)) {
+    return { ...sibling, name, import: { ...sibling.import, quantize: tag === "f16" ? undefined : tag } };
   }
-  return { name, prefixes: kin?.prefixes, lower_case: kin?.lower_case };
+  return { name, prefixes: sibling?.prefixes, lower_case: sibling?.lower_case };
 }

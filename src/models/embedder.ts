@@ -1,12 +1,12 @@
 import type { Choice } from "./choices.js";
-import type { Endpoint } from "./endpoint.js";
+import { ModelFailure } from "./failure.js";
 import type { Embedder, Pin } from "./model.js";
 
-/** One call to a server's embedding route. */
+/** One call to a back end's embedding model. */
 export type EmbedCall = (input: string[], signal: AbortSignal) => Promise<{ rows: number[][]; loadMs: number }>;
 
-/** What embedding is on every server: word the texts as the model was trained, call, and distrust the numbers. */
-export function embedderOver(endpoint: Endpoint, pin: Pin, choice: Choice, call: EmbedCall): Embedder {
+/** Wraps a back end's call: adds the prefixes that the model was trained with, and validates the vectors. */
+export function checkedEmbedder(pin: Pin, choice: Choice, call: EmbedCall): Embedder {
   let knownWidth: number | undefined;
   return {
     pin,
@@ -19,7 +19,7 @@ export function embedderOver(endpoint: Endpoint, pin: Pin, choice: Choice, call:
       const vectors = rows.map((row) => Float32Array.from(row));
       const width = knownWidth ?? vectors[0]?.length ?? 0;
       const flaw = flawIn(vectors, texts.length, width);
-      if (flaw) throw endpoint.failure("broken reply", `sent ${flaw}`);
+      if (flaw) throw new ModelFailure("broken reply", `${pin.name} gave ${flaw}`);
       knownWidth = width;
       return { vectors, loadMs };
     },

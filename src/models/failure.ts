@@ -12,12 +12,24 @@ export const FAILURES = {
 
 export type FailureName = keyof typeof FAILURES;
 
+/** The usual advice for each failure. */
+export const FIXES: Record<FailureName, string> = {
+  unreachable: "Check that the server is running at that address.",
+  "timed out": "Allow longer with --deadline MS, or name a smaller model with --model.",
+  busy: "Wait, or give the server less other work.",
+  "model missing": "Run again with --pull, or name a model that the server has.",
+  "out of memory": "Free some memory, or name a smaller model with --model.",
+  "prompt too long": "Raise the context of the profile or the server, or shorten the prompt.",
+  "bad request": "Check that the model suits its role, and that the server takes the profile's schema.",
+  "broken reply": "If it goes on, read the server's log.",
+};
+
 /** A call that brought no answer. Its message is one line, "name: cause. fix", and holds no secret. */
 export class ModelFailure extends Error {
   constructor(
     readonly failure: FailureName,
     cause: string,
-    fix: string,
+    fix: string = FIXES[failure],
     /** How long the server asked us to stay away. */
     readonly retryAfterMs?: number,
   ) {

@@ -1,4 +1,16 @@
-import type { Question } from "../question.js";
+import type { Choice, Purpose, Role } from "./choices.js";
+import type { Question } from "./question.js";
+
+export type Environment = Record<string, string | undefined>;
+
+/** Slow work under way, in bytes. A task with no total is a plain notice. */
+export interface Progress {
+  task: string;
+  done?: number;
+  total?: number;
+}
+
+export type Report = (event: Progress) => void;
 
 /** Which weights answered. */
 export interface Pin {
@@ -10,7 +22,7 @@ export interface Pin {
   server: string;
 }
 
-/** Milliseconds, by the server's own count. Nought where it does not say. */
+/** Milliseconds, by the server's own count. Zero where it does not say. */
 export interface Spent {
   load: number;
   prompt: number;
@@ -34,9 +46,6 @@ export interface Generator {
   generate(question: Question, signal: AbortSignal): Promise<Answer>;
 }
 
-/** Some embedders want a different prefix on what is searched and on what it is searched with. */
-export type Purpose = "memory" | "question";
-
 export interface Embedder {
   pin: Pin;
   /** One call to the server, and one vector a text. Throws as `generate` does. */
@@ -46,6 +55,28 @@ export interface Embedder {
   ): Promise<{ vectors: Float32Array[]; loadMs: number }>;
 }
 
+/** One way to run models. Each has a folder here, and `source.ts` picks one for each role. */
+export interface Backend {
+  /** Gets the role's model ready, as `ModelSource.ready` does for both. */
+  generator(signal: AbortSignal): Promise<Generator>;
+  embedder(signal: AbortSignal): Promise<Embedder>;
+  /** Whether these models are all loaded now. Never throws. */
+  sideBySide(pins: readonly Pin[]): Promise<boolean>;
+  /** The processor or GPU that runs this model, or "unknown". Never throws. */
+  processor(pin: Pin): Promise<string>;
+  close(): Promise<void>;
+}
+
+export interface BackendOptions {
+  /** The models that may fill each role, best first. A model that the user names is the only one. */
+  choices: Record<Role, readonly Choice[]>;
+  /** How long one call may take. */
+  deadlineMs: number;
+  env: Environment;
+  report: Report;
+}
+
+/** What a worker is handed: one model for each role, whichever back end runs it. */
 export interface Models {
   generator: Generator;
   embedder: Embedder;
@@ -55,7 +86,7 @@ export interface Models {
   processor(): Promise<string>;
 }
 
-/** Finds, starts or installs the servers, and gets their models ready. */
+/** Finds, starts or installs the back ends, and gets their models ready. */
 export interface ModelSource {
   /**
    * One attempt, which throws a `ModelFailure` that names the fix. Call it again to probe after an outage:

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { compose } from "../../src/mind/prompt.js";
 import { foreseenLines, situationLine } from "../../src/mind/situation.js";
-import { textOf } from "../../src/question.js";
+import { textOf } from "../../src/models/question.js";
 import { cast, conductOf, view } from "../support/lawful.js";
 
 const memories = [

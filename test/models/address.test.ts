@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { ollamaAddress } from "../../src/models/address.js";
+import { ollamaAddress } from "../../src/models/http/address.js";
 
 it.each([
   ["box", "http://box:11434"],

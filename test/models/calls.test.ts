@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import type { CompatibleServer } from "../../src/models/choices.js";
-import { REPLY_LIMIT_BYTES } from "../../src/models/endpoint.js";
+import { REPLY_LIMIT_BYTES } from "../../src/models/http/endpoint.js";
 import type { Models } from "../../src/models/model.js";
 import type { ModelOptions } from "../../src/models/source.js";
 import { digestOf } from "../support/stand-in.js";

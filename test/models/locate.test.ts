@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { installHint } from "../../src/models/install.js";
+import { installHint } from "../../src/models/ollama/install.js";
 import { config, deadEnd, EMBEDDER, failureOf, GENERATOR, never, open, scratch, standIn } from "./rig.js";
 
 /** Lists the usual models, and writes down how it was started. */

@@ -9,8 +9,8 @@ import { expect, onTestFinished } from "vitest";
 import { modelsFile } from "../../src/config/models.js";
 import { ModelFailure } from "../../src/models/failure.js";
 import type { ModelSource } from "../../src/models/model.js";
+import type { Question } from "../../src/models/question.js";
 import { type ModelOptions, openModels } from "../../src/models/source.js";
-import type { Question } from "../../src/question.js";
 import { type StandIn, type StandInOptions, startStandIn } from "../support/stand-in.js";
 
 export const config = modelsFile.parse(

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
-import { cacheDirectory } from "../../src/models/locate.js";
+import { cacheDirectory } from "../../src/models/weights/cache.js";
 import { type Command, start } from "../support/command.js";
 import { openSite, type Site } from "../support/site.js";
 import { expectSound } from "../support/sound.js";

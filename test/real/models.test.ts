@@ -1,10 +1,11 @@
 import getPort from "get-port";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { ollamaAddress } from "../../src/models/address.js";
-import { cacheDirectory, OllamaLocator } from "../../src/models/locate.js";
+import { ollamaAddress } from "../../src/models/http/address.js";
 import type { ModelSource, Models } from "../../src/models/model.js";
+import { OllamaLocator } from "../../src/models/ollama/locate.js";
+import type { Question } from "../../src/models/question.js";
 import { openModels } from "../../src/models/source.js";
-import type { Question } from "../../src/question.js";
+import { cacheDirectory } from "../../src/models/weights/cache.js";
 import { config, failureOf, never, open, question } from "../models/rig.js";
 
 const NAMED = { model: "smollm2-135m-instruct:q8_0", embedModel: "all-minilm-l6-v2:f16" };

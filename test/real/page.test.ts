@@ -6,7 +6,7 @@ import { nap } from "../../src/base/wait.js";
 import { playbackOfFile } from "../../src/cli/playback-source.js";
 import { villageGame } from "../../src/cli/village.js";
 import { openPage, openPlanner } from "../../src/index.js";
-import { installHint } from "../../src/models/install.js";
+import { installHint } from "../../src/models/ollama/install.js";
 import { writeRecording } from "../../src/recording/file.js";
 import { recordingOf } from "../../src/recording/recording.js";
 import type { Frames } from "../../src/web/frames.js";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import getPort from "get-port";
 import which from "which";
-import { cacheDirectory } from "../../src/models/locate.js";
+import { cacheDirectory } from "../../src/models/weights/cache.js";
 
 /** The password of every server here. No output and no row may ever hold it. */
 export const PASSWORD = "correct-horse-battery";

@@ -2,7 +2,7 @@ import { nameOf } from "../../game/view.js";
 import { lookThrough } from "../../jobs/client.js";
 import { describeStep } from "../../law/describe.js";
 import { isRefusal, refusalOf } from "../../law/verdict.js";
-import { textOf } from "../../question.js";
+import { textOf } from "../../models/question.js";
 import { verdictInWords } from "../../run/words.js";
 import { readCast } from "../../store/tables/cast.js";
 import type { ModelFlags } from "../flags.js";

@@ -3,7 +3,7 @@ import { closingAfter } from "../../base/closer.js";
 import { SHIPPED_DAY } from "../../base/package.js";
 import { whenAborted } from "../../base/wait.js";
 import { openPage, openPlanner, type Status } from "../../index.js";
-import { installHint } from "../../models/install.js";
+import { installHint } from "../../models/ollama/install.js";
 import { hasNoModel } from "../../run/status.js";
 import { tryListening } from "../../web/address.js";
 import type { Subject } from "../../web/subject.js";

@@ -1,4 +1,4 @@
-import { installHint } from "../../models/install.js";
+import { installHint } from "../../models/ollama/install.js";
 import { openAudience } from "../audience.js";
 import type { Api } from "../server.js";
 import * as shapes from "../shapes.js";

@@ -2,13 +2,13 @@ import { closeSync, mkdirSync, openSync, readFileSync, statSync } from "node:fs"
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import getPort from "get-port";
-import { ollamaAddress } from "./address.js";
-import { Endpoint } from "./endpoint.js";
-import { ModelFailure } from "./failure.js";
-import type { Environment } from "./install.js";
-import { survey } from "./ollama.js";
-import { oneLine } from "./one-line.js";
-import { tether } from "./tether.js";
+import { ModelFailure } from "../failure.js";
+import { ollamaAddress } from "../http/address.js";
+import { Endpoint } from "../http/endpoint.js";
+import type { Environment } from "../model.js";
+import { oneLine } from "../one-line.js";
+import { listInstalled } from "./api.js";
+import { spawnSupervised } from "./supervised.js";
 
 const START_MS = 60_000;
 const POLL_MS = 15;
@@ -29,14 +29,14 @@ export async function startOllama(
   signal.throwIfAborted();
   const settings = { OLLAMA_HOST: host, OLLAMA_MAX_LOADED_MODELS: "1", OLLAMA_NO_CLOUD: "1" };
   const log = openLog(logFile);
-  const server = tether(program, ["serve"], { ...env, ...settings }, log);
+  const server = spawnSupervised(program, ["serve"], { ...env, ...settings }, log);
   closeSync(log);
 
   const endpoint = new Endpoint(ollamaAddress(host));
   const stop = async (): Promise<void> => void (await Promise.all([endpoint.close(), server.stop()]));
   const giveUp = Date.now() + START_MS;
   while (server.running() && !signal.aborted && Date.now() < giveUp) {
-    if (await survey(endpoint, signal).catch(() => false)) return { endpoint, stop };
+    if (await listInstalled(endpoint, signal).catch(() => false)) return { endpoint, stop };
     await sleep(POLL_MS);
   }
   await stop();
@@ -45,7 +45,7 @@ export async function startOllama(
   throw new ModelFailure("unreachable", `${program} did not start (${lastWords})`, `Its log is ${logFile}.`);
 }
 
-/** Appends, so that a restart keeps the account of the crash, unless the log has grown large. */
+/** Appends, so that a restart keeps the lines about the crash, unless the log has grown large. */
 function openLog(file: string): number {
   mkdirSync(dirname(file), { recursive: true });
   const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;

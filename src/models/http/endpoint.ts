@@ -1,11 +1,11 @@
 import { text } from "node:stream/consumers";
 import { Agent, type Dispatcher, request } from "undici";
 import type { z } from "zod";
+import { abortable, type Deadline } from "../deadline.js";
+import { type FailureName, ModelFailure } from "../failure.js";
+import { oneLine, reasonOf } from "../one-line.js";
 import type { Address } from "./address.js";
-import { type Deadline, within } from "./deadline.js";
-import { complaintIn, diagnose, FIXES, retryAfterMs } from "./diagnose.js";
-import { type FailureName, ModelFailure } from "./failure.js";
-import { oneLine, reasonOf } from "./one-line.js";
+import { diagnose, errorMessageIn, retryAfterMs } from "./diagnose.js";
 
 /** Room for 32 vectors of 8,192 numbers. */
 export const REPLY_LIMIT_BYTES = 8 * 2 ** 20;
@@ -29,35 +29,35 @@ export class Endpoint {
     this.url = address.url;
   }
 
-  /** For a model's call. */
+  /** The limits of a call to a model. */
   call(signal: AbortSignal, ms: number): Limits {
-    return { signal, deadline: { ms, late: () => this.failure("timed out", `did not answer within ${ms} ms`) } };
+    return { signal, deadline: { ms, error: () => this.failure("timed out", `did not answer within ${ms} ms`) } };
   }
 
-  /** For a question that any live server answers at once. */
+  /** The limits of a request that any live server answers at once. */
   probe(signal: AbortSignal): Limits {
-    const late = (): Error => this.failure("unreachable", `was silent for ${PROBE_MS} ms`);
-    return { signal, deadline: { ms: PROBE_MS, late } };
+    const error = (): Error => this.failure("unreachable", `was silent for ${PROBE_MS} ms`);
+    return { signal, deadline: { ms: PROBE_MS, error } };
   }
 
-  /** Lends `send` a fetch that keeps to the limits, and checks the shape of what it brings back. */
+  /** Calls `send` with a fetch that enforces the limits, and validates what `send` returns. */
   ask<T>(shape: z.ZodType<T>, limits: Limits, send: (through: typeof fetch) => Promise<unknown>): Promise<T> {
-    return within([limits.signal], limits.deadline, async (signal) => {
+    return abortable([limits.signal], limits.deadline, async (signal) => {
       const limit = limits.replyBytes ?? REPLY_LIMIT_BYTES;
       const reply = await send((url, init) => this.#fetch(String(url), init ?? {}, signal, limit)).catch((error) => {
         throw error instanceof SyntaxError ? this.failure("broken reply", "sent something that is not JSON") : error;
       });
       const read = shape.safeParse(reply);
       if (read.success) return read.data;
-      const complaint = complaintIn(reply);
-      if (complaint) throw this.#refusal(200, complaint);
+      const message = errorMessageIn(reply);
+      if (message) throw this.#refusal(200, message);
       const where = read.error.issues[0]?.path.join(".") || "the top";
       throw this.failure("broken reply", `sent JSON that is wrong at ${where}`);
     });
   }
 
   /** A failure of this server. `what` follows its address, and may quote it. */
-  failure(name: FailureName, what: string, fix = FIXES[name], retryAfter?: number): ModelFailure {
+  failure(name: FailureName, what: string, fix?: string, retryAfter?: number): ModelFailure {
     return new ModelFailure(name, `${this.url} ${this.quote(what)}`, fix, retryAfter);
   }
 
@@ -83,7 +83,7 @@ export class Endpoint {
     const bytes = this.#bounded(body, limit);
     if (statusCode >= 200 && statusCode < 300) return new Response(bytes);
     const said = await text(bytes).catch(() => "");
-    throw this.#refusal(statusCode, complaintIn(jsonOrNothing(said)) ?? said, retryAfterMs(headers["retry-after"]));
+    throw this.#refusal(statusCode, errorMessageIn(jsonOrNothing(said)) ?? said, retryAfterMs(headers["retry-after"]));
   }
 
   async *#bounded(body: AsyncIterable<Buffer>, limit: number): AsyncGenerator<Buffer> {
@@ -100,9 +100,9 @@ export class Endpoint {
     if (size > limit) throw this.failure("broken reply", `sent more than the limit of ${limit / 2 ** 20} MiB`);
   }
 
-  #refusal(status: number, complaint: string, retryAfter?: number): ModelFailure {
-    const { failure, fix } = diagnose(status, oneLine(complaint));
-    return this.failure(failure, `answered ${status}${complaint && `: ${complaint}`}`, fix, retryAfter);
+  #refusal(status: number, message: string, retryAfter?: number): ModelFailure {
+    const { failure, fix } = diagnose(status, oneLine(message));
+    return this.failure(failure, `answered ${status}${message && `: ${message}`}`, fix, retryAfter);
   }
 }
 

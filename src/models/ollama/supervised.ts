@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
-import type { Environment } from "./install.js";
+import type { Environment } from "../model.js";
 
 /**
- * Runs between us and the program, and ends it once our pipe closes, which even kill -9 of us brings about.
- * It is text for `node -e` so that it needs no build. Its last act takes the program's own children too.
+ * Runs between us and the program, and kills the program and its children once our pipe closes.
+ * The pipe closes however we end, even by kill -9. This is text for `node -e` so that it needs no build.
  */
 const SUPERVISOR = `
 const { spawn, spawnSync } = require("node:child_process");
@@ -18,13 +18,13 @@ child.on("exit", endAll).on("error", (error) => { console.error(error.message); 
 process.on("SIGTERM", stop).stdin.on("close", windows ? endAll : stop).resume();
 `;
 
-export interface Tethered {
+export interface Supervised {
   running(): boolean;
   stop(): Promise<void>;
 }
 
 /** Starts a program that cannot outlive this process. Its output goes to the open file `log`. */
-export function tether(program: string, args: readonly string[], env: Environment, log: number): Tethered {
+export function spawnSupervised(program: string, args: readonly string[], env: Environment, log: number): Supervised {
   const supervisor = spawn(process.execPath, ["-e", SUPERVISOR, program, ...args], {
     env: { ...env, NODE_OPTIONS: undefined },
     stdio: ["pipe", log, log],

@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
-import { ModelFailure } from "./failure.js";
+import { ModelFailure } from "../failure.js";
 
 /** Where a server is, with its credentials held apart so that `url` is safe to show. */
 export interface Address {

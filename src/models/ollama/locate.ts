@@ -1,13 +1,13 @@
-import { join, resolve } from "node:path";
-import envPaths from "env-paths";
-import { ollamaAddress } from "./address.js";
-import { Endpoint } from "./endpoint.js";
-import { ModelFailure } from "./failure.js";
-import { type Environment, findConda, inPrefix, installHint, installOllama, onPath } from "./install.js";
-import { type Installed, survey } from "./ollama.js";
-import { oneLine, reasonOf } from "./one-line.js";
-import type { Report } from "./progress.js";
-import { isRecent, type Setback } from "./setback.js";
+import { join } from "node:path";
+import { ModelFailure } from "../failure.js";
+import { ollamaAddress } from "../http/address.js";
+import { Endpoint } from "../http/endpoint.js";
+import type { Environment, Report } from "../model.js";
+import { oneLine, reasonOf } from "../one-line.js";
+import { cacheDirectory } from "../weights/cache.js";
+import { RecentFailures } from "../weights/recent-failures.js";
+import { type Installed, listInstalled } from "./api.js";
+import { findConda, inPrefix, installHint, installOllama, onPath } from "./install.js";
 import { type Started, startOllama } from "./start.js";
 
 export interface Found {
@@ -17,16 +17,12 @@ export interface Found {
   ours: boolean;
 }
 
-export function cacheDirectory(env: Environment): string {
-  return resolve(env.FIRSTLIGHT_CACHE || envPaths("firstlight", { suffix: "" }).cache);
-}
-
-/** Comes by an Ollama: the one in OLLAMA_HOST, or else the usual one, or else one that it starts and owns. */
+/** Finds an Ollama: the one in OLLAMA_HOST, or else the usual one, or else one that it starts and owns. */
 export class OllamaLocator {
   readonly #cache: string;
+  readonly #failures = new RecentFailures();
   #theirs: Endpoint | undefined;
   #ours: Started | undefined;
-  #failedInstall: Setback | undefined;
 
   constructor(
     readonly env: Environment,
@@ -38,7 +34,7 @@ export class OllamaLocator {
 
   async find(signal: AbortSignal): Promise<Found> {
     const look = async (endpoint: Endpoint, ours: boolean): Promise<Found> => {
-      return { endpoint, ours, installed: await survey(endpoint, signal) };
+      return { endpoint, ours, installed: await listInstalled(endpoint, signal) };
     };
     const named = this.env.OLLAMA_HOST?.trim();
     this.#theirs ??= new Endpoint(ollamaAddress(named || this.usualHost));
@@ -75,15 +71,12 @@ export class OllamaLocator {
 
   async #install(prefix: string, signal: AbortSignal): Promise<string> {
     const conda = await findConda(this.env);
-    if (conda && !isRecent(this.#failedInstall)) {
-      try {
-        return await installOllama(conda, prefix, { env: this.env, report: this.report, signal });
-      } catch (error) {
-        signal.throwIfAborted();
-        this.#failedInstall = { reason: oneLine(reasonOf(error)), at: Date.now() };
-      }
-    }
-    const why = this.#failedInstall ? `installing one failed (${this.#failedInstall.reason})` : "none is installed";
+    const options = { env: this.env, report: this.report, signal };
+    const program =
+      conda && (await this.#failures.attempt("Ollama", signal, () => installOllama(conda, prefix, options)));
+    if (program) return program;
+    const reason = this.#failures.reason("Ollama");
+    const why = reason ? `installing one failed (${reason})` : "none is installed";
     const cause = `no Ollama answers at ${this.#theirs?.url}, and ${why}`;
     throw new ModelFailure("unreachable", cause, installHint(process.platform));
   }

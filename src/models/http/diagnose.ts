@@ -1,18 +1,7 @@
 import { z } from "zod";
-import type { FailureName } from "./failure.js";
+import { type FailureName, FIXES } from "../failure.js";
 
-export const FIXES: Record<FailureName, string> = {
-  unreachable: "Check that the server is running at that address.",
-  "timed out": "Allow longer with --deadline MS, or name a smaller model with --model.",
-  busy: "Wait, or give the server less other work.",
-  "model missing": "Run again with --pull, or name a model that the server has.",
-  "out of memory": "Free some memory, or name a smaller model with --model.",
-  "prompt too long": "Raise the context of the profile or the server, or shorten the prompt.",
-  "bad request": "Check that the model suits its role, and that the server takes the profile's schema.",
-  "broken reply": "If it goes on, read the server's log.",
-};
-
-/** Tried in order, before the status: a 400 can be a runner that died, and some 500s never mend. */
+/** Tried in order, before the status: a 400 can be a runner that died, and some 500s never go away. */
 const BY_MESSAGE: readonly [RegExp, FailureName][] = [
   [/out of memory|more system memory|(not enough|insufficient) memory|(unable|failed) to allocate/i, "out of memory"],
   [/exceeds? .*context|maximum context|context.length.exceeded|longer than the context/i, "prompt too long"],
@@ -47,11 +36,14 @@ export function diagnose(status: number, message: string): { failure: FailureNam
   return { failure, fix: FIXES[failure] };
 }
 
-const worded = z.object({ message: z.string() }).transform(({ message }) => message);
-const errorBody = z.union([z.object({ error: z.string().or(worded) }).transform(({ error }) => error), worded]);
+const withMessage = z.object({ message: z.string() }).transform(({ message }) => message);
+const errorBody = z.union([
+  z.object({ error: z.string().or(withMessage) }).transform(({ error }) => error),
+  withMessage,
+]);
 
-/** The complaint in a reply, in any of the forms that servers use. */
-export function complaintIn(reply: unknown): string | undefined {
+/** The error message in a reply, in any of the forms that servers use. */
+export function errorMessageIn(reply: unknown): string | undefined {
   return errorBody.safeParse(reply).data;
 }
 

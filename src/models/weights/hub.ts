@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { Agent, fetch, type Response } from "undici";
 import { z } from "zod";
-import { type Address, hubAddress } from "./address.js";
+import { type Address, hubAddress } from "../http/address.js";
 
 const listing = z.array(
   z.object({ path: z.string(), size: z.number().catch(0), lfs: z.object({ oid: z.string() }).nullish() }),

@@ -1,15 +1,15 @@
-import { type Choice, FLAG, type Role, sameModel } from "./choices.js";
-import { ModelFailure } from "./failure.js";
+import { type Choice, FLAG, type Role, sameModel } from "../choices.js";
+import { abortable } from "../deadline.js";
+import { ModelFailure } from "../failure.js";
+import type { BackendOptions, Pin } from "../model.js";
+import { oneLine, reasonOf } from "../one-line.js";
+import { RecentFailures } from "../weights/recent-failures.js";
+import { type Installed, listInstalled } from "./api.js";
 import { importModel } from "./import.js";
 import type { Found } from "./locate.js";
-import type { Pin } from "./model.js";
-import { type Installed, survey } from "./ollama.js";
-import { oneLine, reasonOf } from "./one-line.js";
-import type { Report } from "./progress.js";
 import { pull } from "./pull.js";
-import { isRecent, type Setback } from "./setback.js";
 
-/** The models that may fill a role, best first. A model that the user names is the only one. */
+/** A role, and the models that may fill it. */
 export interface Need {
   role: Role;
   choices: readonly Choice[];
@@ -20,50 +20,49 @@ export interface Supplied {
   pin: Pin;
 }
 
-export interface SupplyOptions {
-  mirror?: string;
+export interface SupplyOptions extends Pick<BackendOptions, "env" | "report"> {
+  /** Download to a server that we did not start without asking. */
   pull?: boolean;
   confirm?: (question: string) => Promise<boolean>;
-  report: Report;
 }
 
+/** Puts missing models on an Ollama. */
 export interface Supply {
   /** Throws unless whatever is missing may be fetched. All roles share one question, which is asked once. */
-  permit(server: Found, needs: readonly Need[]): Promise<void>;
+  permit(server: Found, needs: readonly Need[], signal: AbortSignal): Promise<void>;
   /** The first choice that is installed, or else the first that can be fetched. */
   obtain(server: Found, need: Need, signal: AbortSignal): Promise<Supplied>;
 }
 
 export function createSupply(options: SupplyOptions): Supply {
-  const { mirror, report } = options;
-  const setbacks = new Map<string, Setback>();
+  const { env, report } = options;
+  const failures = new RecentFailures(report);
   let consent: Promise<boolean> | undefined;
 
-  async function fetchChoice({ endpoint }: Found, choice: Choice, signal: AbortSignal): Promise<Supplied | undefined> {
+  async function fetchChoice({ endpoint }: Found, choice: Choice, signal: AbortSignal): Promise<Supplied> {
     let reason = "the server does not list it after fetching it";
     try {
-      if (choice.import) await importModel(endpoint, choice.name, choice.import, { mirror, report, signal });
+      if (choice.import)
+        await importModel(endpoint, choice.name, choice.import, { mirror: env.HF_ENDPOINT, report, signal });
       else await pull(endpoint, choice.name, report, signal);
     } catch (error) {
       reason = endpoint.quote(reasonOf(error));
     }
     // This throws if we were stopped or the server has gone, neither of which counts against the choice.
-    const supplied = firstInstalled([choice], await survey(endpoint, signal));
+    const supplied = firstInstalled([choice], await listInstalled(endpoint, signal));
     if (supplied) return supplied;
-    setbacks.set(choice.name, { reason, at: Date.now() });
-    report({ task: `${choice.name} cannot be had: ${reason}` });
-    return undefined;
+    throw new Error(reason);
   }
 
   return {
-    async permit({ endpoint, installed, ours }, needs) {
+    async permit({ endpoint, installed, ours }, needs, signal) {
       const missing = needs.filter(({ choices }) => !firstInstalled(choices, installed));
       if (missing.length === 0 || ours || options.pull) return;
       const offers = missing.map(offer).join(", and ");
       consent ??= options.confirm?.(`Download ${offers} to the Ollama at ${endpoint.url}?`);
-      if (await consent) return;
+      if (await abortable([signal], undefined, async () => consent)) return;
       const lacked = missing.map(({ choices }) => choices.slice(0, 1).map(sized)).join(" and ");
-      const others = missing.map(({ role }) => wouldDo(role, installed)).join("");
+      const others = missing.map(({ role }) => alternatives(role, installed)).join("");
       const fix = `Run again with --pull to download ${missing.length > 1 ? "them" : "it"}${others}.`;
       throw new ModelFailure("model missing", `the Ollama at ${endpoint.url} lacks ${lacked}`, fix);
     },
@@ -72,12 +71,10 @@ export function createSupply(options: SupplyOptions): Supply {
       const installed = firstInstalled(choices, server.installed);
       if (installed) return installed;
       for (const choice of choices) {
-        const fetched = !isRecent(setbacks.get(choice.name)) && (await fetchChoice(server, choice, signal));
+        const fetched = await failures.attempt(choice.name, signal, () => fetchChoice(server, choice, signal));
         if (fetched) return fetched;
       }
-      const reasons = choices.map(({ name }) => `${oneLine(name)} (${setbacks.get(name)?.reason})`).join(", or ");
-      const fix = `Check the name and the network${wouldDo(role, server.installed)}.`;
-      throw new ModelFailure("model missing", `could not fetch ${reasons}`, fix);
+      throw failures.noneOf(choices, `Check the name and the network${alternatives(role, server.installed)}.`);
     },
   };
 }
@@ -99,7 +96,7 @@ function offer({ choices: [first, ...rest] }: Need): string {
   return `${first && sized(first)}${largest ? ` or failing that another of up to ${largest} MB` : ""}`;
 }
 
-function wouldDo(role: Role, installed: readonly Installed[]): string {
+function alternatives(role: Role, installed: readonly Installed[]): string {
   const names = installed.filter(({ embeds }) => embeds === (role === "embed")).map(({ pin }) => pin.name);
   return names.length > 0 ? `, or give ${FLAG[role]} one that is installed (${oneLine(names.join(", "))})` : "";
 }

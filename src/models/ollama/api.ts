@@ -1,13 +1,13 @@
 import { hash } from "node:crypto";
 import { Ollama } from "ollama";
 import { z } from "zod";
+import { type Choice, sameModel } from "../choices.js";
+import { checkedEmbedder } from "../embedder.js";
+import type { Endpoint, Limits } from "../http/endpoint.js";
+import { duration, optionalText, tokens } from "../http/lenient.js";
+import type { Embedder, Generator, Pin } from "../model.js";
+import { oneLine } from "../one-line.js";
 import { messagesOf, type Question, textOf } from "../question.js";
-import { type Choice, sameModel } from "./choices.js";
-import { embedderOver } from "./embedder.js";
-import type { Endpoint, Limits } from "./endpoint.js";
-import { duration, remark, tokens } from "./figures.js";
-import type { Embedder, Generator, Pin } from "./model.js";
-import { oneLine } from "./one-line.js";
 
 /** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
 const KEEP_ALIVE = "2h";
@@ -22,7 +22,7 @@ const tagsReply = z.object({
       z.object({
         name: z.string(),
         digest: z.string(),
-        details: z.object({ family: remark, quantization_level: remark }).nullish(),
+        details: z.object({ family: optionalText, quantization_level: optionalText }).nullish(),
       }),
     )
     .nullable(),
@@ -34,12 +34,12 @@ const psReply = z.object({
 
 const answerReply = z
   .object({
-    message: z.object({ content: z.string().optional(), thinking: remark }).optional(),
+    message: z.object({ content: z.string().optional(), thinking: optionalText }).optional(),
     // These two stand for the message when the prompt was raw.
     response: z.string().optional(),
-    thinking: remark,
+    thinking: optionalText,
     done: z.boolean().optional(),
-    done_reason: remark,
+    done_reason: optionalText,
     prompt_eval_count: tokens,
     eval_count: tokens,
     load_duration: ms,
@@ -67,7 +67,7 @@ export function askOllama<T>(
 }
 
 /** The models that a server has. It doubles as the test of whether an Ollama is there. */
-export async function survey(endpoint: Endpoint, signal: AbortSignal): Promise<Installed[]> {
+export async function listInstalled(endpoint: Endpoint, signal: AbortSignal): Promise<Installed[]> {
   const [{ version }, { models }] = await Promise.all([
     askOllama(endpoint, versionReply, endpoint.probe(signal), (client) => client.version()),
     askOllama(endpoint, tagsReply, endpoint.probe(signal), (client) => client.list()),
@@ -134,7 +134,7 @@ function send(client: Ollama, model: string, question: Question): Promise<unknow
 }
 
 export function ollamaEmbedder(endpoint: Endpoint, pin: Pin, choice: Choice, deadlineMs: number): Embedder {
-  return embedderOver(endpoint, pin, choice, async (input, signal) => {
+  return checkedEmbedder(pin, choice, async (input, signal) => {
     const reply = await askOllama(endpoint, embedReply, endpoint.call(signal, deadlineMs), (client) =>
       client.embed({ model: pin.name, input, keep_alive: KEEP_ALIVE }),
     );

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
-import type { HubImport } from "./choices.js";
-import type { Endpoint } from "./endpoint.js";
-import { type HubFile, HubRepo } from "./hub.js";
-import { askOllama } from "./ollama.js";
-import type { Report } from "./progress.js";
+import type { HubImport } from "../choices.js";
+import type { Endpoint } from "../http/endpoint.js";
+import type { Report } from "../model.js";
+import { type HubFile, HubRepo } from "../weights/hub.js";
+import { askOllama } from "./api.js";
 
 const created = z.object({ status: z.literal("success") });
 

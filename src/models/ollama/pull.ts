@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Endpoint } from "./endpoint.js";
-import { askOllama } from "./ollama.js";
-import type { Report } from "./progress.js";
+import type { Endpoint } from "../http/endpoint.js";
+import type { Report } from "../model.js";
+import { askOllama } from "./api.js";
 
 /** A firewall that drops packets would otherwise hold up the next choice for minutes. */
 const MANIFEST_MS = 15_000;

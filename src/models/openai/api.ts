@@ -1,19 +1,19 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import { type Choice, type CompatibleServer, FLAG, type Role, sameModel } from "../choices.js";
+import { checkedEmbedder } from "../embedder.js";
+import { ModelFailure } from "../failure.js";
+import type { Endpoint, Limits } from "../http/endpoint.js";
+import { duration, optionalText, tokens } from "../http/lenient.js";
+import type { Embedder, Generator, Pin } from "../model.js";
+import { oneLine } from "../one-line.js";
 import { messagesOf, type Question } from "../question.js";
-import { type Choice, type CompatibleServer, FLAG, type Role, sameModel } from "./choices.js";
-import { embedderOver } from "./embedder.js";
-import type { Endpoint, Limits } from "./endpoint.js";
-import { ModelFailure } from "./failure.js";
-import { duration, remark, tokens } from "./figures.js";
-import type { Embedder, Generator, Pin } from "./model.js";
-import { oneLine } from "./one-line.js";
 
-const modelsReply = z.object({ data: z.array(z.object({ id: z.string(), owned_by: remark })).nullable() });
+const modelsReply = z.object({ data: z.array(z.object({ id: z.string(), owned_by: optionalText })).nullable() });
 
 const completion = z.object({
-  message: z.object({ content: z.string().nullish(), reasoning_content: remark, reasoning: remark }),
-  finish_reason: remark,
+  message: z.object({ content: z.string().nullish(), reasoning_content: optionalText, reasoning: optionalText }),
+  finish_reason: optionalText,
 });
 
 const chatReply = z.object({
@@ -30,7 +30,7 @@ type Dialect = (question: Question) => object;
 
 const openai: Dialect = ({ limit, thinking }) => ({ max_tokens: undefined, max_completion_tokens: limit + thinking });
 
-/** Settings outside the common API, by the `owned_by` that gives a server away. Hosted APIs refuse unknown keys. */
+/** Settings outside the common API, by the `owned_by` that identifies a server. Hosted APIs refuse unknown keys. */
 const DIALECTS = new Map<string | undefined, Dialect>([
   ["llamacpp", (q) => ({ repeat_penalty: q.repeatPenalty, chat_template_kwargs: { enable_thinking: q.thinking > 0 } })],
   ["vllm", (q) => ({ repetition_penalty: q.repeatPenalty, chat_template_kwargs: { enable_thinking: q.thinking > 0 } })],
@@ -117,7 +117,7 @@ export function compatibleGenerator({ endpoint, pin, dialect }: Served, deadline
 }
 
 export function compatibleEmbedder({ endpoint, pin }: Served, choice: Choice, deadlineMs: number): Embedder {
-  return embedderOver(endpoint, pin, choice, async (input, signal) => {
+  return checkedEmbedder(pin, choice, async (input, signal) => {
     const limits = endpoint.call(signal, deadlineMs);
     const { data } = await ask(endpoint, "embeddings", embeddingsReply, limits, { model: pin.name, input });
     return { rows: data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding), loadMs: 0 };

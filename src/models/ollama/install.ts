@@ -3,10 +3,8 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
-import { oneLine, reasonOf } from "./one-line.js";
-import type { Report } from "./progress.js";
-
-export type Environment = Record<string, string | undefined>;
+import type { Environment, Report } from "../model.js";
+import { oneLine, reasonOf } from "../one-line.js";
 
 /** The release whose importer the choices in configs/models.json were tried with. */
 const PACKAGE = "ollama=0.24.*=cpu*";

@@ -1,0 +1,44 @@
+import type { Choice, Role } from "../choices.js";
+import type { Endpoint } from "../http/endpoint.js";
+import type { Backend, BackendOptions, Pin } from "../model.js";
+import { allLoaded, ollamaEmbedder, ollamaGenerator, processorOf } from "./api.js";
+import { OllamaLocator } from "./locate.js";
+import { createSupply, type SupplyOptions } from "./supply.js";
+
+export interface OllamaOptions extends BackendOptions, SupplyOptions {
+  /** An Ollama that we start gets OLLAMA_NEW_ENGINE=1, unless the environment says otherwise. */
+  newEngine?: boolean;
+  /** Where to look for a running Ollama when OLLAMA_HOST is not set. */
+  usualHost?: string;
+}
+
+/** Ollama, found or started on first use. It is told all its `roles`, so that the user is asked only once to download. */
+export function openOllama(roles: readonly Role[], options: OllamaOptions): Backend {
+  const { choices, deadlineMs, report } = options;
+  const env = options.newEngine ? { OLLAMA_NEW_ENGINE: "1", ...options.env } : options.env;
+  const locator = new OllamaLocator(env, options.usualHost ?? "127.0.0.1:11434", report);
+  const supply = createSupply(options);
+  let lastUsed: Endpoint | undefined;
+
+  async function obtain(role: Role, signal: AbortSignal): Promise<{ endpoint: Endpoint; choice: Choice; pin: Pin }> {
+    const server = await locator.find(signal);
+    lastUsed = server.endpoint;
+    const needs = roles.map((each) => ({ role: each, choices: choices[each] }));
+    await supply.permit(server, needs, signal);
+    return { endpoint: server.endpoint, ...(await supply.obtain(server, { role, choices: choices[role] }, signal)) };
+  }
+
+  return {
+    async generator(signal) {
+      const { endpoint, pin } = await obtain("generate", signal);
+      return ollamaGenerator(endpoint, pin, deadlineMs);
+    },
+    async embedder(signal) {
+      const { endpoint, pin, choice } = await obtain("embed", signal);
+      return ollamaEmbedder(endpoint, pin, choice, deadlineMs);
+    },
+    sideBySide: async (pins) => lastUsed !== undefined && allLoaded(lastUsed, pins),
+    processor: async (pin) => (lastUsed ? processorOf(lastUsed, pin) : "unknown"),
+    close: () => locator.close(),
+  };
+}
