@@ -1,0 +1,113 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { openCloser } from "../../src/base/closer.js";
+import type { Report } from "../../src/index.js";
+import { reportOn } from "../../src/store/queries/report.js";
+import type { Sql } from "../../src/store/sql.js";
+import { play } from "../support/playing.js";
+import { BACK_ENDS, openSite } from "../support/site.js";
+import { yard } from "../support/yard.js";
+
+/** The first run ends at tick 800, and the second at 1,000. */
+const RUN_ENDS = [800, 1000];
+
+type Plan = [run: number, villager: string, askedAt: number, adoptedAt: number | "refused", busyMs: number];
+
+/** The yard's third character, Cy, is never asked. */
+const PLANS: Plan[] = [
+  [1, "Ada", 10, 13, 1000],
+  [1, "Bo", 50, 55, 1000],
+  [1, "Ada", 100, 107, 1000],
+  [1, "Bo", 200, "refused", 5000],
+  [1, "Ada", 520, 531, 1000],
+  [1, "Bo", 600, 602, 1000],
+  [1, "Ada", 700, 704, 1000],
+  [2, "Ada", 850, 856, 500],
+];
+
+/** Each adopted plan drove 20 ticks, and only Ada's did anything. */
+const ON_PLAN = `
+  UPDATE stretch SET on_plan = 60, active = 40 WHERE run = 1;
+  UPDATE stretch SET on_plan = 20, active = 20 WHERE run = 2;
+  UPDATE tally SET lived = '[["Ada", 800, 80, 80], ["Bo", 800, 40, 0], ["Cy", 800, 0, 0]]' WHERE run = 1;
+  UPDATE tally SET lived = '[["Ada", 200, 20, 20], ["Bo", 200, 0, 0], ["Cy", 200, 0, 0]]' WHERE run = 2`;
+
+/** A live run cannot be made to adopt at a chosen tick, so the rows are written here. The triggers add them up. */
+async function write(sql: Sql, [run, villager, askedAt, adoptedAt, busyMs]: Plan): Promise<void> {
+  const request = 1000 + askedAt;
+  await sql("INSERT INTO request (id, run, kind, tick, villager) VALUES ($1, $2, 'plan', $3, $4)", [
+    request,
+    run,
+    askedAt,
+    villager,
+  ]);
+  const verdict = adoptedAt === "refused" ? ["refused", "shape", "it is prose"] : ["accepted", null, null];
+  await sql(
+    `WITH called AS (
+       INSERT INTO call (request, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms)
+       VALUES ($1, 'w', now(), $2, 0, 0, 0, 0) RETURNING id),
+     proposed AS (
+       INSERT INTO proposal (villager, tick, kind, model, digest, settings, prompt_sha256, tokens_in, tokens_out,
+                             grounding, answer, verdict, failed, reason)
+       VALUES ($3, $4, 'plan', 'scripted', repeat('0', 64), '{}', repeat('0', 64), 1, 1, '{}', '', $5, $6, $7) RETURNING id)
+     INSERT INTO answer (request, proposal, call) SELECT $1, proposed.id, called.id FROM proposed, called`,
+    [request, busyMs, villager, askedAt, ...verdict],
+  );
+  if (adoptedAt !== "refused") await sql("INSERT INTO adoption (request, tick) VALUES ($1, $2)", [request, adoptedAt]);
+}
+
+describe.each(BACK_ENDS)("the report on %s, of plans that were asked and adopted at known ticks", (backEnd) => {
+  const closer = openCloser();
+  let report: Report;
+
+  beforeAll(async () => {
+    const site = await openSite(backEnd, { closer });
+    for (const end of RUN_ENDS) {
+      const { planner, tick } = await play(site, yard, { worker: false });
+      while (planner.tick < end) tick();
+      await planner.close();
+    }
+    const store = await site.open("visit");
+    for (const plan of PLANS) await write(store.sql, plan);
+    await store.sql(ON_PLAN);
+    report = await reportOn(store);
+  });
+  afterAll(closer.close);
+
+  it("gives the age of adopted plans, and leaves a refused one out", () => {
+    // 2, 3, 4, 5, 6, 7 and 11.
+    expect(report).toMatchObject({ accepted: 7, refused: 1, acceptance: 7 / 8, age_median: 5, age_worst: 11 });
+  });
+
+  it("gives the gaps between one character's plans, and counts none across a restart", () => {
+    // Ada's are 94, 424 and 173, and Bo's is 547.
+    expect(report).toMatchObject({ gap_median: (173 + 424) / 2, gap_worst: 547 });
+  });
+
+  it("cuts periods at every 500th tick and at a restart, each with its own shares", () => {
+    expect(report).toMatchObject({ tick: 1000, on_plan_share: 140 / 3000, active_share: 100 / 3000 });
+    expect(report.periods).toMatchObject([
+      { run: 1, from: 0, to: 500, on_plan_share: 60 / 1500, active_share: 40 / 1500 },
+      { run: 1, from: 500, to: 800, on_plan_share: 60 / 900, active_share: 40 / 900 },
+      { run: 2, from: 800, to: 1000, on_plan_share: 20 / 600, active_share: 20 / 600 },
+    ]);
+  });
+
+  it("gives each period the round of its own calls", () => {
+    // Three characters at 10 ticks a second, and a mean call of 2, 1 and 0.5 seconds.
+    expect(report.periods.map(({ round_ticks }) => round_ticks)).toEqual([60, 30, 15]);
+  });
+
+  it("gives each character its own shares, verdicts and gaps", () => {
+    const figures = report.by_villager.map((one) => [
+      one.villager,
+      [one.on_plan_share, one.active_share],
+      [one.accepted, one.refused],
+      [one.gap_median, one.gap_worst],
+    ]);
+    expect(figures).toEqual([
+      ["Ada", [0.1, 0.1], [5, 0], [173, 424]],
+      ["Bo", [0.04, 0], [2, 1], [547, 547]],
+      ["Cy", [0, 0], [0, 0], [null, null]],
+    ]);
+  });
+});
