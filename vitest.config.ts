@@ -1,64 +1,71 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { cacheDirectory } from "./src/models/weights/cache.js";
 
-const patient = {
+/** These run on the embedded store in the `quick` project, and on TEST_BACK_ENDS in the `servers` project. */
+const EVERY_BACK_END = ["test/{store,jobs,run}/**/*.test.ts", "test/web/board.test.ts"];
+
+/** These run last, one at a time: a real model's threads stall whenever another test takes one of their cores. */
+const ALONE = ["test/real/{day,models,stop}.test.ts"];
+
+/** These start first, so that the short files fill in round them and no core is idle at the end. */
+const LONGEST = /\/(package|docs|outages|page|kills|commands|faults|worker|api)\.test\.ts$/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (LONGEST.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
+const common = {
   testTimeout: 120_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 60_000, interval: 50 } },
   setupFiles: ["test/support/seed.ts"],
+  // Most tests wait more than they work, so even two cores take three at a time.
+  maxWorkers: Math.min(8, Math.max(3, availableParallelism() >> 1)),
 };
 
-/** These run on the embedded store in `npm test`, and on every back end in `npm run test:real`. */
-const SHARED = ["test/{store,jobs,run}/**/*.test.ts", "test/web/board.test.ts"];
-const OUTAGES = "test/real/outages.test.ts";
-
-const onServers = {
-  ...patient,
+const withServers = {
+  ...common,
   globalSetup: ["test/support/blank-store.ts", "test/support/shared-servers.ts"],
   provide: { backEnds: (process.env.TEST_BACK_ENDS ?? "embedded,postgres,redis").split(",") },
 };
 
-/** Most of these tests wait more than they work, so even two cores take two at a time. */
-const maxWorkers = Math.max(2, availableParallelism() >> 1);
-
 export default defineConfig({
   test: {
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {
-          ...patient,
+          ...common,
           name: "quick",
           include: ["test/**/*.test.ts"],
           exclude: ["test/real/**"],
           globalSetup: ["test/support/blank-store.ts"],
           provide: { backEnds: ["embedded"] },
-          maxWorkers,
         },
       },
       {
         test: {
-          ...onServers,
+          ...withServers,
           name: "servers",
-          include: [...SHARED, OUTAGES],
-          exclude: ["test/**/embedded*.test.ts"],
-          // They share one Postgres, which has only so many connections.
-          maxWorkers: 2,
-          sequence: { groupOrder: 1 },
+          include: [...EVERY_BACK_END, "test/real/**/*.test.ts"],
+          exclude: ["test/**/embedded*.test.ts", ...ALONE],
         },
       },
-      // A real model or a browser wants the machine to itself.
       {
         test: {
-          ...onServers,
-          name: "real",
-          include: ["test/real/**/*.test.ts"],
-          exclude: [OUTAGES],
+          ...withServers,
+          name: "alone",
+          include: ALONE,
           // A run takes the first model that is installed, so the tests' small one must stay out of the usual store.
           env: { OLLAMA_MODELS: join(cacheDirectory(process.env), "test-models") },
-          fileParallelism: false,
-          sequence: { groupOrder: 2 },
+          maxWorkers: 1,
+          sequence: { groupOrder: 1 },
         },
       },
     ],

@@ -49,7 +49,8 @@ export async function startPostgres(): Promise<Server> {
   const login = ["--username=firstlight", "--auth=scram-sha-256", "--pwfile=password"];
   execFileSync(program("initdb"), ["data", "--no-sync", "--encoding=UTF8", "--locale=C", ...login], options);
   const port = await getPort({ host: "127.0.0.1" });
-  const args = ["-D", "data", "-h", "127.0.0.1", "-p", String(port), "-k", "", "-F"];
+  // Several test files share one server, so it allows more connections than the default 100.
+  const args = ["-D", "data", "-h", "127.0.0.1", "-p", String(port), "-k", "", "-F", "-N", "400"];
   const url = `postgres://firstlight:${PASSWORD}@127.0.0.1:${port}/postgres`;
   // SIGQUIT is Postgres's own crash: every process ends at once, and the next start recovers from the log.
   return keep({ name: "postgres", args, options, ready: "ready to accept connections", crash: "SIGQUIT", url });

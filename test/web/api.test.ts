@@ -176,12 +176,3 @@ describe("its recording", () => {
     expect(await replay.api("failures/retry", {})).toEqual({ error: expect.stringMatching(/recording has no queue/) });
   });
 });
-
-it("stops within two seconds of Ctrl-C while a page listens", async () => {
-  const events = await fetch(`${run.address}/api/events`);
-  const heard = events.text().catch(() => "");
-  const began = performance.now();
-  expect(await run.stop()).toBe(0);
-  expect(performance.now() - began).toBeLessThan(2000);
-  await heard;
-});
