@@ -2,8 +2,7 @@
 // It waits for a full timeline and, for a minute at most, for somebody to speak.
 
 import { shipped } from "../src/base/package.js";
-import type { Frames } from "../src/web/frames.js";
-import type { Now } from "../src/web/shapes.js";
+import type { Now, ServerEvents } from "../src/web/shapes.js";
 import { launchBrowser } from "../test/support/browser.js";
 
 const TIMELINE_TICKS = 600;
@@ -27,7 +26,10 @@ try {
     const events = new EventSource("api/events");
     await new Promise((resolve) => {
       setTimeout(resolve, 60_000);
-      events.addEventListener("scene", ({ data }) => (JSON.parse(data) as Frames["scene"]).lines.length && resolve(0));
+      events.addEventListener(
+        "scene",
+        ({ data }) => (JSON.parse(data) as ServerEvents["scene"]).lines.length && resolve(0),
+      );
     });
   });
   const onPlan = (await read<Now>("now")).standings.filter(({ plan }) => plan && plan.index < plan.steps.length - 1);

@@ -1,4 +1,4 @@
-import type { Listening } from "../web/address.js";
+import type { ListenOptions } from "../web/listen.js";
 
 export interface PageFlags {
   port?: number;
@@ -7,10 +7,10 @@ export interface PageFlags {
 }
 
 /** The token is no flag, since a command line can be read by other users. */
-export function listeningFrom({ port, host, allowHost }: PageFlags): Listening {
+export function listeningFrom({ port, host, allowHost }: PageFlags): ListenOptions {
   return { port, host, allowedHosts: allowHost, token: process.env.FIRSTLIGHT_TOKEN?.trim() || undefined };
 }
 
-export function pageLine(address: string, { token }: Listening): string {
+export function pageLine(address: string, { token }: ListenOptions): string {
   return `the page is at ${address}${token ? " (add /?token= and your FIRSTLIGHT_TOKEN, the first time)" : ""}`;
 }

@@ -8,16 +8,16 @@ import { type Recording, recordingOf } from "../recording/recording.js";
 import { restore } from "../recording/restore.js";
 import { openStore, type Store } from "../store/store.js";
 import { playback } from "../web/playback.js";
-import type { Subject } from "../web/subject.js";
+import type { PageSource } from "../web/source.js";
 import { villageToReplay } from "./village.js";
 
 /** A stored world's past, for the page. */
-export async function playbackOfStore(store: Store): Promise<Subject> {
+export async function playbackOfStore(store: Store): Promise<PageSource> {
   return screen(store.where, await recordingOf(store, { withCalls: true }), store);
 }
 
 /** A recorded file, for the page. It goes into a scratch store, so that the page reads it as it reads any world. */
-export function playbackOfFile(file: string): Promise<Subject> {
+export function playbackOfFile(file: string): Promise<PageSource> {
   const closer = openCloser();
   return closingOnFailure(closer, async () => {
     const recording = await readRecording(file);
@@ -28,12 +28,12 @@ export function playbackOfFile(file: string): Promise<Subject> {
     const store = closer.adopt(await openStore({ data }, "run"));
     await restore(recording, village, store);
 
-    const subject = await screen(basename(file), recording, store);
-    closer.defer(subject.close);
-    return Object.assign(subject, { close: closer.close });
+    const source = await screen(basename(file), recording, store);
+    closer.defer(source.close);
+    return Object.assign(source, { close: closer.close });
   });
 }
 
-function screen(name: string, recording: Recording, { sql }: Store): Promise<Subject> {
+function screen(name: string, recording: Recording, { sql }: Store): Promise<PageSource> {
   return playback({ name, recording, sql, found: () => villageToReplay(recording) });
 }

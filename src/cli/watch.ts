@@ -6,8 +6,8 @@ import { placeFrom } from "../config/environment.js";
 import { databaseIn } from "../store/embedded/host.js";
 import { openStore, type Store } from "../store/store.js";
 import { findWorld } from "../store/tables/world.js";
-import { tryListening } from "../web/address.js";
 import { openDashboard } from "../web/dashboard.js";
+import { checkCanListen } from "../web/listen.js";
 import type { Common } from "./flags.js";
 import { listeningFrom, type PageFlags, pageLine } from "./page.js";
 import { playbackOfFile, playbackOfStore } from "./playback-source.js";
@@ -18,18 +18,18 @@ export function watch(flags: Common & PageFlags, file: string | undefined): Prom
   return closingAfter(async (closer) => {
     const { log } = closer.adopt(openTerminal());
     const listening = listeningFrom(flags);
-    await tryListening(listening);
+    await checkCanListen(listening);
     const signal = interruption();
 
     const store = file === undefined ? await storedWorld(flags) : undefined;
     if (store) closer.adopt(store);
     log.info(`opening ${store?.where ?? file ?? "the shipped day"}: a recording, for which no model is asked`);
-    const subject = await Promise.race([
+    const source = await Promise.race([
       store ? playbackOfStore(store) : playbackOfFile(file ?? SHIPPED_DAY),
       whenAborted(signal),
     ]);
-    if (!subject) return;
-    log.info(pageLine(closer.adopt(await openDashboard(subject, listening)).address, listening));
+    if (!source) return;
+    log.info(pageLine(closer.adopt(await openDashboard(source, listening)).address, listening));
     await whenAborted(signal);
   });
 }

@@ -2,8 +2,8 @@ import files from "@fastify/static";
 import { closingOnFailure, openCloser } from "../base/closer.js";
 import { shipped } from "../base/package.js";
 import { within } from "../base/wait.js";
-import type { Listening } from "./address.js";
-import { boardRoutes } from "./routes/board.js";
+import type { ListenOptions } from "./listen.js";
+import { bullBoardRoutes } from "./routes/bull-board.js";
 import { failureRoutes } from "./routes/failures.js";
 import { ledgerRoutes } from "./routes/ledger.js";
 import { metricRoutes } from "./routes/metrics.js";
@@ -11,54 +11,54 @@ import { nowRoutes } from "./routes/now.js";
 import { timelineRoutes } from "./routes/timeline.js";
 import { villagerRoutes } from "./routes/villagers.js";
 import { type Api, openServer, type Page, type Routes } from "./server.js";
-import type { Subject } from "./subject.js";
+import type { PageSource } from "./source.js";
 
-/** A day that is still being opened is not waited for longer than this. */
+/** How long closing waits for a recorded day that is still being opened. */
 const CLOSING_MS = 700;
 
-export interface DashboardOptions extends Listening {
+export interface DashboardOptions extends ListenOptions {
   /** Adds routes of your own, behind the same guards and in the same OpenAPI description. */
   routes?: Routes;
   /** A recording to offer at `day/` when there is no model. It is opened on the first visit. */
-  day?: () => Promise<Subject>;
+  day?: () => Promise<PageSource>;
 }
 
-/** Serves a subject, and closes it with the page. */
-export function openDashboard(subject: Subject, options: DashboardOptions): Promise<Page> {
+/** Serves a source, and closes it with the page. */
+export function openDashboard(source: PageSource, options: DashboardOptions): Promise<Page> {
   const { day, routes } = options;
   const closer = openCloser();
-  closer.adopt(subject);
-  let opening: Promise<Subject> | undefined;
+  closer.adopt(source);
+  let openedDay: Promise<PageSource> | undefined;
   closer.defer(
     () =>
-      opening &&
+      openedDay &&
       within(
         CLOSING_MS,
-        opening.then((opened) => opened.close()).catch(() => {}),
+        openedDay.then((opened) => opened.close()).catch(() => {}),
       ),
   );
 
-  const ours = async (api: Api): Promise<void> => {
-    await pageRoutes(api, async () => subject, day !== undefined);
-    metricRoutes(api, subject);
-    if (subject.live) await boardRoutes(api, subject.live.queue);
+  const mainRoutes = async (api: Api): Promise<void> => {
+    await pageRoutes(api, async () => source, day !== undefined);
+    metricRoutes(api, source);
+    if (source.live) await bullBoardRoutes(api, source.live.queue);
   };
-  const ofTheDay = async (api: Api): Promise<void> => {
+  const dayRoutes = async (api: Api): Promise<void> => {
     if (!day) return;
     api.addHook("onRoute", (route) => {
       route.schema = { ...route.schema, hide: true };
     });
-    await api.register((scope: Api) => pageRoutes(scope, () => (opening ??= day()), false), { prefix: "/day" });
+    await api.register((scope: Api) => pageRoutes(scope, () => (openedDay ??= day()), false), { prefix: "/day" });
   };
 
   return closingOnFailure(closer, async () => {
-    const { address } = closer.adopt(await openServer(options, [ours, ofTheDay, ...(routes ? [routes] : [])]));
+    const { address } = closer.adopt(await openServer(options, [mainRoutes, dayRoutes, ...(routes ? [routes] : [])]));
     return { address, close: closer.close };
   });
 }
 
 /** The page and all that it asks for. Its links are relative, so it works under any prefix. */
-async function pageRoutes(api: Api, open: () => Promise<Subject>, day: boolean): Promise<void> {
+async function pageRoutes(api: Api, open: () => Promise<PageSource>, day: boolean): Promise<void> {
   await api.register(async (scope) => scope.register(files, { root: shipped("dist/page"), decorateReply: false }));
   nowRoutes(api, open, day);
   timelineRoutes(api, open);

@@ -1,33 +1,33 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { hostname, networkInterfaces } from "node:os";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { bracketed, isWildcard, type Listening } from "./address.js";
+import { bracketed, isWildcard, type ListenOptions } from "./listen.js";
 
 const COOKIE = "firstlight";
 const READS = ["GET", "HEAD"];
 
 type Guard = (request: FastifyRequest, reply: FastifyReply) => Promise<FastifyReply | undefined>;
 
-/** What every request passes, in order. */
-export function guardsOf(options: Listening): Guard[] {
-  return [ownHost(options), ownOrigin(options), ...(options.token ? [holdsToken(options.token)] : [])];
+/** The checks that every request must pass, in order. */
+export function requestGuards(options: ListenOptions): Guard[] {
+  return [checkHost(options), checkOrigin(options), ...(options.token ? [checkToken(options.token)] : [])];
 }
 
-/** Stops a site that has pointed its own name at this machine. Ports are not compared, as containers map them. */
-function ownHost({ host = "localhost", allowedHosts = [] }: Listening): Guard {
+/** Stops DNS rebinding: a site that points its own name at this machine. Ports are not compared, as containers map them. */
+function checkHost({ host = "localhost", allowedHosts = [] }: ListenOptions): Guard {
   const interfaces = isWildcard(host) ? Object.values(networkInterfaces()).flatMap((each) => each ?? []) : [];
   const machine = [...(isWildcard(host) ? [hostname()] : []), ...interfaces.map(({ address }) => address)];
-  const ours = new Set(["localhost", "127.0.0.1", "::1", host, ...machine, ...allowedHosts].map(nameIn));
+  const ours = new Set(["localhost", "127.0.0.1", "::1", host, ...machine, ...allowedHosts].map(hostnameOf));
   return async (request, reply) => {
-    const name = nameIn(request.host);
+    const name = hostnameOf(request.host);
     if (name && ours.has(name)) return;
     return reply.code(403).send({ error: `this page does not go by "${name}". Allow that name with --allow-host.` });
   };
 }
 
-/** Stops another site's page from writing through the user's browser. Programs send no Origin. */
-function ownOrigin({ allowedHosts = [] }: Listening): Guard {
-  const allowed = new Set(allowedHosts.map(nameIn));
+/** Stops CSRF: another site's page writing through the user's browser. Programs send no Origin. */
+function checkOrigin({ allowedHosts = [] }: ListenOptions): Guard {
+  const allowed = new Set(allowedHosts.map(hostnameOf));
   return async ({ method, host, headers: { origin } }, reply) => {
     if (READS.includes(method) || origin === undefined) return;
     const from = URL.canParse(origin) ? new URL(origin) : undefined;
@@ -36,14 +36,14 @@ function ownOrigin({ allowedHosts = [] }: Listening): Guard {
   };
 }
 
-function holdsToken(token: string): Guard {
+function checkToken(token: string): Guard {
   // The cookie is sent to every port of this host, so it does not hold the token itself.
-  const pass = digest(`cookie ${token}`).toString("hex");
+  const cookie = digest(`cookie ${token}`).toString("hex");
   return async (request, reply) => {
     if (request.routeOptions.url === "/healthz") return;
     if (request.method === "GET" && same((request.query as { token?: unknown }).token, token))
-      return reply.setCookie(COOKIE, pass, { httpOnly: true, sameSite: "lax", path: "/" }).redirect("./");
-    if (same(request.headers.authorization?.replace(/^bearer +/i, ""), token) || same(request.cookies[COOKIE], pass))
+      return reply.setCookie(COOKIE, cookie, { httpOnly: true, sameSite: "lax", path: "/" }).redirect("./");
+    if (same(request.headers.authorization?.replace(/^bearer +/i, ""), token) || same(request.cookies[COOKIE], cookie))
       return;
     return reply.code(401).header("www-authenticate", "Bearer").send({
       error: "this page needs its FIRSTLIGHT_TOKEN. Open /?token=TOKEN once, or send Authorization: Bearer TOKEN.",
@@ -52,7 +52,7 @@ function holdsToken(token: string): Guard {
 }
 
 /** The name alone, from a host with or without a scheme and a port. */
-function nameIn(host: string): string {
+function hostnameOf(host: string): string {
   const url = host.includes("://") ? host : `http://${bracketed(host)}`;
   return URL.canParse(url) ? new URL(url).hostname : "";
 }

@@ -6,32 +6,32 @@ import { lookThrough } from "../jobs/client.js";
 import type { OpenPlanner } from "../library/open-planner.js";
 import { hasNoModel } from "../run/status.js";
 import { readRun } from "../store/tables/run.js";
-import { watchForBadRun } from "./bad-run.js";
-import { startChronicle } from "./chronicle.js";
 import type { Recalled } from "./shapes.js";
-import type { Subject, WorldMap } from "./subject.js";
+import type { PageSource, WorldMap } from "./source.js";
+import { watchStreaks } from "./streaks.js";
+import { createTimelineBuffer } from "./timeline-buffer.js";
 
-/** This is all that the page costs while nobody has it open. */
+/** The timeline is sampled even while no page is open, so that one which opens later can show it. */
 const SAMPLE_EVERY_MS = 250;
 
 /** A running world, for the page. */
-export function liveSubject(planner: OpenPlanner<World>, map: WorldMap | undefined): Subject {
+export function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefined): PageSource {
   const { clock, events } = planner;
   const { store, queue, world, run } = planner.internals;
-  const chronicle = startChronicle(planner.tick);
-  const badRun = watchForBadRun();
+  const timeline = createTimelineBuffer(planner.tick);
+  const streaks = watchStreaks();
   let closed = false;
 
   const sample = (): void => {
-    chronicle.note(planner.status());
-    chronicle.mark({ at: Date.now(), tick: planner.tick, pace: planner.pace ?? 0 });
+    timeline.addStatus(planner.status());
+    timeline.addMark({ at: Date.now(), tick: planner.tick, pace: planner.pace ?? 0 });
   };
-  const hear = (speaker: BodyId, hearer: BodyId, words: string): void =>
-    chronicle.hear({ tick: planner.tick, speaker, hearer, words });
+  const onSpoken = (speaker: BodyId, hearer: BodyId, words: string): void =>
+    timeline.addLine({ tick: planner.tick, speaker, hearer, words });
   const sampling = setInterval(sample, SAMPLE_EVERY_MS).unref();
-  events.on("spoken", hear).on("row", badRun.row).on("failed", badRun.failed);
+  events.on("spoken", onSpoken).on("row", streaks.row).on("failed", streaks.failed);
 
-  const mustBeServed = async (): Promise<void> => {
+  const checkModelsReady = async (): Promise<void> => {
     const trouble = closed ? "the run has stopped" : planner.status().trouble;
     if (trouble) throw new Fault(`recall needs the embedding model: ${trouble}`);
   };
@@ -39,11 +39,11 @@ export function liveSubject(planner: OpenPlanner<World>, map: WorldMap | undefin
   const recall = async (self: BodyId, question: string): Promise<Recalled> => {
     const cast = world.cast();
     if (!cast.some(({ id }) => id === self)) throw new Misuse(`nobody in the cast has the id ${self}.`);
-    await mustBeServed();
+    await checkModelsReady();
     const asking = { topic: { kind: "plan" as const }, self, tick: planner.tick, view: world.view(self) };
     await planner.save();
     const { thinking } = await readRun(store.sql, run);
-    const { top, grounding } = await lookThrough(queue, { at: "recall", asking, thinking, question }, mustBeServed);
+    const { top, grounding } = await lookThrough(queue, { at: "recall", asking, thinking, question }, checkModelsReady);
     return {
       memories: top.map(({ memory: { id, tick, text }, ...terms }) => ({ id, tick, text, ...terms })),
       grounding: grounding.map((id) => ({ id, name: nameOf(cast, id) })),
@@ -52,7 +52,7 @@ export function liveSubject(planner: OpenPlanner<World>, map: WorldMap | undefin
 
   return {
     sql: store.sql,
-    chronicle,
+    timeline,
     map,
     recording: null,
     live: { queue, recall },
@@ -62,7 +62,7 @@ export function liveSubject(planner: OpenPlanner<World>, map: WorldMap | undefin
         ...status,
         paused: clock.used ? clock.paused : null,
         model: workers.find((worker) => worker.alive && worker.status.ready)?.status.model?.name ?? null,
-        trouble: status.trouble ?? badRun.trouble() ?? null,
+        trouble: status.trouble ?? streaks.trouble() ?? null,
         no_model: hasNoModel(workers),
       };
     },
@@ -77,7 +77,7 @@ export function liveSubject(planner: OpenPlanner<World>, map: WorldMap | undefin
     close: async () => {
       closed = true;
       clearInterval(sampling);
-      events.off("spoken", hear).off("row", badRun.row).off("failed", badRun.failed);
+      events.off("spoken", onSpoken).off("row", streaks.row).off("failed", streaks.failed);
     },
   };
 }

@@ -1,18 +1,18 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { Fault, messageOf } from "../base/errors.js";
 import { nap } from "../base/wait.js";
 import { lastTickOf, type Recording } from "../recording/recording.js";
 import type { Ticking } from "../recording/replay.js";
 import { episodesOf, paceAt, type ReplayedTick, replayWithStatus } from "../recording/replay-status.js";
 import type { Sql } from "../store/sql.js";
-import { type Chronicle, startChronicle, TICKS_KEPT } from "./chronicle.js";
-import type { Subject, WorldMap } from "./subject.js";
+import type { PageSource, WorldMap } from "./source.js";
+import { createTimelineBuffer, TICKS_KEPT, type TimelineBuffer } from "./timeline-buffer.js";
 
-const BEAT_MS = 50;
+const FRAME_MS = 50;
 const TICKS_BETWEEN_SAMPLES = 3;
-const TICKS_BETWEEN_BREATHS = 100;
+const TICKS_BETWEEN_YIELDS = 100;
 
-export interface Reel {
+export interface PlaybackOptions {
   /** What the page calls it. */
   name: string;
   recording: Recording;
@@ -22,16 +22,16 @@ export interface Reel {
   found(): Ticking & WorldMap;
 }
 
-/** One pass through the recording. A replay only runs forwards, so going back begins another. */
+/** One pass through the recording. A replay only runs forwards, so seeking backwards starts a new pass. */
 interface Pass {
   world: WorldMap;
-  chronicle: Chronicle;
+  timeline: TimelineBuffer;
   ticks: AsyncGenerator<ReplayedTick, undefined>;
   at: ReplayedTick;
 }
 
-/** A recording, for the page. It plays while somebody watches. */
-export async function playback({ name, recording, sql, found }: Reel): Promise<Subject> {
+/** A recording, for the page. It advances only while a page is asking for its status. */
+export async function playback({ name, recording, sql, found }: PlaybackOptions): Promise<PageSource> {
   const { header } = recording;
   const lastTick = lastTickOf(header);
   const episodes = await episodesOf(recording);
@@ -44,33 +44,33 @@ export async function playback({ name, recording, sql, found }: Reel): Promise<S
     const ticks = replayWithStatus(recording, episodes, world);
     const { value: at } = await ticks.next();
     if (!at) throw new Fault(`${name} has no tick to show. Run its world for a while first.`);
-    return { world, ticks, at, chronicle: startChronicle(0, marks) };
+    return { world, ticks, at, timeline: createTimelineBuffer(0, marks) };
   };
 
   const stop = new AbortController();
-  const player = { wanted: 1, pace: paceAt(header, 0), paused: false, watchedAt: -Infinity };
+  const player = { target: 1, pace: paceAt(header, 0), paused: false, watchedAt: -Infinity };
   let pass = await begin();
   let trouble: string | null = null;
 
   const catchUp = async (): Promise<void> => {
-    while (pass.at.tick !== Math.floor(player.wanted) && !stop.signal.aborted) {
-      if (player.wanted < pass.at.tick) {
+    while (pass.at.tick !== Math.floor(player.target) && !stop.signal.aborted) {
+      if (player.target < pass.at.tick) {
         await pass.ticks.return(undefined);
         pass = await begin();
         continue;
       }
       pass.at = (await pass.ticks.next()).value as ReplayedTick;
       const { tick, crossing, status } = pass.at;
-      for (const { speaker, hearer, words } of crossing.spoken) pass.chronicle.hear({ tick, speaker, hearer, words });
-      if (tick % TICKS_BETWEEN_SAMPLES === 0 && player.wanted - tick < TICKS_KEPT) pass.chronicle.note(status());
-      if (tick % TICKS_BETWEEN_BREATHS === 0) await breathe();
+      for (const { speaker, hearer, words } of crossing.spoken) pass.timeline.addLine({ tick, speaker, hearer, words });
+      if (tick % TICKS_BETWEEN_SAMPLES === 0 && player.target - tick < TICKS_KEPT) pass.timeline.addStatus(status());
+      if (tick % TICKS_BETWEEN_YIELDS === 0) await yieldToEventLoop();
     }
   };
 
-  // One move at a time. Each heads for the newest wish, so a dragged scrubber leaves no backlog.
+  // One move at a time. Each goes to the newest target, so dragging the scrubber builds no backlog.
   let moving = Promise.resolve();
   const goTo = (tick: number): Promise<void> => {
-    player.wanted = Math.min(Math.max(1, tick), lastTick);
+    player.target = Math.min(Math.max(1, tick), lastTick);
     moving = moving
       .then(() => (trouble ? undefined : catchUp()))
       .catch((error) => {
@@ -81,17 +81,17 @@ export async function playback({ name, recording, sql, found }: Reel): Promise<S
 
   const playing = (async () => {
     while (!stop.signal.aborted) {
-      await nap(BEAT_MS, stop.signal);
+      await nap(FRAME_MS, stop.signal);
       if (player.paused || performance.now() - player.watchedAt > 1000) continue;
-      await goTo(player.wanted + (player.pace * BEAT_MS) / 1000);
-      player.paused ||= player.wanted === lastTick;
+      await goTo(player.target + (player.pace * FRAME_MS) / 1000);
+      player.paused ||= player.target === lastTick;
     }
   })();
 
   return {
     sql,
-    get chronicle() {
-      return pass.chronicle;
+    get timeline() {
+      return pass.timeline;
     },
     get map() {
       return pass.world;
@@ -104,9 +104,9 @@ export async function playback({ name, recording, sql, found }: Reel): Promise<S
       return { ...status, pace: player.pace, paused: player.paused, model, trouble, no_model: false };
     },
     control: ({ paused = player.paused, pace = player.pace, step, tick }) => {
-      const again = player.paused && !paused && player.wanted === lastTick;
+      const again = player.paused && !paused && player.target === lastTick;
       Object.assign(player, { paused, pace });
-      return goTo(tick ?? (again ? 1 : player.wanted + (step && paused ? 1 : 0)));
+      return goTo(tick ?? (again ? 1 : player.target + (step && paused ? 1 : 0)));
     },
     close: async () => {
       stop.abort();

@@ -15,8 +15,8 @@ import { closingOnFailure, openCloser } from "../base/closer.js";
 import { Fault, Misuse } from "../base/errors.js";
 import { RELEASE } from "../base/package.js";
 import { isOutage } from "../store/sql.js";
-import { addressOf, type Listening, listen } from "./address.js";
-import { guardsOf } from "./guards.js";
+import { requestGuards } from "./guards.js";
+import { addressOf, type ListenOptions, listen } from "./listen.js";
 
 /** Fastify, with zod for route schemas. A route that throws `Misuse` answers 400, and one that throws `Fault` 409. */
 export type Api = FastifyInstance<
@@ -37,7 +37,7 @@ export interface Page {
 }
 
 /** Nothing is fetched from outside. bull-board needs its inline styles. */
-const POLICY = {
+const CONTENT_POLICY = {
   defaultSrc: ["'self'"],
   styleSrc: ["'self'", "'unsafe-inline'"],
   imgSrc: ["'self'", "data:"],
@@ -48,27 +48,29 @@ const POLICY = {
 };
 
 /** Serves these routes behind the guards, and describes them at /openapi.json. */
-export function openServer(options: Listening, routes: readonly Routes[]): Promise<Page> {
+export function openServer(options: ListenOptions, routes: readonly Routes[]): Promise<Page> {
   const closer = openCloser();
   const api = closer.adopt(fastify({ forceCloseConnections: true }).withTypeProvider<ZodTypeProvider>());
   return closingOnFailure(closer, async () => {
     api.setValidatorCompiler(validatorCompiler);
-    // The compiler has checked each reply against its schema, so that is not done again for every request.
+    // TypeScript has checked each reply against its schema, so that is not done again for every request.
     api.setSerializerCompiler(() => (reply) => JSON.stringify(reply));
-    api.setErrorHandler((error: FastifyError, _, reply) => reply.code(codeOf(error)).send({ error: error.message }));
+    api.setErrorHandler((error: FastifyError, _, reply) =>
+      reply.code(statusCodeOf(error)).send({ error: error.message }),
+    );
     api.setNotFoundHandler(({ method, url }, reply) =>
       reply.code(404).send({ error: `there is no ${method} ${url}. The routes are listed at /openapi.json.` }),
     );
 
     await api.register(cookie);
     await api.register(helmet, {
-      contentSecurityPolicy: { useDefaults: false, directives: POLICY },
+      contentSecurityPolicy: { useDefaults: false, directives: CONTENT_POLICY },
       // These mean nothing over plain HTTP, and browsers complain of them.
       strictTransportSecurity: false,
       crossOriginOpenerPolicy: false,
       originAgentCluster: false,
     });
-    for (const guard of guardsOf(options)) api.addHook("onRequest", guard);
+    for (const guard of requestGuards(options)) api.addHook("onRequest", guard);
 
     await api.register(swagger, {
       openapi: {
@@ -92,7 +94,7 @@ export function notFound(what: string): never {
   throw Object.assign(new Fault(`there is no ${what}.`), { statusCode: 404 });
 }
 
-function codeOf(error: FastifyError): number {
+function statusCodeOf(error: FastifyError): number {
   if (error.statusCode) return error.statusCode;
   if (error instanceof Fault) return error instanceof Misuse ? 400 : 409;
   return isOutage(error) ? 503 : 500;

@@ -4,13 +4,14 @@ import { z } from "zod";
 import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import { PARTS } from "../measure/round.js";
 
+/** A tick, an id or a count. */
 const whole = z.int().min(0);
 const check = z.enum(CHECKS);
 const verdict = z.enum(["accepted", "refused"]);
 const state = z.enum(["on plan", "busy", "being asked", "unreachable", "refused", "waiting"]);
 const named = z.object({ id: whole, name: z.string() });
-/** A store's text holds no NUL. */
-const word = z
+/** Postgres refuses NUL in text. */
+const text = z
   .string()
   .max(2000)
   .regex(/^[^\0]*$/, "must not hold NUL");
@@ -78,7 +79,7 @@ export const row = z.object({
 });
 
 export const ledgerFilter = z.object({
-  villager: word.optional().describe("A name"),
+  villager: text.optional().describe("A name"),
   kind: z.enum(ROW_KINDS).optional(),
   verdict: verdict.optional(),
   failed: check.optional(),
@@ -136,7 +137,7 @@ export const villager = named.extend({
   thoughts: z.array(memory.extend({ drawn_from: z.array(memory) })).describe("Newest first"),
 });
 
-export const question = z.strictObject({ question: word.trim().min(1) });
+export const question = z.strictObject({ question: text.trim().min(1) });
 
 const stretch = z.object({ from: z.number(), to: z.number() });
 
@@ -183,3 +184,30 @@ export type Story = z.infer<typeof story>;
 export type Villager = z.infer<typeof villager>;
 export type Timeline = z.infer<typeof timeline>;
 export type Failures = z.infer<typeof failures>;
+
+/** A line of speech, for the map's bubbles. */
+export interface Line {
+  tick: number;
+  speaker: number;
+  hearer: number;
+  words: string;
+}
+
+/** What stays the same for as long as a connection lasts. */
+export interface Hello {
+  /** Null for a game with no map. The server passes it on unread: only the page's map knows its shape. */
+  terrain: object | null;
+  recording: { name: string; last_tick: number } | null;
+  /** How to install a model server on this system. */
+  install: string;
+  /** Whether a recorded day can be watched at `day/`. */
+  day: boolean;
+}
+
+/** The events of /api/events, by name. */
+export interface ServerEvents {
+  hello: Hello;
+  now: Now;
+  /** The game's own scene, with the lines that are being said. */
+  scene: { tick: number; lines: Line[] };
+}

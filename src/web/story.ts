@@ -10,7 +10,7 @@ import type { ProposalRow } from "../store/tables/proposal.js";
 import { readRun } from "../store/tables/run.js";
 import type { Story } from "./shapes.js";
 
-/** A row with all that led to it, in names and words where the store has ids. */
+/** A ledger row with its prompt, recall and outcome. Ids are turned into names. */
 export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
   const detail = await readRowDetail(sql, row.id);
   if (!detail) return { row, asked: null };

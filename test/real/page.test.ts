@@ -9,7 +9,7 @@ import { openPage, openPlanner } from "../../src/index.js";
 import { installHint } from "../../src/models/ollama/install.js";
 import { writeRecording } from "../../src/recording/file.js";
 import { recordingOf } from "../../src/recording/recording.js";
-import type { Frames } from "../../src/web/frames.js";
+import type { ServerEvents } from "../../src/web/shapes.js";
 import * as shapes from "../../src/web/shapes.js";
 import { launchBrowser, setHidden } from "../support/browser.js";
 import { type PageRun, startPageRun } from "../support/page-run.js";
@@ -46,7 +46,7 @@ async function expectAnswered({ villager, tick }: shapes.Failures[number]): Prom
 }
 
 /** The next frame of this name, from a stream of the test's own. */
-function frame<Name extends keyof Frames>(name: Name): Promise<Frames[Name]> {
+function frame<Name extends keyof ServerEvents>(name: Name): Promise<ServerEvents[Name]> {
   return page.evaluate(async (wanted) => {
     const source = new EventSource("api/events");
     const { data } = await new Promise<MessageEvent>((resolve) => source.addEventListener(wanted, resolve));

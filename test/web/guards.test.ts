@@ -4,7 +4,7 @@ import { request } from "undici";
 import { afterEach, describe, expect, it } from "vitest";
 import { z } from "zod";
 import { Fault, Misuse } from "../../src/base/errors.js";
-import { type Listening, tryListening } from "../../src/web/address.js";
+import { checkCanListen, type ListenOptions } from "../../src/web/listen.js";
 import { type Api, openServer, type Page } from "../../src/web/server.js";
 
 const TOKEN = "correct horse";
@@ -17,7 +17,7 @@ function routes(api: Api): void {
   api.get("/double", { schema: { querystring: z.object({ n: z.coerce.number() }) } }, ({ query }) => 2 * query.n);
 }
 
-async function serve(options: Listening = {}): Promise<void> {
+async function serve(options: ListenOptions = {}): Promise<void> {
   page = await openServer({ port: 0, ...options }, [routes]);
 }
 
@@ -89,15 +89,15 @@ describe("with a token", () => {
 
 describe("listening", () => {
   it("is refused off loopback without a token, and with a short one", async () => {
-    await expect(tryListening({ host: "0.0.0.0" })).rejects.toThrow(Misuse);
-    await expect(tryListening({ token: "abc" })).rejects.toThrow(/too short/);
+    await expect(checkCanListen({ host: "0.0.0.0" })).rejects.toThrow(Misuse);
+    await expect(checkCanListen({ token: "abc" })).rejects.toThrow(/too short/);
   });
 
   it("names a port that is taken, and the fix", async () => {
     const holder = createServer();
     await once(holder.listen(0, "127.0.0.1"), "listening");
     const { port } = holder.address() as { port: number };
-    const refusal = await tryListening({ port }).catch((error) => error);
+    const refusal = await checkCanListen({ port }).catch((error) => error);
     holder.close();
     expect(refusal).toBeInstanceOf(Fault);
     expect(refusal.message).toMatch(new RegExp(`port ${port} is in use.*--port`));

@@ -5,8 +5,8 @@ import { whenAborted } from "../../base/wait.js";
 import { openPage, openPlanner, type Status } from "../../index.js";
 import { installHint } from "../../models/ollama/install.js";
 import { hasNoModel } from "../../run/status.js";
-import { tryListening } from "../../web/address.js";
-import type { Subject } from "../../web/subject.js";
+import { checkCanListen } from "../../web/listen.js";
+import type { PageSource } from "../../web/source.js";
 import type { Common, ModelFlags } from "../flags.js";
 import { hint, invocation, typed } from "../hint.js";
 import { listeningFrom, type PageFlags, pageLine } from "../page.js";
@@ -36,7 +36,7 @@ export default async function run(flags: Flags): Promise<void> {
     const { log } = terminal;
     const listening = flags.page ? listeningFrom(flags) : undefined;
     if (listening) {
-      await tryListening(listening);
+      await checkCanListen(listening);
       // The page's modules load while the store opens in its own thread.
       setImmediate(() => import("../../web/dashboard.js"));
     }
@@ -57,7 +57,7 @@ export default async function run(flags: Flags): Promise<void> {
       `${planner.tick === 0 ? "founded" : `resumed at tick ${planner.tick}`}: ${planner.world.cast().length} villagers`,
     );
     if (listening) {
-      const day = async (): Promise<Subject> => (await import("../playback-source.js")).playbackOfFile(SHIPPED_DAY);
+      const day = async (): Promise<PageSource> => (await import("../playback-source.js")).playbackOfFile(SHIPPED_DAY);
       const page = closer.adopt(await openPage(planner, { ...listening, map: planner.world, day }));
       log.info(pageLine(page.address, listening));
     }

@@ -4,7 +4,7 @@ import { readGame } from "../../config/config.js";
 import { openPage, openPlanner } from "../../index.js";
 import { remoteGame } from "../../serve/remote-world.js";
 import { gameRoutes } from "../../serve/routes.js";
-import { tryListening, USUAL_PORT } from "../../web/address.js";
+import { checkCanListen, DEFAULT_PORT } from "../../web/listen.js";
 import type { Common, ModelFlags } from "../flags.js";
 import { hint } from "../hint.js";
 import { listeningFrom, type PageFlags } from "../page.js";
@@ -20,10 +20,10 @@ interface Flags extends Common, ModelFlags, PageFlags {
 
 export default async function serve(flags: Flags, file: string): Promise<void> {
   const game = readGame(file);
-  const { data, config, profile, pace, worker, port = USUAL_PORT } = flags;
+  const { data, config, profile, pace, worker, port = DEFAULT_PORT } = flags;
   // A game looks for one port, so a taken one is an error here, where `run` would find another.
   const listening = listeningFrom({ ...flags, port });
-  await tryListening(listening);
+  await checkCanListen(listening);
 
   const report = await closingAfter(async (closer) => {
     const terminal = closer.adopt(openTerminal());

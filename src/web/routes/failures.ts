@@ -4,9 +4,9 @@ import { latestFailures } from "../../store/queries/recent.js";
 import { type FailedRequest, failedRequests } from "../../store/tables/call.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
-import type { Subject } from "../subject.js";
+import type { PageSource } from "../source.js";
 
-export function failureRoutes(api: Api, open: () => Promise<Subject>): void {
+export function failureRoutes(api: Api, open: () => Promise<PageSource>): void {
   const response = { 202: shapes.retrying };
 
   api.get(
@@ -16,22 +16,22 @@ export function failureRoutes(api: Api, open: () => Promise<Subject>): void {
   );
 
   api.post("/api/failures/retry", { schema: { summary: "Send them all again", response } }, async (_, reply) => {
-    const subject = await open();
-    return reply.code(202).send(await retry(subject, await latestFailures(subject.sql)));
+    const source = await open();
+    return reply.code(202).send(await retry(source, await latestFailures(source.sql)));
   });
 
   api.post(
     "/api/failures/:id/retry",
     { schema: { summary: "Send one again", params: shapes.idInPath, response } },
     async ({ params: { id } }, reply) => {
-      const subject = await open();
-      const [failed = notFound(`failed request ${id}`)] = await failedRequests(subject.sql, [id]);
-      return reply.code(202).send(await retry(subject, [failed]));
+      const source = await open();
+      const [failed = notFound(`failed request ${id}`)] = await failedRequests(source.sql, [id]);
+      return reply.code(202).send(await retry(source, [failed]));
     },
   );
 }
 
-async function retry({ sql, live }: Subject, failed: FailedRequest[]): Promise<{ requests: number[] }> {
+async function retry({ sql, live }: PageSource, failed: FailedRequest[]): Promise<{ requests: number[] }> {
   if (!live) throw new Fault("a recording has no queue, so nothing in it can be sent again.");
   const requests = failed.map(({ request }) => request).reverse();
   for (const request of requests) await sendAgain(sql, live.queue, request);

@@ -9,8 +9,8 @@ import { readRow } from "../../store/queries/row-detail.js";
 import { COLUMNS, type ProposalRow } from "../../store/tables/proposal.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
+import type { PageSource } from "../source.js";
 import { storyOf } from "../story.js";
-import type { Subject } from "../subject.js";
 
 const MOST_REASONS = 8;
 
@@ -33,7 +33,7 @@ const paged = shapes.ledgerFilter.extend({
 });
 const exported = shapes.ledgerFilter.extend({ format: z.enum(["csv", "jsonl"]).default("csv") });
 
-export function ledgerRoutes(api: Api, open: () => Promise<Subject>): void {
+export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
   api.get(
     "/api/ledger",
     {

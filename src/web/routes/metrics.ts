@@ -2,10 +2,10 @@ import { Counter, Gauge, Registry } from "prom-client";
 import { z } from "zod";
 import type { Api } from "../server.js";
 import { type Now, standing } from "../shapes.js";
-import type { Subject } from "../subject.js";
+import type { PageSource } from "../source.js";
 
-/** For machines that watch. Neither route touches the store. */
-export function metricRoutes(api: Api, subject: Subject): void {
+/** The health check and the Prometheus metrics. Neither touches the store. */
+export function metricRoutes(api: Api, source: PageSource): void {
   const health = z.object({ tick: z.int() });
   api.get(
     "/healthz",
@@ -16,11 +16,11 @@ export function metricRoutes(api: Api, subject: Subject): void {
         response: { 200: health },
       },
     },
-    () => ({ tick: subject.now().tick }),
+    () => ({ tick: source.now().tick }),
   );
 
   api.get("/metrics", { schema: { summary: "This run's figures, for Prometheus" } }, (_, reply) => {
-    const registry = registryOf(subject.now());
+    const registry = registryOf(source.now());
     reply.type(registry.contentType);
     return registry.metrics();
   });

@@ -1,32 +1,32 @@
 import { installHint } from "../../models/ollama/install.js";
-import { openAudience } from "../audience.js";
 import type { Api } from "../server.js";
 import * as shapes from "../shapes.js";
-import type { Subject } from "../subject.js";
+import type { PageSource } from "../source.js";
+import { createSseClients } from "../sse-clients.js";
 
-/** The page draws the moments between two scenes by itself. */
+/** The page interpolates between two scenes. */
 const SCENE_EVERY_MS = 200;
 const SCENES_FOR_EACH_NOW = 5;
 
-/** How things stand, once or as a stream, and the controls. `day` says whether a recorded day is on offer. */
-export function nowRoutes(api: Api, open: () => Promise<Subject>, day: boolean): void {
-  const audience = openAudience();
+/** The run's status, once or as a stream of events, and its controls. `day` says whether a recorded day is on offer. */
+export function nowRoutes(api: Api, open: () => Promise<PageSource>, day: boolean): void {
+  const clients = createSseClients();
   let timer: NodeJS.Timeout | undefined;
-  let beats = 0;
+  let scenes = 0;
 
-  const broadcast = (subject: Subject, withNow: boolean): void => {
-    if (audience.size === 0) return;
-    if (withNow) audience.send("now", subject.now());
-    const scene = subject.map?.scene();
-    if (scene) audience.send("scene", { ...scene, lines: subject.chronicle.linesAt(scene.tick) });
+  const broadcast = (source: PageSource, withNow: boolean): void => {
+    if (clients.size === 0) return;
+    if (withNow) clients.send("now", source.now());
+    const scene = source.map?.scene();
+    if (scene) clients.send("scene", { ...scene, lines: source.timeline.linesAt(scene.tick) });
   };
-  const beat = (subject: Subject): void => {
-    broadcast(subject, ++beats % SCENES_FOR_EACH_NOW === 0);
-    timer = audience.size > 0 ? setTimeout(beat, SCENE_EVERY_MS, subject) : undefined;
+  const onTimer = (source: PageSource): void => {
+    broadcast(source, ++scenes % SCENES_FOR_EACH_NOW === 0);
+    timer = clients.size > 0 ? setTimeout(onTimer, SCENE_EVERY_MS, source) : undefined;
   };
   api.addHook("preClose", async () => {
     clearTimeout(timer);
-    audience.close();
+    clients.close();
   });
 
   api.get("/api/now", { schema: { summary: "How the run stands", response: { 200: shapes.now } } }, async () =>
@@ -38,7 +38,7 @@ export function nowRoutes(api: Api, open: () => Promise<Subject>, day: boolean):
     "/api/events",
     { exposeHeadRoute: false, schema: { summary: "Server-sent events", description } },
     async (_, reply) => {
-      const subject = await open();
+      const source = await open();
       const { raw } = reply.hijack();
       if (raw.destroyed) return;
       raw.writeHead(200, {
@@ -46,10 +46,10 @@ export function nowRoutes(api: Api, open: () => Promise<Subject>, day: boolean):
         "cache-control": "no-store",
         "x-accel-buffering": "no",
       });
-      const terrain = subject.map?.terrain() ?? null;
-      audience.join(raw, { terrain, recording: subject.recording, install: installHint(process.platform), day });
-      broadcast(subject, true);
-      timer ??= setTimeout(beat, SCENE_EVERY_MS, subject);
+      const terrain = source.map?.terrain() ?? null;
+      clients.add(raw, { terrain, recording: source.recording, install: installHint(process.platform), day });
+      broadcast(source, true);
+      timer ??= setTimeout(onTimer, SCENE_EVERY_MS, source);
     },
   );
 
@@ -57,10 +57,10 @@ export function nowRoutes(api: Api, open: () => Promise<Subject>, day: boolean):
     "/api/controls",
     { schema: { summary: "Pause, step, pace or seek", body: shapes.controls, response: { 200: shapes.now } } },
     async ({ body }) => {
-      const subject = await open();
-      await subject.control(body);
-      broadcast(subject, true);
-      return subject.now();
+      const source = await open();
+      await source.control(body);
+      broadcast(source, true);
+      return source.now();
     },
   );
 }

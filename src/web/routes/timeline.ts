@@ -1,31 +1,31 @@
 import { z } from "zod";
 import { callsAround, type PlacedCall } from "../../store/queries/recent.js";
-import { TICKS_KEPT } from "../chronicle.js";
 import type { Api } from "../server.js";
 import * as shapes from "../shapes.js";
-import type { Subject } from "../subject.js";
+import type { PageSource } from "../source.js";
+import { TICKS_KEPT } from "../timeline-buffer.js";
 
 type Span = shapes.Timeline["workers"][number]["spans"][number];
 
-export function timelineRoutes(api: Api, open: () => Promise<Subject>): void {
+export function timelineRoutes(api: Api, open: () => Promise<PageSource>): void {
   const querystring = z.object({ ticks: z.coerce.number().int().min(1).max(TICKS_KEPT).default(600) });
   const summary = "What each villager and worker did in the last so many ticks";
   api.get(
     "/api/timeline",
     { schema: { summary, querystring, response: { 200: shapes.timeline } } },
     async ({ query }) => {
-      const subject = await open();
-      const { chronicle } = subject;
-      const { tick: to, horizon } = subject.now();
-      const from = Math.max(chronicle.since, to - query.ticks);
-      const villagers = structuredClone(chronicle.lanesFrom(from));
+      const source = await open();
+      const { timeline } = source;
+      const { tick: to, horizon } = source.now();
+      const from = Math.max(timeline.since, to - query.ticks);
+      const villagers = structuredClone(timeline.lanesFrom(from));
 
-      const calls = await callsAround(subject.sql, from - horizon, to);
+      const calls = await callsAround(source.sql, from - horizon, to);
       const workers = [...new Set(calls.map(({ worker }) => worker))].sort().map((name) => ({
         name,
         spans: calls
           .filter(({ worker }) => worker === name)
-          .flatMap((call) => spansOf(call, chronicle.tickAt))
+          .flatMap((call) => spansOf(call, timeline.tickAt))
           .filter((span) => span.to > from && span.from < to),
       }));
       return {
@@ -33,13 +33,13 @@ export function timelineRoutes(api: Api, open: () => Promise<Subject>): void {
         to,
         villagers,
         workers: workers.filter(({ spans }) => spans.length > 0),
-        rounds: chronicle.rounds,
+        rounds: timeline.rounds,
       };
     },
   );
 }
 
-/** A call keeps how long each part took and not when, so the parts are laid out in their usual order. */
+/** A call records how long each part took but not when it began, so the parts are laid out in their usual order. */
 function spansOf(call: PlacedCall, tickAt: (at: number) => number): Span[] {
   const { kind, villager, failure, row, busy_ms, load_ms, embed_ms } = call;
   const work = kind === "plan" ? "generate" : kind === "embed" ? "embed" : "talk";

@@ -3,20 +3,20 @@ import { memoriesById, rowsUpTo, wordsUpTo } from "../../store/queries/recent.js
 import { readCast } from "../../store/tables/cast.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
-import type { Subject } from "../subject.js";
+import type { PageSource } from "../source.js";
 
 const SHOWN = { rows: 8, lines: 20, thoughts: 10 };
 
-export function villagerRoutes(api: Api, open: () => Promise<Subject>): void {
+export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void {
   const params = shapes.idInPath;
 
   api.get(
     "/api/villagers/:id",
     { schema: { summary: "A villager's latest rows, talk and thoughts", params, response: { 200: shapes.villager } } },
     async ({ params: { id } }) => {
-      const subject = await open();
-      const { sql } = subject;
-      const { tick } = subject.now();
+      const source = await open();
+      const { sql } = source;
+      const { tick } = source.now();
       const villager = (await readCast(sql)).find((one) => one.id === id) ?? notFound(`villager ${id}`);
       const words = await wordsUpTo(sql, villager.name, tick);
       const talk = words.filter(({ kind }) => kind !== "thought").slice(0, SHOWN.lines);

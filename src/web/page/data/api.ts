@@ -5,7 +5,7 @@ export interface Fetched<Data> {
   error?: string;
 }
 
-/** Never throws: what went wrong is for the page to show. */
+/** GETs a path of the API, or POSTs `body` to it. An error is returned for the page to show, never thrown. */
 export async function call<Data>(path: string, body?: object): Promise<Fetched<Data>> {
   const posted = body && {
     method: "POST",
@@ -22,21 +22,24 @@ export async function call<Data>(path: string, body?: object): Promise<Fetched<D
 }
 
 /**
- * Reads a path, and reads it again when `version` changes, at most once in `restMs`.
+ * Reads a path, and reads it again when `version` changes, at most once in `minIntervalMs`.
  * Versions come from the stream, so a page that is hidden, or whose world is paused, asks for nothing.
  */
-export function useFetched<Data>(path: string, version: unknown, restMs = 2000): Fetched<Data> {
+export function useFetched<Data>(path: string, version: unknown, minIntervalMs = 2000): Fetched<Data> {
   const [fetched, setFetched] = useState<Fetched<Data>>({});
   const last = useRef({ path: "", at: 0 });
   useEffect(() => {
     const read = async (): Promise<void> => {
       last.current = { path, at: performance.now() };
       const reply = await call<Data>(path);
-      // A slow reply is still worth showing, unless it is to another question.
+      // A slow reply is still worth showing, unless the path has changed since.
       if (last.current.path === path) setFetched(reply);
     };
-    const timer = setTimeout(read, last.current.path === path ? last.current.at + restMs - performance.now() : 0);
+    const timer = setTimeout(
+      read,
+      last.current.path === path ? last.current.at + minIntervalMs - performance.now() : 0,
+    );
     return () => clearTimeout(timer);
-  }, [path, version, restMs]);
+  }, [path, version, minIntervalMs]);
   return fetched;
 }

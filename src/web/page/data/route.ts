@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import type { Hello, Now } from "../../shapes.js";
 
 export const VIEW_NAMES = ["village", "ledger", "queue"] as const;
 
@@ -11,6 +12,13 @@ export interface Route {
   /** A villager or a row. */
   id: number | undefined;
   query: Record<string, string>;
+}
+
+/** What every view is given. */
+export interface ViewProps {
+  hello: Hello;
+  now: Now;
+  route: Route;
 }
 
 export function link(view: ViewName, id?: number, query: Query = {}): string {

@@ -1,33 +1,33 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Frames } from "../../frames.js";
+import type { ServerEvents } from "../../shapes.js";
 
 const RECONNECT_MS = 1000;
 
 export interface Stream {
-  hello?: Frames["hello"];
-  now?: Frames["now"];
+  hello?: ServerEvents["hello"];
+  now?: ServerEvents["now"];
   lost: boolean;
 }
 
-/** Scenes come too often to go through the view library, so the map takes them from here. */
-export const scenes: { latest?: Frames["scene"]; listener?: (scene: Frames["scene"]) => void } = {};
+/** Scenes come five times a second. The map reads them from here, so that they cause no Preact render. */
+export const scenes: { latest?: ServerEvents["scene"]; listener?: (scene: ServerEvents["scene"]) => void } = {};
 
-/** Listens to the server for as long as the page is in sight. A hidden page is sent nothing, and so draws nothing. */
+/** Listens to the server while the page is visible. A hidden page is sent nothing, and so draws nothing. */
 export function useStream(): Stream {
   const [stream, setStream] = useState<Stream>({ lost: false });
   useEffect(() => {
     let source: EventSource | undefined;
     let retry: ReturnType<typeof setTimeout> | undefined;
     const change = (part: Partial<Stream>): void => setStream((before) => ({ ...before, ...part }));
-    const on = <Name extends keyof Frames>(name: Name, take: (frame: Frames[Name]) => void): void =>
+    const on = <Name extends keyof ServerEvents>(name: Name, take: (data: ServerEvents[Name]) => void): void =>
       source?.addEventListener(name, ({ data }) => take(JSON.parse(data)));
 
-    const hangUp = (): void => {
+    const disconnect = (): void => {
       clearTimeout(retry);
       source?.close();
     };
     const connect = (): void => {
-      hangUp();
+      disconnect();
       if (document.hidden) return;
       source = new EventSource("api/events");
       on("hello", (hello) => change({ hello, lost: false }));
@@ -38,7 +38,7 @@ export function useStream(): Stream {
       });
       // A browser gives up for good on an error status, such as a proxy's while the run restarts.
       source.onerror = () => {
-        hangUp();
+        disconnect();
         change({ lost: true });
         retry = setTimeout(connect, RECONNECT_MS);
       };
@@ -48,7 +48,7 @@ export function useStream(): Stream {
     document.addEventListener("visibilitychange", connect);
     return () => {
       document.removeEventListener("visibilitychange", connect);
-      hangUp();
+      disconnect();
     };
   }, []);
   return stream;

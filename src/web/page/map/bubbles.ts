@@ -1,5 +1,5 @@
 import type { Figure } from "../../../sim/scene.js";
-import type { Line } from "../../frames.js";
+import type { Line } from "../../shapes.js";
 import type { Pen } from "./pen.js";
 
 const WIDEST = 180;

@@ -10,9 +10,9 @@ export function drawGround(pen: Pen, { width, height, rows }: Terrain): void {
   const onRim = ({ x, y }: Cell): boolean => x === 0 || y === 0 || x === width - 1 || y === height - 1;
 
   pen.cover("grass");
-  for (const cell of cells) if (chance(cell, 1) < 0.05) pen.disc(cell, 1 + 1.6 * chance(cell, 2), "meadow");
+  for (const cell of cells) if (noise(cell, 1) < 0.05) pen.disc(cell, 1 + 1.6 * noise(cell, 2), "meadow");
   for (const home of tiled("H")) pen.disc(home, 1.05, "yard");
-  for (const cell of tiled(".")) if (chance(cell, 3) < 0.09) drawTuft(pen, cell);
+  for (const cell of tiled(".")) if (noise(cell, 3) < 0.09) drawTuft(pen, cell);
 
   // Thick strokes between neighbours melt the square cells into one rounded pond.
   const water = tiled("~");
@@ -28,7 +28,7 @@ export function drawGround(pen: Pen, { width, height, rows }: Terrain): void {
     }
   }
   for (const cell of water)
-    if (chance(cell, 4) < 0.22) pen.line([beside(cell, -0.2, 0), beside(cell, 0.2, 0)], 0.07, "ripple");
+    if (noise(cell, 4) < 0.22) pen.line([beside(cell, -0.2, 0), beside(cell, 0.2, 0)], 0.07, "ripple");
 
   for (const cell of tiled("#")) (onRim(cell) ? drawTree : drawRock)(pen, cell);
   for (const home of tiled("H")) drawHome(pen, home);
@@ -45,13 +45,13 @@ export function drawPlants(pen: Pen, plants: Scene["plants"]): void {
 }
 
 function drawTuft(pen: Pen, cell: Cell): void {
-  const root = beside(cell, chance(cell, 5) - 0.5, chance(cell, 6) - 0.5);
+  const root = beside(cell, noise(cell, 5) - 0.5, noise(cell, 6) - 0.5);
   pen.line([beside(root, -0.1, -0.16), root, beside(root, 0.1, -0.16)], 0.05, "tuft");
 }
 
 function drawTree(pen: Pen, cell: Cell): void {
-  const at = beside(cell, 0.3 * (chance(cell, 7) - 0.5), 0.3 * (chance(cell, 8) - 0.5));
-  pen.disc(at, 0.55 + 0.2 * chance(cell, 9), chance(cell, 10) < 0.5 ? "wood" : "thicket");
+  const at = beside(cell, 0.3 * (noise(cell, 7) - 0.5), 0.3 * (noise(cell, 8) - 0.5));
+  pen.disc(at, 0.55 + 0.2 * noise(cell, 9), noise(cell, 10) < 0.5 ? "wood" : "thicket");
 }
 
 function drawRock(pen: Pen, cell: Cell): void {
@@ -76,6 +76,6 @@ function drawHome(pen: Pen, home: Cell): void {
 }
 
 /** From 0 to 1, and always the same for one cell and purpose, so that the ground keeps its look. */
-function chance({ x, y }: Cell, purpose: number): number {
+function noise({ x, y }: Cell, purpose: number): number {
   return Math.abs(Math.sin(x * 127.1 + y * 311.7 + purpose * 74.7) * 43758.5453) % 1;
 }

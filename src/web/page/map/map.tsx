@@ -3,17 +3,18 @@ import { useEffect, useRef } from "preact/hooks";
 import type { Terrain } from "../../../sim/scene.js";
 import type { Standing } from "../../shapes.js";
 import { link } from "../data/route.js";
-import { Legend } from "../parts/legend.js";
-import { STATES } from "../words.js";
+import { STATES } from "../format.js";
+import { Legend } from "../parts/badges.js";
 import { type Painter, startPainter } from "./painter.js";
 
 interface Props {
-  terrain: Terrain;
+  terrain: object;
   standings: Standing[];
   chosen: number | undefined;
 }
 
-export function VillageMap({ terrain, standings, chosen }: Props): VNode {
+export function VillageMap({ standings, chosen, ...props }: Props): VNode {
+  const terrain = props.terrain as Terrain;
   const canvas = useRef<HTMLCanvasElement>(null);
   const painter = useRef<Painter | undefined>(undefined);
 

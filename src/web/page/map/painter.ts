@@ -1,22 +1,24 @@
 import type { Cell } from "../../../game/verbs.js";
-import type { Figure, Terrain } from "../../../sim/scene.js";
-import type { Frames } from "../../frames.js";
+import type { Figure, Scene, Terrain } from "../../../sim/scene.js";
+import type { ServerEvents } from "../../shapes.js";
 import { scenes } from "../data/stream.js";
-import { onRestyle } from "../theme.js";
-import { THRIFT } from "../thrift.js";
+import { REFRESH_RATES } from "../refresh-rates.js";
+import { onResizeOrTheme } from "../theme.js";
 import { drawBubbles } from "./bubbles.js";
 import { drawGround, drawPlants } from "./ground.js";
 import { between, type Pen, penOn } from "./pen.js";
-import { type Company, drawPeople } from "./people.js";
+import { drawPeople, type Selection } from "./people.js";
 
-/** A little longer than the time between two scenes, so that a late one does not show as a halt. */
+/** A little longer than the time between two scenes, so that figures do not stop when one is late. */
 const GLIDE_MS = 240;
 const PLANTS_EVERY_TICKS = 30;
-/** Further than this is a jump in a recording, and no walk. */
+/** A move of more cells than this is a seek in a recording, and is not animated. */
 const LONGEST_GLIDE = 6;
 
+type VillageScene = Scene & ServerEvents["scene"];
+
 export interface Painter {
-  show(company: Company): void;
+  show(selection: Selection): void;
   /** Who is at this point of the canvas, in CSS pixels. */
   figureAt(point: Cell): Figure | undefined;
   stop(): void;
@@ -29,8 +31,8 @@ export interface Painter {
 export function startPainter(canvas: HTMLCanvasElement, terrain: Terrain): Painter {
   const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
   let pens: { ground: Pen; plants: Pen; people: Pen } | undefined;
-  let company: Company = { standings: new Map(), chosen: undefined };
-  let scene = scenes.latest;
+  let selection: Selection = { standings: new Map(), chosen: undefined };
+  let scene = scenes.latest as VillageScene | undefined;
   let glide = { from: [] as Figure[], since: 0 };
   let figures: Figure[] = [];
   let plantsAt = -Infinity;
@@ -48,20 +50,20 @@ export function startPainter(canvas: HTMLCanvasElement, terrain: Terrain): Paint
       drawPlants(pens.plants, scene.plants);
     }
     pens.people.cover(pens.plants);
-    drawPeople(pens.people, figures, company, time);
+    drawPeople(pens.people, figures, selection, time);
     drawBubbles(pens.people, figures, scene.lines);
-    if (part < 1) timer = setTimeout(paint, THRIFT.frameMs);
+    if (part < 1) timer = setTimeout(paint, REFRESH_RATES.frameMs);
   };
   const wake = (): void => {
     timer ??= setTimeout(paint);
   };
 
-  scenes.listener = (next: Frames["scene"]): void => {
-    scene = next;
-    glide = { from: figures, since: performance.now() - THRIFT.frameMs / 2 };
+  scenes.listener = (next: ServerEvents["scene"]): void => {
+    scene = next as VillageScene;
+    glide = { from: figures, since: performance.now() - REFRESH_RATES.frameMs / 2 };
     wake();
   };
-  const stopRestyling = onRestyle(canvas, () => {
+  const stopWatching = onResizeOrTheme(canvas, () => {
     const penFor = (layer = document.createElement("canvas")): Pen => penOn(layer, canvas, terrain.width);
     pens = { ground: penFor(), plants: penFor(), people: penFor(canvas) };
     drawGround(pens.ground, terrain);
@@ -72,7 +74,7 @@ export function startPainter(canvas: HTMLCanvasElement, terrain: Terrain): Paint
 
   return {
     show: (next) => {
-      company = next;
+      selection = next;
       wake();
     },
     figureAt: (point) => {
@@ -82,7 +84,7 @@ export function startPainter(canvas: HTMLCanvasElement, terrain: Terrain): Paint
     },
     stop: () => {
       scenes.listener = undefined;
-      stopRestyling();
+      stopWatching();
       clearTimeout(timer);
     },
   };

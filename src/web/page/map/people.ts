@@ -1,19 +1,19 @@
 import type { Figure } from "../../../sim/scene.js";
 import type { Standing } from "../../shapes.js";
-import { STATES } from "../words.js";
+import { STATES } from "../format.js";
 import { beside, between, type Pen } from "./pen.js";
 
 const PARCEL_MS = 700;
 /** With cells smaller than this, names would cover the map, so only the chosen one has its own. */
 const NAMED_FROM_PIXELS = 13;
 
-export interface Company {
+export interface Selection {
   standings: ReadonlyMap<number, Standing>;
   chosen: number | undefined;
 }
 
 /** Draws the villagers, each in the colour of its state, with walks and parcels. */
-export function drawPeople(pen: Pen, figures: readonly Figure[], { standings, chosen }: Company, time: number): void {
+export function drawPeople(pen: Pen, figures: readonly Figure[], { standings, chosen }: Selection, time: number): void {
   const radius = Math.max(0.36, 4 * pen.pixel);
   const toneOf = ({ id }: Figure): string => {
     const { tone } = STATES[standings.get(id)?.state ?? "waiting"];

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Stream } from "../data/stream.js";
-import { sentence } from "../words.js";
+import { sentence } from "../format.js";
 
 /** Trouble, with its cause and its fix. */
 export function Banner({ hello, now, lost }: Stream): VNode | null {

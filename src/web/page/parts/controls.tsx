@@ -1,15 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Hello } from "../../frames.js";
-import type { Now, Controls as Wish } from "../../shapes.js";
+import type { Controls as ControlChange, Hello, Now } from "../../shapes.js";
 import { call } from "../data/api.js";
-import { count } from "../words.js";
+import { count } from "../format.js";
 
 const PACES = [1, 2, 5, 10, 20, 50, 100];
 
-/** What comes of it arrives on the stream, for every open page alike. */
-function control(wish: Wish): Promise<unknown> {
-  return call("controls", wish);
+/** The reply is not used: the new state arrives as an event, on every open page. */
+function control(change: ControlChange): Promise<unknown> {
+  return call("controls", change);
 }
 
 export function Controls({ now: { tick, pace, paused } }: { now: Now }): VNode {
@@ -46,7 +45,7 @@ export function Controls({ now: { tick, pace, paused } }: { now: Now }): VNode {
 }
 
 export function Scrubber({ recording, tick }: { recording: NonNullable<Hello["recording"]>; tick: number }): VNode {
-  // The thumb stays under the hand until the recording has got there.
+  // The slider shows the tick that was asked for until the recording reaches it, so that it does not jump back.
   const [held, setHeld] = useState<number>();
   const seek = async (wanted: number): Promise<void> => {
     setHeld(wanted);

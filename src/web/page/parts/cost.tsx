@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Now } from "../../shapes.js";
-import { counted, duration } from "../words.js";
+import { counted, duration } from "../format.js";
 
 type Round = NonNullable<Now["round"]>;
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Now } from "../../shapes.js";
-import { count, counted, duration, percent } from "../words.js";
+import { count, counted, duration, percent } from "../format.js";
 
 /** Can this model on this machine keep up with this cast? */
 export function Headline({ now }: { now: Now }): VNode {
@@ -46,7 +46,7 @@ function Figure({ name, value, note }: { name: string; value: string; note: stri
   );
 }
 
-/** Two bars on one scale. The round has a slice for each villager, and what it overhangs is left to habit. */
+/** Two bars on one scale. The round's has a slice for each villager. Habit drives the ticks by which it is the longer. */
 function RoundAgainstHorizon({ now: { round, horizon, standings } }: { now: Now }): VNode {
   const ticks = round?.round_ticks ?? 0;
   const width = (part: number): string => `${(100 * part) / Math.max(ticks, horizon)}%`;

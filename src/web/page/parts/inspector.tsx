@@ -2,13 +2,13 @@ import type { VNode } from "preact";
 import type { Standing, Villager } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
 import { link } from "../data/route.js";
-import { count, STATES, sentence } from "../words.js";
+import { count, STATES, sentence } from "../format.js";
+import { Verdict } from "./badges.js";
 import { PanelHead } from "./panel-head.js";
 import { RecallBox } from "./recall.js";
 import { RowStory } from "./story.js";
-import { Verdict } from "./verdict.js";
 
-/** Why is this one doing what it is doing? `live` says that there is a model to put questions to. */
+/** One character's state, plan and latest answer. `live` is false in a recording, where recall cannot be asked. */
 export function Inspector({ standing, tick, live }: { standing: Standing; tick: number; live: boolean }): VNode {
   const { id, name, state, words, plan } = standing;
   const { data: villager } = useFetched<Villager>(`villagers/${id}`, tick, 1500);

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Timeline } from "../../shapes.js";
 import { link } from "../data/route.js";
-import { count, duration, STATES } from "../words.js";
-import { Legend } from "./legend.js";
+import { count, duration, STATES } from "../format.js";
+import { Legend } from "./badges.js";
 
 const WORK = [
   { label: "load", tone: "load" },
@@ -20,7 +20,7 @@ interface Props {
   chosen: number | undefined;
 }
 
-/** A lane for each worker and each villager. One round is one staircase of asking, from top to bottom. */
+/** A lane for each worker and each villager. A round shows as a diagonal from the top lane to the bottom. */
 export function Lanes({ timeline: { from, to, workers, villagers }, ticks, chosen }: Props): VNode {
   const place = (span: { from: number; to: number }): { left: string; width: string } => {
     const [start, end] = [Math.max(from, span.from), Math.min(to, span.to)];
@@ -73,7 +73,7 @@ export function Lanes({ timeline: { from, to, workers, villagers }, ticks, chose
 }
 
 function Lane(props: { name: string; class: string; href?: string; children?: ComponentChildren }): VNode {
-  // The roster is the way to a villager by keyboard, so the lanes are no second set of stops.
+  // The roster already gives each villager a tab stop.
   return (
     <a class={`lane ${props.class}`} href={props.href} tabIndex={-1}>
       <span>{props.name}</span>

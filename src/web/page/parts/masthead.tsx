@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { link, VIEW_NAMES, type ViewName } from "../data/route.js";
-import { sentence } from "../words.js";
+import { sentence } from "../format.js";
 
 export function Masthead({ view, children }: { view: ViewName; children: ComponentChildren }): VNode {
   return (

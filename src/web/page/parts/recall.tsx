@@ -3,12 +3,12 @@ import { useState } from "preact/hooks";
 import type { Recalled } from "../../shapes.js";
 import { call, type Fetched } from "../data/api.js";
 import { link } from "../data/route.js";
-import { count, sentence } from "../words.js";
+import { count, sentence } from "../format.js";
 
 const TERMS = ["recency", "importance", "relevance"] as const;
 
 /** Ranked memories with the three terms of each score, and the grounding set. */
-export function Recollection({ recalled: { memories, grounding } }: { recalled: Recalled }): VNode {
+export function RecalledMemories({ recalled: { memories, grounding } }: { recalled: Recalled }): VNode {
   return (
     <>
       {memories.length === 0 ? (
@@ -86,7 +86,7 @@ export function RecallBox({ id, name }: { id: number; name: string }): VNode {
         </button>
       </form>
       {reply !== "waiting" && reply.error && <p class="reason">{sentence(reply.error)}</p>}
-      {reply !== "waiting" && reply.data && <Recollection recalled={reply.data} />}
+      {reply !== "waiting" && reply.data && <RecalledMemories recalled={reply.data} />}
     </section>
   );
 }

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Standing } from "../../shapes.js";
 import { link } from "../data/route.js";
-import { STATES } from "../words.js";
+import { STATES } from "../format.js";
 
 /** Everybody, with the one reason for what they are doing. */
 export function Roster({ standings }: { standings: Standing[] }): VNode {

@@ -2,9 +2,9 @@ import type { VNode } from "preact";
 import type { Standing, Story } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
 import { link } from "../data/route.js";
-import { count, counted, duration, STATES, sentence } from "../words.js";
-import { Recollection } from "./recall.js";
-import { Verdict } from "./verdict.js";
+import { count, counted, duration, STATES, sentence } from "../format.js";
+import { Verdict } from "./badges.js";
+import { RecalledMemories } from "./recall.js";
 
 interface Props {
   id: number;
@@ -14,7 +14,7 @@ interface Props {
   standings?: Standing[];
 }
 
-/** One row, from the verdict back to what came to mind. */
+/** One ledger row: its verdict, answer, recalled memories and prompt. */
 export function RowStory({ id, version, standings }: Props): VNode {
   const { data, error } = useFetched<Story>(`ledger/${id}`, version);
   if (!data) return <p class="quiet">{error && sentence(error)}</p>;
@@ -66,7 +66,7 @@ export function RowStory({ id, version, standings }: Props): VNode {
         <>
           <section>
             <h3>What came to mind</h3>
-            <Recollection recalled={asked} />
+            <RecalledMemories recalled={asked} />
           </section>
           <section>
             <h3>The exact prompt</h3>

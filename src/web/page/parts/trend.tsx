@@ -3,7 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 import type { Timeline } from "../../shapes.js";
-import { colour, onRestyle } from "../theme.js";
+import { colour, onResizeOrTheme } from "../theme.js";
 
 const HEIGHT = 160;
 
@@ -16,7 +16,7 @@ export function Trend({ rounds, horizon }: { rounds: Timeline["rounds"]; horizon
     const element = box.current as HTMLDivElement;
     const plot = new uPlot(options(element.clientWidth), [[], [], []], element);
     chart.current = plot;
-    const stop = onRestyle(element, () => plot.setSize({ width: element.clientWidth, height: HEIGHT }));
+    const stop = onResizeOrTheme(element, () => plot.setSize({ width: element.clientWidth, height: HEIGHT }));
     return () => {
       stop();
       plot.destroy();

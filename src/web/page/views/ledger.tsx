@@ -2,12 +2,12 @@ import type { VNode } from "preact";
 import { CHECKS, ROW_KINDS } from "../../../law/verdict.js";
 import type { LedgerPage, Refusals, Row } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
+import type { ViewProps } from "../data/route.js";
 import { link, type Query, search } from "../data/route.js";
+import { count, counted, sentence } from "../format.js";
+import { Verdict } from "../parts/badges.js";
 import { PanelHead } from "../parts/panel-head.js";
 import { RowStory } from "../parts/story.js";
-import { Verdict } from "../parts/verdict.js";
-import { count, counted, sentence } from "../words.js";
-import type { ViewProps } from "./view.js";
 
 export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNode {
   const { before, ...filter } = query;

@@ -2,15 +2,15 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Failures } from "../../shapes.js";
 import { call, useFetched } from "../data/api.js";
-import { count, counted, sentence } from "../words.js";
-import type { ViewProps } from "./view.js";
+import type { ViewProps } from "../data/route.js";
+import { count, counted, sentence } from "../format.js";
 
 const MOST_SHOWN = 100;
 
 export function QueueView({ hello, now }: ViewProps): VNode {
   const live = !hello.recording;
   const [note, setNote] = useState("");
-  // A retry is answered even while the world is paused, so any news at all is a reason to look.
+  // A retry is answered even while the world is paused, so the list is fetched on every event, not on every tick.
   const { data: failures, error } = useFetched<Failures>("failures", live && now, 1000);
   const retry = async (path: string): Promise<void> => {
     const { data, error } = await call<{ requests: number[] }>(path, {});

@@ -2,16 +2,16 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Now, Timeline } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
+import type { ViewProps } from "../data/route.js";
+import { count, duration } from "../format.js";
 import { VillageMap } from "../map/map.js";
+import { Legend } from "../parts/badges.js";
 import { Cost } from "../parts/cost.js";
 import { Inspector } from "../parts/inspector.js";
 import { Lanes } from "../parts/lanes.js";
-import { Legend } from "../parts/legend.js";
 import { Roster } from "../parts/roster.js";
 import { Trend } from "../parts/trend.js";
-import { THRIFT } from "../thrift.js";
-import { count, duration } from "../words.js";
-import type { ViewProps } from "./view.js";
+import { REFRESH_RATES } from "../refresh-rates.js";
 
 const WINDOWS = [150, 600, 1800, 6000];
 const TREND = [
@@ -32,15 +32,15 @@ export function VillageView({ hello, now, route }: ViewProps): VNode {
           <Roster standings={now.standings} />
         )}
       </aside>
-      <Past now={now} chosen={chosen?.id} />
+      <TimelineAndCost now={now} chosen={chosen?.id} />
     </div>
   );
 }
 
-function Past({ now: { tick, round, horizon }, chosen }: { now: Now; chosen: number | undefined }): VNode {
+function TimelineAndCost({ now: { tick, round, horizon }, chosen }: { now: Now; chosen: number | undefined }): VNode {
   const [ticks, setTicks] = useState(600);
-  const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, tick, THRIFT.timelineMs);
-  // Hundreds of spans, which need no look each time that a figure changes.
+  const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, tick, REFRESH_RATES.timelineMs);
+  // The lanes hold hundreds of elements, so they are not rendered again for each new status.
   const lanes = useMemo(
     () => timeline && <Lanes timeline={timeline} ticks={ticks} chosen={chosen} />,
     [timeline, ticks, chosen],

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { BlockList, createServer, isIP } from "node:net";
 import { Fault, Misuse, messageOf } from "../base/errors.js";
 
-const USUAL_HOST = "127.0.0.1";
-export const USUAL_PORT = 4180;
+const DEFAULT_HOST = "127.0.0.1";
+export const DEFAULT_PORT = 4180;
 const SHORTEST_TOKEN = 8;
 
 const LOOPBACK = new BlockList();
@@ -11,7 +11,7 @@ LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
 /** Where the page listens, and who may reach it. */
-export interface Listening {
+export interface ListenOptions {
   /** Default 4180, or a free one if that is taken. 0 is any free one. */
   port?: number;
   /** Default 127.0.0.1. Any address that is not loopback needs a `token`. */
@@ -23,7 +23,7 @@ export interface Listening {
 }
 
 /** Throws what `listen` would throw, before anything else has been opened. */
-export async function tryListening(options: Listening): Promise<void> {
+export async function checkCanListen(options: ListenOptions): Promise<void> {
   await listen(options, async (port, host) => {
     const probe = createServer((socket) => socket.destroy());
     await once(probe.listen(port, host), "listening");
@@ -31,9 +31,9 @@ export async function tryListening(options: Listening): Promise<void> {
   });
 }
 
-/** Binds by the rules above, and says in one line why it could not. */
+/** Binds as `ListenOptions` describes, or throws a one-line error with the fix. */
 export async function listen(
-  { port, host = USUAL_HOST, token }: Listening,
+  { port, host = DEFAULT_HOST, token }: ListenOptions,
   bind: (port: number, host: string) => Promise<unknown>,
 ): Promise<void> {
   if (!token && !isLoopback(host))
@@ -41,7 +41,7 @@ export async function listen(
   if (token && token.length < SHORTEST_TOKEN)
     throw new Misuse(`the page's token is too short. Set FIRSTLIGHT_TOKEN to at least ${SHORTEST_TOKEN} characters.`);
   try {
-    await bind(port ?? USUAL_PORT, host);
+    await bind(port ?? DEFAULT_PORT, host);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE")
       throw new Fault(`the page cannot listen on ${host}: ${messageOf(error)}. Give another --host or --port.`);
@@ -56,7 +56,7 @@ export function isWildcard(host: string | undefined): boolean {
 }
 
 /** What to type into a browser on this machine. */
-export function addressOf({ host = USUAL_HOST }: Listening, port: number): string {
+export function addressOf({ host = DEFAULT_HOST }: ListenOptions, port: number): string {
   return `http://${isWildcard(host) ? "localhost" : bracketed(host)}:${port}`;
 }
 

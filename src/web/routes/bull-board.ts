@@ -5,11 +5,11 @@ import type { JobQueue } from "../../jobs/queue.js";
 import type { Api } from "../server.js";
 
 const BASE = "/board";
-/** bull-board's page asks a font service for its type. It does well enough without. */
+/** bull-board's page links to a font service. The link is removed, since the page fetches nothing from outside. */
 const OUTSIDE_LINK = /<link href="https:[^>]*>/g;
 
 /** bull-board, on whichever back end the queue has. */
-export async function boardRoutes(api: Api, queue: JobQueue): Promise<void> {
+export async function bullBoardRoutes(api: Api, queue: JobQueue): Promise<void> {
   const serverAdapter = new FastifyAdapter().setBasePath(BASE);
   createBullBoard({
     queues: [new BullMQAdapter(queue)],

@@ -1,11 +1,11 @@
 import type { BodyId } from "../game/verbs.js";
 import type { Status } from "../run/status.js";
-import type { Line } from "./frames.js";
-import type { Timeline } from "./shapes.js";
+import type { Line, Timeline } from "./shapes.js";
 
 export const TICKS_KEPT = 6000;
 const TICKS_BETWEEN_ROUNDS = 10;
-const TICKS_IN_THE_AIR = 70;
+/** How long a speech bubble stays on the map. */
+const BUBBLE_TICKS = 70;
 
 type Lane = Timeline["villagers"][number];
 
@@ -16,31 +16,31 @@ export interface Mark {
   pace: number;
 }
 
-/** The last few minutes of what the store does not keep, so that a page which opens late has a past to show. */
-export interface Chronicle {
-  note(status: Status): void;
-  hear(line: Line): void;
-  /** In order of time. */
-  mark(mark: Mark): void;
+/** Recent states, rounds and lines. The store keeps none of these, and a page that opens late still has to show them. */
+export interface TimelineBuffer {
+  addStatus(status: Status): void;
+  addLine(line: Line): void;
+  /** Marks must be added in order of time. */
+  addMark(mark: Mark): void;
   /** The first tick that it knows of. */
   readonly since: number;
   lanesFrom(tick: number): Lane[];
   readonly rounds: Timeline["rounds"];
-  /** Each speaker's last line, while it is still in the air. */
+  /** Each speaker's last line, if its bubble is still up. */
   linesAt(tick: number): Line[];
   /** The tick, with its fraction, at a time on the wall clock. */
   tickAt(at: number): number;
 }
 
-export function startChronicle(opening: number, marks: Mark[] = []): Chronicle {
+export function createTimelineBuffer(firstTick: number, marks: Mark[] = []): TimelineBuffer {
   let lanes = new Map<BodyId, Lane>();
-  let last = opening;
+  let last = firstTick;
   const rounds: Timeline["rounds"] = [];
   const lines = new Map<BodyId, Line>();
-  const oldest = (): number => Math.max(opening, last - TICKS_KEPT);
+  const oldest = (): number => Math.max(firstTick, last - TICKS_KEPT);
 
   return {
-    note: ({ tick, standings, round }) => {
+    addStatus: ({ tick, standings, round }) => {
       if (tick === last) return;
       const from = last;
       last = tick;
@@ -49,18 +49,18 @@ export function startChronicle(opening: number, marks: Mark[] = []): Chronicle {
         const span = lane.spans.at(-1);
         if (span?.state === state) span.to = tick;
         else lane.spans.push({ from, to: tick, state });
-        forget(lane.spans, ({ to }) => to < oldest());
+        dropOldest(lane.spans, ({ to }) => to < oldest());
         return [id, lane];
       });
       lanes = new Map(extended);
       if (round && tick - (rounds.at(-1)?.tick ?? -Infinity) >= TICKS_BETWEEN_ROUNDS)
         rounds.push({ tick, round_ticks: Math.round(round.round_ticks) });
-      forget(rounds, (one) => one.tick < oldest());
+      dropOldest(rounds, (one) => one.tick < oldest());
     },
-    hear: (line) => lines.set(line.speaker, line),
-    mark: (mark) => {
+    addLine: (line) => lines.set(line.speaker, line),
+    addMark: (mark) => {
       if (mark.tick !== marks.at(-1)?.tick) marks.push(mark);
-      forget(marks, ({ tick }) => tick < oldest());
+      dropOldest(marks, ({ tick }) => tick < oldest());
     },
     get since() {
       return oldest();
@@ -68,18 +68,18 @@ export function startChronicle(opening: number, marks: Mark[] = []): Chronicle {
     lanesFrom: (tick) =>
       [...lanes.values()].map((lane) => ({ ...lane, spans: lane.spans.filter(({ to }) => to > tick) })),
     rounds,
-    linesAt: (tick) => [...lines.values()].filter((line) => tick - line.tick < TICKS_IN_THE_AIR),
+    linesAt: (tick) => [...lines.values()].filter((line) => tick - line.tick < BUBBLE_TICKS),
     tickAt: (at) => {
       const index = marks.findLastIndex((mark) => mark.at <= at);
       const [before, after] = [marks[index], marks[index + 1]];
       const from = (mark: Mark): number => mark.tick + ((at - mark.at) * mark.pace) / 1000;
-      // Counting back from the next mark, and no further than the last, steps over a pause.
+      // The world may have paused between two marks. Counting back from the later one keeps the pause out of the ticks.
       if (after) return Math.max(before?.tick ?? -Infinity, from(after));
-      return before ? from(before) : opening;
+      return before ? from(before) : firstTick;
     },
   };
 }
 
-function forget<Item>(items: Item[], old: (item: Item) => boolean): void {
+function dropOldest<Item>(items: Item[], old: (item: Item) => boolean): void {
   while (items[0] && old(items[0])) items.shift();
 }

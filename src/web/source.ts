@@ -1,20 +1,21 @@
 import type { BodyId } from "../game/verbs.js";
 import type { JobQueue } from "../jobs/queue.js";
-import type { Scene, Terrain } from "../sim/scene.js";
 import type { Sql } from "../store/sql.js";
-import type { Chronicle } from "./chronicle.js";
-import type { Hello } from "./frames.js";
-import type { Controls, Now, Recalled } from "./shapes.js";
+import type { Controls, Hello, Now, Recalled } from "./shapes.js";
+import type { TimelineBuffer } from "./timeline-buffer.js";
 
+/** What the page's map draws. The server sends both on as JSON, and reads only the tick. */
 export interface WorldMap {
-  terrain(): Terrain;
-  scene(): Scene;
+  /** What never changes. It is sent once for each connection. */
+  terrain(): object;
+  /** What moves. It is sent five times a second. */
+  scene(): { tick: number };
 }
 
 /** What the page shows: a world that is running, or a recording of one. */
-export interface Subject {
+export interface PageSource {
   readonly sql: Sql;
-  readonly chronicle: Chronicle;
+  readonly timeline: TimelineBuffer;
   readonly map: WorldMap | undefined;
   readonly recording: Hello["recording"];
   /** Only a running world has these. */

@@ -3,15 +3,15 @@ import type { ProposalRow } from "../store/tables/proposal.js";
 const REFUSALS_IN_A_ROW = 8;
 const FAILURES_IN_A_ROW = 2;
 
-/** Notices a model that can be reached and is still of no use. */
-export interface BadRun {
+/** Counts failed requests and refused plans in a row, to catch a model that can be reached but gives nothing usable. */
+export interface Streaks {
   row(row: ProposalRow): void;
   failed(request: number, message: string): void;
-  /** The cause and the fix, while it lasts. */
+  /** The cause and the fix, while a streak lasts. */
   trouble(): string | undefined;
 }
 
-export function watchForBadRun(): BadRun {
+export function watchStreaks(): Streaks {
   let refused = { times: 0, why: "" };
   let failed = { times: 0, why: "" };
   return {
@@ -25,7 +25,7 @@ export function watchForBadRun(): BadRun {
     },
     trouble: () => {
       if (failed.times >= FAILURES_IN_A_ROW)
-        return `the last ${failed.times} requests all failed (${failed.why}). Mend that, then retry them from the queue.`;
+        return `the last ${failed.times} requests all failed (${failed.why}). Fix that, then retry them from the queue.`;
       if (refused.times >= REFUSALS_IN_A_ROW)
         return `the last ${refused.times} plans were all refused (${refused.why}). Read them in the ledger, then try another --model or --profile.`;
       return undefined;
