@@ -60,6 +60,11 @@ describe("the package", { timeout: 300_000 }, () => {
     expect(JSON.parse(await succeed("npx --offline firstlight report --json", clone))).toMatchObject({ tick });
   });
 
+  it("locks no package that would warn of this Node on a first install", async () => {
+    const { code, err } = await shell("npm ci --dry-run --ignore-scripts", inFolder(clone));
+    expect({ code, err }).toEqual({ code: 0, err: "" });
+  });
+
   it("runs from a tarball, with its files, its types and hints that work", async () => {
     const project = folderWith({ "package.json": { type: "module" } });
     await succeed(`npm pack --pack-destination "${project}"`, clone);
