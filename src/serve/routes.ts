@@ -21,6 +21,7 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
       "/api/game",
       {
         schema: {
+          operationId: "getGame",
           summary: "Where the game stands: its tick, state, characters and orders",
           response: { 200: resumed },
         },
@@ -36,6 +37,7 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
       {
         bodyLimit: LARGEST_CALL,
         schema: {
+          operationId: "crossBoundary",
           summary: "Cross one boundary, and take back the orders for the coming tick",
           body,
           response: { 200: reply, 400: trouble, 409: trouble, 503: trouble },

@@ -14,13 +14,15 @@ export function requestGuards(options: ListenOptions): Guard[] {
 }
 
 /** Stops DNS rebinding: a site that points its own name at this machine. Ports are not compared, as containers map them. */
-function checkHost({ host = "localhost", allowedHosts = [] }: ListenOptions): Guard {
+function checkHost({ host = "localhost", allowedHosts = [], token }: ListenOptions): Guard {
   const interfaces = isWildcard(host) ? Object.values(networkInterfaces()).flatMap((each) => each ?? []) : [];
   const machine = [...(isWildcard(host) ? [hostname()] : []), ...interfaces.map(({ address }) => address)];
   const ours = new Set(["localhost", "127.0.0.1", "::1", host, ...machine, ...allowedHosts].map(hostnameOf));
   return async (request, reply) => {
     const name = hostnameOf(request.host);
     if (name && ours.has(name)) return;
+    // Probes and scrapers use names of their own, such as a compose service's. No other site has the token.
+    if (request.routeOptions.url === "/healthz" || (token && hasBearer(request, token))) return;
     return reply.code(403).send({ error: `this page does not go by "${name}". Allow that name with --allow-host.` });
   };
 }
@@ -43,12 +45,15 @@ function checkToken(token: string): Guard {
     if (request.routeOptions.url === "/healthz") return;
     if (request.method === "GET" && same((request.query as { token?: unknown }).token, token))
       return reply.setCookie(COOKIE, cookie, { httpOnly: true, sameSite: "lax", path: "/" }).redirect("./");
-    if (same(request.headers.authorization?.replace(/^bearer +/i, ""), token) || same(request.cookies[COOKIE], cookie))
-      return;
+    if (hasBearer(request, token) || same(request.cookies[COOKIE], cookie)) return;
     return reply.code(401).header("www-authenticate", "Bearer").send({
       error: "this page needs its FIRSTLIGHT_TOKEN. Open /?token=TOKEN once, or send Authorization: Bearer TOKEN.",
     });
   };
+}
+
+function hasBearer({ headers }: FastifyRequest, token: string): boolean {
+  return same(headers.authorization?.replace(/^bearer +/i, ""), token);
 }
 
 /** The name alone, from a host with or without a scheme and a port. */

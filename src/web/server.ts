@@ -17,6 +17,7 @@ import { RELEASE } from "../base/package.js";
 import { isOutage } from "../store/sql.js";
 import { requestGuards } from "./guards.js";
 import { addressOf, type ListenOptions, listen } from "./listen.js";
+import { errorReply, textReply } from "./shapes.js";
 
 /** Fastify, with zod for route schemas. A route that throws `Misuse` answers 400, and one that throws `Fault` 409. */
 export type Api = FastifyInstance<
@@ -79,7 +80,14 @@ export function openServer(options: ListenOptions, routes: readonly Routes[]): P
         components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
         security: options.token ? [{ token: [] }] : [],
       },
-      transform: jsonSchemaTransform,
+      transform: ({ schema, ...route }) => {
+        const response = {
+          ...((schema?.response as object) ?? { 200: textReply }),
+          "4XX": errorReply,
+          "5XX": errorReply,
+        };
+        return jsonSchemaTransform({ ...route, schema: { ...schema, response } });
+      },
     });
     api.get("/openapi.json", { schema: { hide: true } }, () => api.swagger());
     for (const add of routes) await api.register(async (scope) => add(scope.withTypeProvider<ZodTypeProvider>()));

@@ -16,6 +16,9 @@ const text = z
   .max(2000)
   .regex(/^[^\0]*$/, "must not hold NUL");
 
+export const errorReply = z.object({ error: z.string() }).describe("What went wrong, and how to fix it");
+export const textReply = z.string().describe("Text, in the format that the route's summary names");
+
 export const idInPath = z.object({ id: z.coerce.number().int().min(0) });
 
 export const standing = named.extend({

@@ -107,6 +107,17 @@ describe("a running world", () => {
     expect(await read("/board")).toMatch(/^(?![\s\S]*https:)[\s\S]*<title>Firstlight/);
   });
 
+  it("gives each route an operationId of its own, and describes its replies and its errors", async () => {
+    type Paths = Record<string, Record<string, { operationId?: string; responses: object }>>;
+    const { paths } = (await (await fetch(`${run.address}/openapi.json`)).json()) as { paths: Paths };
+    const operations = Object.values(paths).flatMap(Object.values);
+    expect(new Set(operations.flatMap(({ operationId }) => operationId ?? [])).size).toBe(operations.length);
+    for (const { responses } of operations) {
+      expect(Object.keys(responses)).toEqual([expect.stringMatching(/^20\d$/), "4XX", "5XX"]);
+      expect(responses["4XX"].content["application/json"].schema.required).toEqual(["error"]);
+    }
+  });
+
   it("asks the model nothing while paused, and steps one tick", async () => {
     const { tick } = shapes.now.parse(await run.api("controls", { paused: true }));
     await nap(1500);

@@ -45,6 +45,14 @@ describe("the Host of a request", () => {
       expect(await status("/read", { host })).toBe(403);
   });
 
+  it("may be any name for a health check, or for a scraper that has the token", async () => {
+    await serve({ token: TOKEN });
+    const host = "firstlight:4180";
+    expect(await status("/healthz", { host })).toBe(200);
+    expect(await status("/read", { host, authorization: `Bearer ${TOKEN}` })).toBe(200);
+    expect(await status("/read", { host, authorization: "Bearer wrong" })).toBe(403);
+  });
+
   it("may be a name that was allowed", async () => {
     await serve({ allowedHosts: ["Village.example:8443"] });
     expect(await status("/read", { host: "village.example" })).toBe(200);

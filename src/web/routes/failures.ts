@@ -11,18 +11,28 @@ export function failureRoutes(api: Api, open: () => Promise<PageSource>): void {
 
   api.get(
     "/api/failures",
-    { schema: { summary: "Requests whose calls all failed, newest first", response: { 200: shapes.failures } } },
+    {
+      schema: {
+        operationId: "listFailures",
+        summary: "Requests whose calls all failed, newest first",
+        response: { 200: shapes.failures },
+      },
+    },
     async () => latestFailures((await open()).sql),
   );
 
-  api.post("/api/failures/retry", { schema: { summary: "Send them all again", response } }, async (_, reply) => {
-    const source = await open();
-    return reply.code(202).send(await retry(source, await latestFailures(source.sql)));
-  });
+  api.post(
+    "/api/failures/retry",
+    { schema: { operationId: "retryAll", summary: "Send them all again", response } },
+    async (_, reply) => {
+      const source = await open();
+      return reply.code(202).send(await retry(source, await latestFailures(source.sql)));
+    },
+  );
 
   api.post(
     "/api/failures/:id/retry",
-    { schema: { summary: "Send one again", params: shapes.idInPath, response } },
+    { schema: { operationId: "retryOne", summary: "Send one again", params: shapes.idInPath, response } },
     async ({ params: { id } }, reply) => {
       const source = await open();
       const [failed = notFound(`failed request ${id}`)] = await failedRequests(source.sql, [id]);

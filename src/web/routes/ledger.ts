@@ -38,6 +38,7 @@ export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
     "/api/ledger",
     {
       schema: {
+        operationId: "listRows",
         summary: "A page of the ledger, newest first",
         querystring: paged,
         response: { 200: shapes.ledgerPage },
@@ -54,6 +55,7 @@ export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
     "/api/ledger/:id",
     {
       schema: {
+        operationId: "getRow",
         summary: "A row, with its prompt and recall",
         params: shapes.idInPath,
         response: { 200: shapes.story },
@@ -67,7 +69,13 @@ export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
 
   api.get(
     "/api/ledger/export",
-    { schema: { summary: "Every row that passes the filter, oldest first", querystring: exported } },
+    {
+      schema: {
+        operationId: "exportRows",
+        summary: "Every row that passes the filter, oldest first, as CSV or JSON Lines",
+        querystring: exported,
+      },
+    },
     async ({ query: { format, ...filter } }, reply) => {
       const { sql } = await open();
       const { type, head, text } = FORMATS[format];
@@ -81,15 +89,19 @@ export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
   );
 
   const summary = `Refusals by check and by reason, in the newest ${ROWS_COUNTED} rows`;
-  api.get("/api/refusals", { schema: { summary, response: { 200: shapes.refusals } } }, async () => {
-    const counts = await countVerdicts((await open()).sql);
-    const sum = (some: VerdictCount[]): number => total(some.map(({ rows }) => rows));
-    return {
-      rows: sum(counts),
-      checks: CHECKS.map((check) => ({ check, rows: sum(counts.filter(({ failed }) => failed === check)) })),
-      reasons: counts
-        .flatMap(({ failed, reason, rows }) => (failed ? { check: failed, reason: reason ?? "", rows } : []))
-        .slice(0, MOST_REASONS),
-    };
-  });
+  api.get(
+    "/api/refusals",
+    { schema: { operationId: "countRefusals", summary, response: { 200: shapes.refusals } } },
+    async () => {
+      const counts = await countVerdicts((await open()).sql);
+      const sum = (some: VerdictCount[]): number => total(some.map(({ rows }) => rows));
+      return {
+        rows: sum(counts),
+        checks: CHECKS.map((check) => ({ check, rows: sum(counts.filter(({ failed }) => failed === check)) })),
+        reasons: counts
+          .flatMap(({ failed, reason, rows }) => (failed ? { check: failed, reason: reason ?? "", rows } : []))
+          .slice(0, MOST_REASONS),
+      };
+    },
+  );
 }

@@ -11,6 +11,7 @@ export function metricRoutes(api: Api, source: PageSource): void {
     "/healthz",
     {
       schema: {
+        operationId: "getHealth",
         summary: "Answers while the run lives, with or without a model",
         security: [],
         response: { 200: health },
@@ -19,11 +20,15 @@ export function metricRoutes(api: Api, source: PageSource): void {
     () => ({ tick: source.now().tick }),
   );
 
-  api.get("/metrics", { schema: { summary: "This run's figures, for Prometheus" } }, (_, reply) => {
-    const registry = registryOf(source.now());
-    reply.type(registry.contentType);
-    return registry.metrics();
-  });
+  api.get(
+    "/metrics",
+    { schema: { operationId: "getMetrics", summary: "This run's figures, for Prometheus" } },
+    (_, reply) => {
+      const registry = registryOf(source.now());
+      reply.type(registry.contentType);
+      return registry.metrics();
+    },
+  );
 }
 
 /** The planner does the counting, so each scrape fills a new registry. */

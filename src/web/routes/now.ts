@@ -29,14 +29,16 @@ export function nowRoutes(api: Api, open: () => Promise<PageSource>, day: boolea
     clients.close();
   });
 
-  api.get("/api/now", { schema: { summary: "How the run stands", response: { 200: shapes.now } } }, async () =>
-    (await open()).now(),
+  api.get(
+    "/api/now",
+    { schema: { operationId: "getNow", summary: "How the run stands", response: { 200: shapes.now } } },
+    async () => (await open()).now(),
   );
 
   const description = "`hello` once, then `now` (as /api/now) and `scene` (the map) whenever they have changed.";
   api.get(
     "/api/events",
-    { exposeHeadRoute: false, schema: { summary: "Server-sent events", description } },
+    { exposeHeadRoute: false, schema: { operationId: "streamEvents", summary: "Server-sent events", description } },
     async (_, reply) => {
       const source = await open();
       const { raw } = reply.hijack();
@@ -55,7 +57,14 @@ export function nowRoutes(api: Api, open: () => Promise<PageSource>, day: boolea
 
   api.post(
     "/api/controls",
-    { schema: { summary: "Pause, step, pace or seek", body: shapes.controls, response: { 200: shapes.now } } },
+    {
+      schema: {
+        operationId: "setControls",
+        summary: "Pause, step, pace or seek",
+        body: shapes.controls,
+        response: { 200: shapes.now },
+      },
+    },
     async ({ body }) => {
       const source = await open();
       await source.control(body);

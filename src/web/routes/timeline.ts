@@ -12,7 +12,7 @@ export function timelineRoutes(api: Api, open: () => Promise<PageSource>): void 
   const summary = "What each villager and worker did in the last so many ticks";
   api.get(
     "/api/timeline",
-    { schema: { summary, querystring, response: { 200: shapes.timeline } } },
+    { schema: { operationId: "getTimeline", summary, querystring, response: { 200: shapes.timeline } } },
     async ({ query }) => {
       const source = await open();
       const { timeline } = source;

@@ -12,7 +12,14 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
 
   api.get(
     "/api/villagers/:id",
-    { schema: { summary: "A villager's latest rows, talk and thoughts", params, response: { 200: shapes.villager } } },
+    {
+      schema: {
+        operationId: "getVillager",
+        summary: "A villager's latest rows, talk and thoughts",
+        params,
+        response: { 200: shapes.villager },
+      },
+    },
     async ({ params: { id } }) => {
       const source = await open();
       const { sql } = source;
@@ -40,7 +47,7 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
   const summary = "Rank a villager's memories against a question";
   api.post(
     "/api/villagers/:id/recall",
-    { schema: { summary, params, body: shapes.question, response: { 200: shapes.recalled } } },
+    { schema: { operationId: "recall", summary, params, body: shapes.question, response: { 200: shapes.recalled } } },
     async ({ params: { id }, body }) => {
       const { live } = await open();
       if (!live) throw new Fault("a recording has no model to put a question to.");
