@@ -2,7 +2,7 @@ import { closingAfter } from "../src/base/closer.js";
 import { villageGame } from "../src/cli/village.js";
 import { openPlanner } from "../src/index.js";
 import { STRETCH_TICKS } from "../src/measure/tally.js";
-import { analyzeGrown } from "../src/store/embedded/upkeep.js";
+import { analyzeGrown } from "../src/store/embedded/maintenance.js";
 import { openStore } from "../src/store/store.js";
 import { COLUMNS } from "../src/store/tables/proposal.js";
 import { startStandIn } from "../test/support/stand-in.js";

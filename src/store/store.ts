@@ -3,9 +3,9 @@ import type pg from "pg";
 import { openCloser } from "../base/closer.js";
 import { Fault, messageOf } from "../base/errors.js";
 import { databaseIn, openEmbedded, type Purpose } from "./embedded/host.js";
-import { keepUp } from "./embedded/upkeep.js";
+import { startMaintenance } from "./embedded/maintenance.js";
 import { migrate } from "./migrate.js";
-import { openPool } from "./pool.js";
+import { connectionAdvice, openPool } from "./pool.js";
 import { inTransaction, type Sql, sqlOn } from "./sql.js";
 import { dismissWorkers } from "./tables/worker.js";
 
@@ -39,19 +39,19 @@ export async function openStore({ data, databaseUrl, redisUrl }: Place, purpose:
   const where = databaseUrl ? `Postgres at ${new URL(databaseUrl).host}` : data;
   if (!databaseUrl && purpose === "visit" && !existsSync(databaseIn(data))) throw noWorld(where);
   const embedded = databaseUrl ? undefined : await openEmbedded(data, purpose);
-  const { pool, end } = openPool(embedded?.door ?? (databaseUrl as string));
-  const blame = embedded?.blame ?? ((error: unknown): Promise<never> => Promise.reject(error));
+  const { pool, end } = openPool(embedded?.address ?? (databaseUrl as string));
+  const rethrow = embedded?.rethrow ?? ((error: unknown): Promise<never> => Promise.reject(error));
   const onPool = sqlOn(pool);
-  const sql: Sql = <Row>(text: string, values?: readonly unknown[]) => onPool<Row>(text, values).catch(blame);
-  const stopUpkeep = embedded?.owned ? keepUp(sql) : undefined;
+  const sql: Sql = <Row>(text: string, values?: readonly unknown[]) => onPool<Row>(text, values).catch(rethrow);
+  const stopMaintenance = embedded?.owned ? startMaintenance(sql) : undefined;
 
   const closer = openCloser();
   if (embedded) closer.adopt(embedded);
   closer.defer(end);
-  closer.defer(() => stopUpkeep?.());
+  closer.defer(() => stopMaintenance?.());
   const store: Store = {
     sql,
-    transaction: (work) => inTransaction(pool, work).catch(blame),
+    transaction: (work) => inTransaction(pool, work).catch(rethrow),
     pool,
     where,
     embedded: embedded !== undefined,
@@ -75,5 +75,5 @@ function explain(error: unknown): string {
   const cause = messageOf(error);
   if (cause.includes('extension "vector"'))
     return `${cause}. Install pgvector there, and run CREATE EXTENSION vector as a superuser.`;
-  return `${cause}. Check that it is up and that DATABASE_URL is right, or unset that to use the embedded store.`;
+  return `${cause}. ${connectionAdvice(error)}`;
 }

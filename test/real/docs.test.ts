@@ -89,7 +89,11 @@ describe("the manual", () => {
       cwd,
       input: "SELECT name FROM villager WHERE id = 1;\n\\d proposal\n",
     });
-    expect(ended).toMatchObject({ code: 0, err: "", out: expect.stringMatching(/Halla.*prompt_sha256/s) });
+    expect(ended).toMatchObject({
+      code: 0,
+      err: expect.stringMatching(/^NOTICE: .*read-only copy.*\n$/),
+      out: expect.stringMatching(/Halla.*prompt_sha256/s),
+    });
   });
 
   const programs = SAMPLES.filter(({ language, code }) => language === "ts" && code.includes('from "firstlight"'));

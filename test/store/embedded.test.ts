@@ -7,7 +7,9 @@ import pg from "pg";
 import { expect, it, vi } from "vitest";
 import { openDurably } from "../../src/store/embedded/durable.js";
 import { databaseIn } from "../../src/store/embedded/host.js";
-import { switchboard } from "../../src/store/embedded/switchboard.js";
+import { openReaders } from "../../src/store/embedded/readers.js";
+import { shareSession } from "../../src/store/embedded/shared-session.js";
+import { createSocketServer } from "../../src/store/embedded/socket-server.js";
 import { openPool } from "../../src/store/pool.js";
 import { openSite } from "../support/site.js";
 
@@ -46,11 +48,11 @@ it("has one owner, through whom visitors reach it, each with transactions of its
   await written;
   expect(await visitor.sql("SELECT tick FROM checkpoint")).toEqual([{ tick: 2 }]);
 
-  const doorFile = join(site.data, "door.json");
-  if (process.platform !== "win32") expect(statSync(doorFile).mode & 0o077).toBe(0);
-  const { port } = JSON.parse(readFileSync(doorFile, "utf8"));
+  const addressFile = join(site.data, "door.json");
+  if (process.platform !== "win32") expect(statSync(addressFile).mode & 0o077).toBe(0);
+  const { port } = JSON.parse(readFileSync(addressFile, "utf8"));
   const stranger = new pg.Client({ host: "127.0.0.1", port, user: "postgres", password: "a guess", ssl: false });
-  await expect(stranger.connect()).rejects.toThrow("Connection terminated");
+  await expect(stranger.connect()).rejects.toThrow("wrong password");
 
   await owner.close();
   await expect(visitor.sql("SELECT 1")).rejects.toThrow(`the command that had ${site.data} open has stopped`);
@@ -67,7 +69,8 @@ it("closes, though a connection was never given back", async () => {
 it("keeps nothing of the replies that it has sent", async () => {
   const site = await openSite("embedded");
   const db = site.closer.adopt(await openDurably(databaseIn(site.data), () => {}));
-  const server = switchboard(db, "secret").listen(0, "127.0.0.1");
+  const sessions = { shared: shareSession(db), readers: await openReaders(databaseIn(site.data)) };
+  const server = createSocketServer("secret", sessions).listen(0, "127.0.0.1");
   await once(server, "listening");
   const { pool, end } = openPool({ port: server.address().port, password: "secret" });
   site.closer.defer(() => end().then(() => server.close()));

@@ -1,5 +1,6 @@
-import { existsSync, fsyncSync } from "node:fs";
-import { open, readdir, rename, rm } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { closeSync, existsSync, fsyncSync, openSync, readdirSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
@@ -12,7 +13,7 @@ const DISK_FAILURE =
 /** The part of Emscripten's file system that we patch. A test counts the calls, because it is not a public API. */
 interface Emscripten {
   NODEFS: {
-    stream_ops: { fsync?: (stream: { nfd: number }) => number };
+    stream_ops: { fsync?: (stream: { nfd: number; isWrite: boolean }) => number };
     tryFSOperation(operation: () => number): number;
   };
 }
@@ -21,19 +22,19 @@ interface Emscripten {
 class SyncingFS extends NodeFS {
   override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
     const { emscriptenOpts } = await super.init(...args);
-    const sync = (module: unknown): void => {
+    const patch = (module: unknown): void => {
       const { NODEFS } = module as Emscripten;
-      NODEFS.stream_ops.fsync = ({ nfd }) =>
+      NODEFS.stream_ops.fsync = ({ nfd, isWrite }) =>
         NODEFS.tryFSOperation(() => {
-          fsyncSync(nfd);
+          sync(nfd, isWrite);
           return 0;
         });
     };
-    return { emscriptenOpts: { ...emscriptenOpts, preRun: [...(emscriptenOpts.preRun ?? []), sync] } };
+    return { emscriptenOpts: { ...emscriptenOpts, preRun: [...(emscriptenOpts.preRun ?? []), patch] } };
   }
 }
 
-/** Opens the database so that a commit reaches the disk. It takes the patch above and both changes to the start. */
+/** Opens the database so that a commit reaches the disk. That needs all three: `SyncingFS`, no `-F`, and fsync for the log. */
 export async function openDurably(directory: string, onFailure: (cause: string) => void): Promise<PGlite> {
   const onStderr = (line: string): boolean => {
     const cause = DISK_FAILURE.exec(line)?.[1];
@@ -51,21 +52,42 @@ export async function openDurably(directory: string, onFailure: (cause: string) 
   return db;
 }
 
-/** A kill during creation leaves a directory that never opens, so it gets its name only once it is whole. */
+/** A kill during creation leaves a directory that never opens, so it is made under another name and then renamed. */
 async function create(directory: string, onStderr: (line: string) => boolean): Promise<void> {
   const draft = `${directory}.new`;
   await rm(draft, { recursive: true, force: true });
   await (await PGlite.create(draft, { onStderr })).close();
-  for (const entry of await readdir(draft, { recursive: true, withFileTypes: true }))
-    await sync(join(entry.parentPath, entry.name), entry.isFile());
-  await sync(draft, false);
+  syncTree(draft);
   await rename(draft, directory);
-  await sync(dirname(directory), false);
+  syncPath(dirname(directory), "r");
 }
 
-async function sync(path: string, isFile: boolean): Promise<void> {
-  // Windows cannot sync a folder.
-  if (!isFile && process.platform === "win32") return;
-  const file = await open(path, isFile ? "r+" : "r");
-  await file.sync().finally(() => file.close());
+/** Gets a folder and all that is in it onto the disk. */
+export function syncTree(folder: string): void {
+  if (process.platform === "darwin") {
+    // On macOS each fsync of Node's flushes the whole drive. So every file is written out first, and flushed once.
+    execFileSync("/bin/sync");
+  } else {
+    for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true }))
+      syncPath(join(entry.parentPath, entry.name), entry.isFile() ? "r+" : "r");
+  }
+  syncPath(folder, "r");
+}
+
+function syncPath(path: string, flags: "r" | "r+"): void {
+  const descriptor = openSync(path, flags);
+  try {
+    sync(descriptor, flags === "r+");
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Windows answers EPERM for a folder, or a file that is open only for reading. Postgres would take that for a bad disk. */
+function sync(descriptor: number, writable: boolean): void {
+  try {
+    fsyncSync(descriptor);
+  } catch (error) {
+    if (writable || (error as NodeJS.ErrnoException).code !== "EPERM") throw error;
+  }
 }

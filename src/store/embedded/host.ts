@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -9,32 +9,35 @@ import { Worker } from "node:worker_threads";
 import { Fault, messageOf } from "../../base/errors.js";
 import { within } from "../../base/wait.js";
 import { isOutage } from "../sql.js";
-import type { ThreadNews, ThreadOrders } from "./thread.js";
+import { type FolderLock, openLock } from "./lock.js";
+import type { ThreadData, ThreadMessage } from "./thread.js";
+import { POSTGRES_MAJOR } from "./wire.js";
 
 const require = createRequire(import.meta.url);
-const { tryLock } = require("fs-native-extensions") as { tryLock(descriptor: number): boolean };
 
-const PATIENCE_MS = 60_000;
-const LAST_WORDS_MS = 2000;
-/** A run stops promptly. A command that happened to open the store first waits for the others. */
+const LOCK_WAIT_MS = 60_000;
+const EXIT_WAIT_MS = 2000;
+/** How long the owner waits, when it closes, for other commands that are using the store through it. */
 const GRACE_MS = { run: 200, visit: 600_000 };
 
+/** A `run` must own the store. A `visit` is any other command, which goes through the owner if there is one. */
 export type Purpose = keyof typeof GRACE_MS;
 
-/** How to reach the process that owns the directory. Only the user can read the file that holds this. */
-interface Door {
+/** How to reach the process that owns the directory. It is kept in door.json, which only the user can read. */
+interface Address {
   port: number;
   password: string;
   purpose: Purpose;
 }
 
 export interface Embedded {
-  door: Door;
+  address: Address;
   /** Aborted if the database dies under us. */
   lost: AbortSignal;
+  /** Whether the database runs in this process. */
   owned: boolean;
-  /** Throws what lies behind a statement's error. An embedded store that is away never comes back. */
-  blame(error: unknown): Promise<never>;
+  /** Rethrows a statement's error. A lost connection is final here, so that becomes a `Fault` with its cause. */
+  rethrow(error: unknown): Promise<never>;
   close(): Promise<void>;
 }
 
@@ -44,56 +47,47 @@ export function databaseIn(data: string): string {
 
 /** Opens the database in this directory, or reaches it through the one process that has it open. */
 export async function openEmbedded(data: string, purpose: Purpose): Promise<Embedded> {
-  const doorFile = join(data, "door.json");
-  const lock = openLock(data);
+  const addressFile = join(data, "door.json");
+  const lock = await openLock(data);
   try {
-    for (const deadline = Date.now() + PATIENCE_MS; !tryLock(lock); await sleep(100)) {
-      const door = await answeringDoor(doorFile);
-      if (door && purpose === "visit") {
-        const blame = async (error: unknown): Promise<never> => {
+    for (const deadline = Date.now() + LOCK_WAIT_MS; !lock.take(); await sleep(100)) {
+      const address = await reachOwner(addressFile);
+      if (address && purpose === "visit") {
+        const rethrow = async (error: unknown): Promise<never> => {
           throw isOutage(error)
             ? new Fault(`the command that had ${data} open has stopped. Run this one again.`)
             : error;
         };
-        return { door, lost: new AbortController().signal, owned: false, blame, close: async () => closeSync(lock) };
+        return { address, lost: new AbortController().signal, owned: false, rethrow, close: async () => lock.close() };
       }
-      if (door?.purpose === "run")
+      if (address?.purpose === "run")
         throw new Fault(`the world in ${data} is already running. Stop that run, or pass another --data.`);
       if (Date.now() > deadline)
         throw new Fault(`another command has had ${data} open for a minute. Let it finish first.`);
     }
-    return await own(data, doorFile, purpose, lock);
+    return await startOwning(data, addressFile, purpose, lock);
   } catch (error) {
-    closeSync(lock);
+    lock.close();
     throw error;
   }
 }
 
-/** The system frees a lock on this file when its process dies, however it dies. */
-function openLock(data: string): number {
+async function reachOwner(file: string): Promise<Address | undefined> {
   try {
-    mkdirSync(data, { recursive: true, mode: 0o700 });
-    return openSync(join(data, "lock"), "a");
-  } catch (error) {
-    throw new Fault(`cannot keep a world in ${data}: ${messageOf(error)}. Pass --data a folder that you can write to.`);
-  }
-}
-
-async function answeringDoor(file: string): Promise<Door | undefined> {
-  try {
-    const door: Door = JSON.parse(readFileSync(file, "utf8"));
-    const socket = connect(door.port, "127.0.0.1");
+    const address: Address = JSON.parse(readFileSync(file, "utf8"));
+    const socket = connect(address.port, "127.0.0.1");
     await once(socket, "connect").finally(() => socket.destroy());
-    return door;
+    return address;
   } catch {
     // The owner is still starting, or already stopping.
     return undefined;
   }
 }
 
-async function own(data: string, doorFile: string, purpose: Purpose, lock: number): Promise<Embedded> {
-  rmSync(doorFile, { force: true });
-  const workerData: ThreadOrders = { directory: databaseIn(data), password: randomBytes(24).toString("hex") };
+async function startOwning(data: string, addressFile: string, purpose: Purpose, lock: FolderLock): Promise<Embedded> {
+  checkPostgresVersion(data);
+  rmSync(addressFile, { force: true });
+  const workerData: ThreadData = { directory: databaseIn(data), password: randomBytes(24).toString("hex") };
   const thread = new Worker(require.resolve("#embedded-thread"), { workerData });
   const exited = new Promise((resolve) => thread.once("exit", resolve));
   const loss = new AbortController();
@@ -102,41 +96,51 @@ async function own(data: string, doorFile: string, purpose: Purpose, lock: numbe
       loss.abort(failure(data, cause));
       reject(loss.signal.reason);
     };
-    thread.on("message", (news: ThreadNews) => ("port" in news ? resolve(news.port) : die(news.failure)));
+    thread.on("message", (sent: ThreadMessage) => ("port" in sent ? resolve(sent.port) : die(sent.failure)));
     thread.on("error", (error) => die(messageOf(error)));
   });
-  const door = { port, password: workerData.password, purpose };
+  const address = { port, password: workerData.password, purpose };
   const close = async (): Promise<void> => {
     thread.postMessage(GRACE_MS[purpose]);
     await exited;
     loss.signal.throwIfAborted();
   };
   try {
-    writeFileSync(`${doorFile}.new`, JSON.stringify(door), { mode: 0o600 });
-    renameSync(`${doorFile}.new`, doorFile);
+    writeFileSync(`${addressFile}.new`, JSON.stringify(address), { mode: 0o600 });
+    renameSync(`${addressFile}.new`, addressFile);
   } catch (error) {
     await close();
     throw failure(data, messageOf(error));
   }
   return {
-    door,
+    address,
     lost: loss.signal,
     owned: true,
-    blame: async (error) => {
+    rethrow: async (error) => {
       if (!isOutage(error)) throw error;
-      // The thread's last words, which name the cause, come a moment after its connections drop.
-      await within(LAST_WORDS_MS, exited);
+      // The thread's message with the cause arrives a moment after its connections drop.
+      await within(EXIT_WAIT_MS, exited);
       loss.abort(failure(data, messageOf(error)));
       throw loss.signal.reason;
     },
     close: async () => {
       try {
-        rmSync(doorFile, { force: true });
+        rmSync(addressFile, { force: true });
       } finally {
-        await close().finally(() => closeSync(lock));
+        await close().finally(() => lock.close());
       }
     },
   };
+}
+
+/** Postgres cannot open the files of another major version, and PGlite's own error does not say so. */
+function checkPostgresVersion(data: string): void {
+  const file = join(databaseIn(data), "PG_VERSION");
+  const stored = existsSync(file) ? readFileSync(file, "utf8").trim() : POSTGRES_MAJOR;
+  if (stored === POSTGRES_MAJOR) return;
+  throw new Fault(
+    `the world in ${data} was stored by Postgres ${stored}, and this release embeds Postgres ${POSTGRES_MAJOR}. Open it with the release that made it, or pass another --data.`,
+  );
 }
 
 function failure(data: string, cause: string): Fault {

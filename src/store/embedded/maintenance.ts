@@ -6,14 +6,13 @@ const CHURNING = "bullmq.job, bullmq.event, bullmq.meta, world, pending, tally, 
 /** These are rewritten too, but grow too large to analyze each time. */
 const SUMS = "stretch, call_sum, verdict_count, wait_count";
 
-/** PGlite never vacuums, analyzes or checkpoints by itself. Returns the function that stops this. */
-export function keepUp(sql: Sql): () => void {
+/** PGlite never vacuums or analyzes by itself. Returns the function that stops this. */
+export function startMaintenance(sql: Sql): () => void {
   const timer = setInterval(async () => {
     try {
       await sql(`VACUUM (ANALYZE) ${CHURNING}`);
       await sql(`VACUUM ${SUMS}`);
       await analyzeGrown(sql);
-      await sql("CHECKPOINT");
     } catch {
       // A store that has failed says so through the next save.
     }
@@ -21,7 +20,7 @@ export function keepUp(sql: Sql): () => void {
   return () => clearInterval(timer);
 }
 
-/** The planner needs statistics on the other tables too, but only each time that one has doubled. */
+/** Postgres's query planner needs statistics on the other tables too, but only each time that one has doubled. */
 export async function analyzeGrown(sql: Sql): Promise<void> {
   const grown = await sql<{ name: string }>(
     `SELECT oid::regclass::text AS name FROM pg_class
