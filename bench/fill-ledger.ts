@@ -52,7 +52,7 @@ export function fillLedger(data: string, rows: number): Promise<void> {
           SELECT c.id, c.id, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt, recall, answer
             FROM copy c JOIN call k ON k.id = c.call ORDER BY 1;
         INSERT INTO proposal OVERRIDING SYSTEM VALUE SELECT ${row} FROM copy c JOIN proposal p ON p.id = c.proposal ORDER BY 1;
-        INSERT INTO answer SELECT id, id, id FROM copy;
+        INSERT INTO answer SELECT c.id, c.id, c.id, parsed FROM copy c JOIN answer a ON a.request = c.request;
         INSERT INTO adoption SELECT id, tick + 1 + id % 7 FROM copy;
         INSERT INTO memory SELECT c.id, c.villager, c.tick, kind, text, weight, about, said_by, drawn_from
           FROM copy c JOIN remembered m ON m.n = c.id % (SELECT count(*) FROM remembered) ORDER BY 1;

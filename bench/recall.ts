@@ -1,6 +1,8 @@
 /** Times exact recall over 100,000 memories of one villager, as a long run on habit lays them down. */
+
 import { createHash } from "node:crypto";
-import { readConduct, readVillage } from "../src/config/config.js";
+import { readVillage } from "../src/cli/village.js";
+import { readSettings } from "../src/config/config.js";
 import { spreadOf } from "../src/measure/spread.js";
 import { type Embedding, embeddingOf } from "../src/mind/embedding.js";
 import { type Memory, recall } from "../src/mind/recall.js";
@@ -27,7 +29,7 @@ function vectorFor(text: string, width: number): Embedding {
   return embeddingOf(Float32Array.from(bytes, (byte) => (byte - 64) / 1000));
 }
 
-const { retrieval } = readConduct(undefined, "default", VILLAGE_VERBS, []).thinking;
+const { retrieval } = readSettings(undefined, "default", { verbs: VILLAGE_VERBS });
 for (const width of [384, 768]) {
   const stream = { ...emptyStream(), waiting: [...memories] };
   takeIn(stream, tick, (text) => stream.byText.get(text)?.embedding ?? vectorFor(text, width));

@@ -1,14 +1,15 @@
 // What can be checked without a world. test/real/docs.test.ts runs the commands, the SQL and the TypeScript.
+
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { checked } from "../src/base/validate.js";
 import { program } from "../src/cli/program.js";
-import { villageFrom } from "../src/cli/village.js";
-import { readConduct, readGame, readModels, readRules, readVillage } from "../src/config/config.js";
+import { readVillage, villageGame } from "../src/cli/village.js";
+import { readGame, readModels, readSettings } from "../src/config/config.js";
 import { readJson } from "../src/config/files.js";
 import { callUnder } from "../src/serve/messages.js";
-import { VILLAGE_VERBS } from "../src/sim/verbs.js";
+import { villageFrom } from "../src/sim/game.js";
 import { COLUMNS } from "../src/store/tables/proposal.js";
 import { COMMANDS, PAGES, proseOf, SAMPLES, textOf } from "./support/manual.js";
 import { folderWith, ROOT } from "./support/shell.js";
@@ -43,8 +44,7 @@ describe.each(PAGES)("%s", (page) => {
     villageFrom(undefined, { ...village, village });
     readModels(folder);
     const own = existsSync(join(folder, "profiles.json")) ? Object.keys(readJson(join(folder, "profiles.json"))) : [];
-    for (const profile of ["default", ...own])
-      readConduct(folder, profile, VILLAGE_VERBS, readRules(folder, VILLAGE_VERBS));
+    for (const profile of ["default", ...own]) readSettings(folder, profile, villageGame(folder));
 
     for (const { title, code } of SAMPLES.filter((sample) => sample.page === page && sample.language === "json")) {
       // A sample may show one key of a file.

@@ -1,27 +1,21 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { SHIPPED_DAY } from "../src/base/package.js";
 import { villageToReplay } from "../src/cli/village.js";
-import { judge } from "../src/law/request.js";
-import { isRefusal } from "../src/law/verdict.js";
 import { readRecording } from "../src/recording/file.js";
 import { rejudge } from "../src/recording/rejudge.js";
-import { replay } from "../src/recording/replay.js";
-import { answerIn } from "../src/run/news.js";
+import { replayTicks } from "../src/recording/replay.js";
 
 const day = await readRecording(SHIPPED_DAY);
 const answered = [];
 for await (const exchange of day.exchanges()) if (exchange.row) answered.push(exchange);
 
 describe("the shipped day", () => {
-  it("names the model and digest of every answer, and holds no verdict", () => {
+  it("names the model and digest of every answer", () => {
     for (const { row } of answered) expect(`${row.model} ${row.digest}`).toMatch(/^\S+ [0-9a-f]{64}$/);
-    expect(readFileSync(SHIPPED_DAY, "utf8")).not.toMatch(/"(verdict|failed)":/);
   });
 
-  it("judged afresh, has an accepted plan for every villager, and lines and reflections too", () => {
-    const { founding, cast } = day.header;
-    const accepted = answered.filter((exchange) => !isRefusal(judge(answerIn(exchange), founding.script.law, cast)));
+  it("has an accepted plan for every villager, and lines and reflections too", () => {
+    const accepted = answered.filter(({ row }) => row.verdict === "accepted");
     const of = (kind) => accepted.filter(({ asking }) => asking.topic.kind === kind);
     expect(new Set(of("plan").map(({ asking }) => asking.self)).size).toBe(24);
     expect(Math.min(of("line").length, of("reflection").length)).toBeGreaterThan(0);
@@ -36,7 +30,7 @@ describe("the shipped day", () => {
 
   it("replays to its recorded state hashes, with plans moving bodies", async () => {
     let [ticks, active] = [0, 0];
-    for await (const { happened } of replay(day, villageToReplay(day))) {
+    for await (const { happened } of replayTicks(day, villageToReplay(day))) {
       ticks++;
       active += happened.active.length;
     }

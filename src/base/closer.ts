@@ -1,30 +1,30 @@
-/** Closes what was opened, last first. It stands in for `AsyncDisposableStack`, which Node 20 lacks. */
+import { AsyncDisposableStack, SuppressedError } from "@whatwg-node/disposablestack";
+
+/** An `AsyncDisposableStack` for resources that have a `close` method. */
 export interface Closer {
   defer(close: () => unknown): void;
   adopt<Resource extends { close(): unknown }>(resource: Resource): Resource;
-  /** Goes on past a failure, and throws the first. Calling it again does nothing more. */
+  /** Closes them all, last first, and then throws the first failure. A second call waits for the first. */
   close(): Promise<void>;
 }
 
 export function openCloser(): Closer {
-  const closes: (() => unknown)[] = [];
+  const stack = new AsyncDisposableStack();
   let closing: Promise<void> | undefined;
-  const closeAll = async (): Promise<void> => {
-    const errors: unknown[] = [];
-    for (const close of closes.reverse())
-      await Promise.resolve()
-        .then(close)
-        .catch((error) => errors.push(error));
-    if (errors.length > 0) throw errors[0];
-  };
+  const defer: Closer["defer"] = (close) => stack.defer(async () => void (await close()));
   return {
-    defer: (close) => closes.push(close),
+    defer,
     adopt: (resource) => {
-      closes.push(() => resource.close());
+      defer(() => resource.close());
       return resource;
     },
-    close: () => (closing ??= closeAll()),
+    close: () => (closing ??= Promise.resolve(stack.disposeAsync()).catch(throwFirst)),
   };
+}
+
+function throwFirst(error: unknown): never {
+  if (error instanceof SuppressedError) return throwFirst((error as { suppressed: unknown }).suppressed);
+  throw error;
 }
 
 /** Runs `work`, and then closes all that it opened. A failure of the work outranks one of the closing. */

@@ -2,9 +2,17 @@
 export interface Log {
   info(message: string): void;
   warn(message: string): void;
+  /** A logger that adds these fields to each entry. One without it gets only the messages, which say the same. */
+  child?(fields: Fields): Log;
 }
 
-/** Says each trouble once, however long it lasts, and says when it is over. */
+export type Fields = Record<string, string | number | null>;
+
+export function withFields(log: Log, fields: Fields): Log {
+  return log.child?.(fields) ?? log;
+}
+
+/** Logs a problem once however often it is reported, and logs `over` when it is called with none. */
 export function troubleLog(log: Log, over: string): (trouble: string | undefined) => void {
   let last: string | undefined;
   return (trouble) => {

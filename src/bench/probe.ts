@@ -1,5 +1,5 @@
 import type { Step } from "../game/verbs.js";
-import { judgePlan } from "../law/request.js";
+import { judgePlan } from "../law/kinds/plan.js";
 import { isRefusal } from "../law/verdict.js";
 import { compose, planSchema } from "../mind/prompt.js";
 import type { MindSettings } from "../mind/settings.js";
@@ -19,18 +19,18 @@ export interface ProbeScore {
 /** Do plans follow the facts? Both of a pair are asked under one seed and one schema. A refused answer fails its pair. */
 export async function probe(
   generator: Generator,
-  thinking: MindSettings,
+  settings: MindSettings,
   signal: AbortSignal,
   progress: (part: number) => void,
 ): Promise<ProbeScore> {
   const answers = new Map<string, string>();
   const planFor = async ({ cast, view, memories }: Situation): Promise<Step[] | undefined> => {
-    const { prompt } = compose({ topic: { kind: "plan" }, self: 1, tick: 0, view }, memories, cast, thinking);
-    const question = { ...prompt, schema: planSchema(WIDEST_VIEW, cast, thinking) };
+    const { prompt } = compose({ topic: { kind: "plan" }, self: 1, tick: 0, view }, memories, cast, settings);
+    const question = { ...prompt, schema: planSchema(WIDEST_VIEW, cast, settings) };
     // Many pairs share a situation, and one seed gives it one answer.
     const answer = answers.get(prompt.prompt) ?? (await generator.generate(question, signal)).text;
     answers.set(prompt.prompt, answer);
-    const judged = judgePlan(answer, thinking.profile.form, thinking.law, cast, { self: 1, view });
+    const judged = judgePlan(answer, settings.profile.form, settings.law, cast, { self: 1, view });
     return isRefusal(judged) ? undefined : judged.steps;
   };
 

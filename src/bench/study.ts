@@ -2,12 +2,13 @@ import { hash } from "node:crypto";
 import { cpus } from "node:os";
 import { closingAfter } from "../base/closer.js";
 import type { Log } from "../base/log.js";
-import { readConduct, readModels } from "../config/config.js";
+import type { Settings } from "../config/config.js";
+import { readModels, readSettings } from "../config/config.js";
+import type { Ticking } from "../game/world.js";
 import type { Game, Report } from "../index.js";
 import type { ModelChoice } from "../library/options.js";
 import type { Pin } from "../models/model.js";
 import { openModels } from "../models/source.js";
-import type { Ticking } from "../recording/replay.js";
 import { type ProbeScore, probe } from "./probe.js";
 import { runTrial } from "./trial.js";
 
@@ -54,8 +55,8 @@ export interface Findings {
 export async function runStudy<Founded>(study: Study<Founded>, watching: Watching): Promise<Findings[]> {
   const { contenders, seeds, ticks, config, choice } = study;
   const { signal, log } = watching;
-  const { verbs, rules = [], replays } = study.game(0);
-  const conducts = contenders.map(({ profile }) => readConduct(config, profile, verbs, rules));
+  const game = study.game(0);
+  const allSettings = contenders.map(({ profile }) => readSettings(config, profile, game));
   const options = contenders.map(({ profile, model, talk }) => ({
     ...choice,
     config,
@@ -79,27 +80,26 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
 
   const findings: Findings[] = [];
   for (const [index, contender] of contenders.entries()) {
-    const conduct = conducts[index] as (typeof conducts)[number];
+    const settings = allSettings[index] as Settings;
     await closingAfter(async (closer) => {
       const source = closer.adopt(
         openModels({
           ...choice,
           model: contender.model,
-          newEngine: conduct.thinking.profile.new_engine,
+          newEngine: settings.profile.new_engine,
           config: readModels(config),
           env: process.env,
         }),
       );
       const models = await source.ready(signal);
       const progress = (part: number): void => watching.progress(`probing ${contender.profile}`, part);
-      const score =
-        study.probe && !contender.talk ? await probe(models.generator, conduct.thinking, signal, progress) : null;
+      const score = study.probe && !contender.talk ? await probe(models.generator, settings, signal, progress) : null;
       const { name: model, ...pin } = models.generator.pin;
       const stamp = {
         model,
         ...pin,
         processor: `${await models.processor()}; this host: ${cpus().length} × ${cpus()[0]?.model.trim()}`,
-        config_sha256: hash("sha256", JSON.stringify([conduct, replays?.foundedOn(undefined)])),
+        config_sha256: hash("sha256", JSON.stringify([settings, game.replays?.foundedOn(undefined)])),
       };
       const runs = trials.map((reports, trial) => {
         const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { closingAfter } from "../base/closer.js";
 import { Fault } from "../base/errors.js";
 import { nap } from "../base/wait.js";
+import type { Ticking } from "../game/world.js";
 import { type Game, type OpenPlanner, openPlanner, type PlannerOptions, type Report } from "../index.js";
-import type { Ticking } from "../recording/replay.js";
 
 /** One wave of embedding, so that taking turns costs a profile no swap that it would not make anyway. */
 const TURN_TICKS = 250;

@@ -95,6 +95,6 @@ function portrait({ runs }: Findings, name: string): string[] {
   const run = runs.toSorted((a, b) => (a.round_ticks ?? 0) - (b.round_ticks ?? 0))[
     Math.floor(runs.length / 2)
   ] as BenchRun;
-  const where = run.round ? [...splitLines(run.round), fitLine(run.round)] : [];
+  const where = run.round ? [...splitLines(run.round), fitLine(run.round, run.noun)] : [];
   return ["", `${name}: ${run.model} on ${run.server}, seed ${run.seed}`, run.meaning, ...where, ...verbLines(run)];
 }

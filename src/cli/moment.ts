@@ -1,21 +1,23 @@
 import { Fault, Misuse } from "../base/errors.js";
-import { readConduct } from "../config/config.js";
+import { readSettings } from "../config/config.js";
 import type { BodyId } from "../game/verbs.js";
 import { type Character, nameOf, type View } from "../game/view.js";
 import type { Asking } from "../law/request.js";
 import type { Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
 import { recordingOf } from "../recording/recording.js";
-import { replay } from "../recording/replay.js";
+import { replayTicks } from "../recording/replay.js";
 import type { Founding } from "../run/founding.js";
-import { stateOf } from "../run/resume.js";
+import { readSnapshot } from "../run/state.js";
+import { type Founded, VILLAGE, villageFrom } from "../sim/game.js";
+import { VILLAGE_WORDING } from "../sim/wording.js";
 import { lastAsking } from "../store/queries/history.js";
 import type { Store } from "../store/store.js";
 import { readRun } from "../store/tables/run.js";
 import { readWorld, type WorldRow } from "../store/tables/world.js";
 import type { Common } from "./flags.js";
 import { table } from "./print.js";
-import { type Founded, VILLAGE, villageFrom, villageToReplay } from "./village.js";
+import { villageToReplay } from "./village.js";
 import { findVillager } from "./visit.js";
 
 export interface MomentFlags extends Common {
@@ -25,19 +27,18 @@ export interface MomentFlags extends Common {
 }
 
 /** One villager at one tick, and the settings to ask it under: the last run's, unless the flags name others. */
-export async function momentOf(store: Store, flags: MomentFlags): Promise<{ asking: Asking; thinking: MindSettings }> {
+export async function momentOf(store: Store, flags: MomentFlags): Promise<{ asking: Asking; settings: MindSettings }> {
   const world = await readWorld(store);
   const villager = await findVillager(store, flags.villager);
   const tick = flags.at ?? world.tick;
   if (tick > world.tick) throw new Misuse(`--at ${tick} has not happened: the world is at tick ${world.tick}.`);
   const run = await readRun(store.sql, world.run);
-  const { law } = run.thinking;
+  const { law, cues } = run.settings;
+  const game = { ...law, wording: (world.founding as Founding).game === VILLAGE ? VILLAGE_WORDING : { cues } };
   const asRun = flags.profile === undefined && flags.config === undefined;
-  const thinking = asRun
-    ? run.thinking
-    : readConduct(flags.config, flags.profile ?? run.profile, law.verbs, law.rules).thinking;
+  const settings = asRun ? run.settings : readSettings(flags.config, flags.profile ?? run.profile, game);
   const view = await viewAt(store, world, villager, tick);
-  return { asking: { topic: { kind: "plan" }, self: villager.id, tick, view }, thinking };
+  return { asking: { topic: { kind: "plan" }, self: villager.id, tick, view }, settings };
 }
 
 /** The village is replayed to the tick. Of another game, only the views that it was asked from are known. */
@@ -48,10 +49,10 @@ async function viewAt(store: Store, world: WorldRow, { id, name }: Character, ti
     if (!asked) throw new Fault(`${name} had not been asked by tick ${tick}, so no view is stored.`);
     return asked.view;
   }
-  if (tick === world.tick) return villageFrom(stateOf(world).world, founding.world as Founded).view(id);
+  if (tick === world.tick) return villageFrom(readSnapshot(world).world, founding.world as Founded).view(id);
   const recording = await recordingOf(store);
   const village = villageToReplay(recording);
-  if (tick > 0) for await (const { stage } of replay(recording, village)) if (stage.tick === tick) break;
+  if (tick > 0) for await (const moment of replayTicks(recording, village)) if (moment.tick === tick) break;
   return village.view(id);
 }
 

@@ -4,7 +4,9 @@ import type { Log } from "../base/log.js";
 import { placeFrom } from "../config/environment.js";
 import { type Broker, type JobQueue, openBroker, queueName } from "../jobs/queue.js";
 import type { ModelWorker } from "../jobs/worker.js";
-import { ownWorker } from "../library/own-worker.js";
+import { startWorker } from "../jobs/worker.js";
+import { modelOptionsOf } from "../library/options.js";
+import { openModels } from "../models/source.js";
 import type { Store } from "../store/store.js";
 import { currentModels, readRun } from "../store/tables/run.js";
 import { readWorkers } from "../store/tables/worker.js";
@@ -34,10 +36,10 @@ export async function reachQueue(
       const world = await currentModels(store.sql);
       const model = flags.model ?? world?.model ?? undefined;
       const embedModel = flags.embedModel ?? world?.embed_model ?? undefined;
-      const { profile } = (await readRun(store.sql, (await readWorld(store)).run)).thinking;
-      const choice = { ...terminal.choice({ ...flags, model, embedModel }), newEngine: profile.new_engine };
-      const models = closer.adopt(ownWorker(choice, flags));
-      return models.start({ store, broker, queue: queue.name, log, role });
+      const { settings } = await readRun(store.sql, (await readWorld(store)).run);
+      const choice = terminal.choice({ ...flags, model, embedModel });
+      const source = closer.adopt(openModels(modelOptionsOf({ ...choice, config: flags.config }, settings)));
+      return closer.adopt(await startWorker({ store, broker, queue: queue.name, source, log, role }));
     },
   };
 }

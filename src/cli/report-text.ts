@@ -1,15 +1,16 @@
+import type { Noun } from "../game/game.js";
 import type { Report } from "../measure/report.js";
 import { PARTS, type Round } from "../measure/round.js";
 import { bar, megabytes, percent, rounded, table } from "./print.js";
 
 const BAR = 40;
 
-/** The round against the horizon, and how the villagers fared. */
+/** The round against the horizon, and how the cast fared. */
 export function headline(report: Report): string[] {
   const { round, horizon } = report;
   const scale = Math.max(horizon, round?.round_ticks ?? 0);
   return [
-    `Tick ${report.tick}: ${report.villagers} villagers, profile ${report.profile}, ${report.model ?? "no model"}`,
+    `Tick ${report.tick}: ${report.villagers} ${report.noun.many}, profile ${report.profile}, ${report.model ?? "no model"}`,
     report.meaning,
     ...(round
       ? [
@@ -27,9 +28,9 @@ export function splitLines({ plan_ms, split_ms }: Round): string[] {
   return parts.map((part) => `  ${part.padEnd(8)} ${bar(split_ms[part] / plan_ms, BAR)} ${rounded(split_ms[part])} ms`);
 }
 
-export function fitLine(round: Round): string {
+export function fitLine(round: Round, noun: Noun): string {
   const workers = `${round.workers_that_fit} worker${round.workers_that_fit === 1 ? "" : "s"}`;
-  return `Any one of these fits: ${round.capacity} villager${round.capacity === 1 ? "" : "s"}, ${round.pace_that_fits.toPrecision(2)} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
+  return `Any one of these fits: ${round.capacity} ${round.capacity === 1 ? noun.one : noun.many}, ${round.pace_that_fits.toPrecision(2)} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
 }
 
 export function verbLines({ verbs }: Pick<Report, "verbs">): string[] {
@@ -43,11 +44,11 @@ export function verbLines({ verbs }: Pick<Report, "verbs">): string[] {
 export function details(report: Report): string[][] {
   const { round, disk_bytes, disk_bytes_a_day } = report;
   const blocks = [
-    round ? [`A plan costs ${rounded(round.plan_ms)} ms:`, ...splitLines(round), fitLine(round)] : [],
+    round ? [`A plan costs ${rounded(round.plan_ms)} ms:`, ...splitLines(round), fitLine(round, report.noun)] : [],
     report.age_median === null
       ? []
       : [
-          `Gap between a villager's plans: median ${rounded(report.gap_median)} ticks, worst ${rounded(report.gap_worst)}.`,
+          `Gap between one ${report.noun.one}'s plans: median ${rounded(report.gap_median)} ticks, worst ${rounded(report.gap_worst)}.`,
           `Plan age when adopted: median ${rounded(report.age_median)} ticks, worst ${rounded(report.age_worst)}.`,
         ],
     table(

@@ -1,53 +1,44 @@
-import { Fault, Misuse } from "../base/errors.js";
-import { readRules, readVillage } from "../config/config.js";
-import type { Game } from "../index.js";
+import { readRules } from "../config/config.js";
+import type { Folder } from "../config/files.js";
+import { checkFolder, locate, readConfigFile, readText } from "../config/files.js";
 import type { Recording } from "../recording/recording.js";
-import { mustShareRules } from "../recording/replay.js";
-import { type VillageConfig, VillageError } from "../sim/config.js";
+import { worldToReplay } from "../recording/replay.js";
+import type { VillageConfig } from "../sim/config.js";
+import type { VillageGame } from "../sim/game.js";
+import { villageOf } from "../sim/game.js";
+import { castFile, importanceFile, villageFile } from "../sim/settings.js";
 import { VILLAGE_VERBS } from "../sim/verbs.js";
-import { openVillage, RULES_VERSION, type Village } from "../sim/village.js";
+import type { Village } from "../sim/village.js";
 
-export const VILLAGE = "village";
+// Reads the village's files from a config folder. The village itself does no I/O.
 
-/** The flags are kept apart from the files, so that a resume needs no flags and an edit to a file still shows. */
-export interface Founded {
-  seed: number;
-  villagers: number;
-  village: VillageConfig;
-}
+export const VILLAGE_FILES = {
+  "village.json": villageFile,
+  "cast.json": castFile,
+  "importance.json": importanceFile,
+} as const;
 
-/** The village, as a game like any other. */
-export function villageGame(
-  config: string | undefined,
-  flags: { seed?: number; villagers?: number },
-): Required<Game<Village, Founded>> {
-  const village = readVillage(config);
-  const foundedOn = (stored: Founded | undefined): Founded => ({
-    seed: flags.seed ?? stored?.seed ?? village.seed,
-    villagers: flags.villagers ?? stored?.villagers ?? village.villagers,
-    village,
-  });
+const MAP_FILE = "map.txt";
+
+export function readVillage(folder: Folder): VillageConfig {
+  checkFolder(folder, [...Object.keys(VILLAGE_FILES), MAP_FILE]);
+  const village = readConfigFile(folder, "village.json", villageFile);
+  const { cast } = readConfigFile(folder, "cast.json", castFile);
+  const map = locate(folder, MAP_FILE);
   return {
-    game: VILLAGE,
-    verbs: VILLAGE_VERBS,
-    rules: readRules(config, VILLAGE_VERBS),
-    world: villageFrom,
-    replays: { version: RULES_VERSION, foundedOn },
+    ...village,
+    villagers: village.villagers ?? cast.length,
+    cast,
+    importance: readConfigFile(folder, "importance.json", importanceFile),
+    map: map ? readText(map) : null,
   };
 }
 
-export function villageFrom(saved: unknown, { village, seed, villagers }: Founded): Village {
-  try {
-    return openVillage({ ...village, seed, villagers }, saved);
-  } catch (error) {
-    throw error instanceof VillageError ? new Misuse(error.message) : error;
-  }
+export function villageGame(folder: Folder, flags: { seed?: number; villagers?: number } = {}): VillageGame {
+  return villageOf(readVillage(folder), readRules(folder, VILLAGE_VERBS), flags);
 }
 
-/** The recording's village at tick 0. */
+/** The recording's village at tick 0. It is made from the recording's own settings, whatever the config says. */
 export function villageToReplay(recording: Recording): Village {
-  const { game, world } = recording.header.founding;
-  if (game !== VILLAGE) throw new Fault(`this world belongs to the game "${game}", and only the village replays here.`);
-  mustShareRules(recording, RULES_VERSION);
-  return villageFrom(undefined, world as Founded);
+  return worldToReplay(recording, villageGame(undefined));
 }

@@ -5,6 +5,7 @@ import { placeFrom } from "../config/environment.js";
 import type { Character } from "../game/view.js";
 import { openStore, type Store } from "../store/store.js";
 import { readCast } from "../store/tables/cast.js";
+import { readRun } from "../store/tables/run.js";
 import { readWorld } from "../store/tables/world.js";
 import type { Common } from "./flags.js";
 
@@ -20,8 +21,8 @@ export function visit<Result>(
   });
 }
 
-export async function findVillager({ sql }: Store, wanted: string): Promise<Character> {
-  const cast = await readCast(sql);
+export async function findVillager(store: Store, wanted: string): Promise<Character> {
+  const cast = await readCast(store.sql);
   const plain = (name: string): string => name.trim().normalize().toLowerCase();
   const found =
     cast.find(({ name }) => name === wanted) ??
@@ -29,7 +30,8 @@ export async function findVillager({ sql }: Store, wanted: string): Promise<Char
     cast.find(({ id }) => String(id) === wanted);
   if (found) return found;
   const names = cast.map(({ name }) => name);
+  const { noun } = (await readRun(store.sql, (await readWorld(store)).run)).settings;
   throw new Misuse(
-    `there is no villager "${wanted}".${suggestion(wanted, names) || ` The cast begins ${names.slice(0, 5).join(", ")}.`}`,
+    `there is no ${noun.one} "${wanted}".${suggestion(wanted, names) || ` The cast begins ${names.slice(0, 5).join(", ")}.`}`,
   );
 }

@@ -1,63 +1,53 @@
 import type { z } from "zod";
 import { Misuse } from "../base/errors.js";
 import { checked, choices } from "../base/validate.js";
-import type { Rule } from "../game/game.js";
-import { checkRules, type GameFile, gameFile } from "../game/schemas.js";
+import type { Cues, Game, Noun, Rule } from "../game/game.js";
+import type { GameFile } from "../game/schemas.js";
+import { checkRules, gameFile } from "../game/schemas.js";
 import type { VerbTable } from "../game/verbs.js";
+import type { World } from "../game/world.js";
 import type { MindSettings } from "../mind/settings.js";
-import type { Script } from "../schedule/plans.js";
-import type { Policy } from "../schedule/scheduler.js";
-import type { VillageConfig } from "../sim/config.js";
-import { castFile, importanceFile, villageFile } from "../sim/settings.js";
-import { checkFolder, type Folder, locate, overlay, readJson, readSettings, readText, type Settings } from "./files.js";
-import { type ModelsFile, modelsFile } from "./models.js";
+import type { ScheduleSettings } from "../schedule/settings.js";
+import type { Folder, JsonObject } from "./files.js";
+import { checkFolder, locate, overlay, readConfigFile, readJson } from "./files.js";
+import type { ModelsFile } from "./models.js";
+import { modelsFile } from "./models.js";
 import { readTemplate } from "./template.js";
 import { lawFile, profilesFile, thoughtFile } from "./thought.js";
 
-export const SETTINGS_FILES = {
-  "village.json": villageFile,
-  "cast.json": castFile,
-  "importance.json": importanceFile,
+/** The planner's own files in a config folder. A game may read others from the same folder. */
+export const PLANNER_FILES = {
   "law.json": lawFile,
   "thought.json": thoughtFile,
   "profiles.json": profilesFile,
   "models.json": modelsFile,
 } as const;
 
-const MAP_FILE = "map.txt";
-/** For a profile that never lets recall lag, and so embeds as it goes. */
+/** The ticks between waves for a profile whose `recall_lag` is 0, which embeds before each call anyway. */
 const USUAL_WAVE_TICKS = 250;
+const USUAL_NOUN: Noun = { one: "character", many: "characters" };
+const USUAL_CUES: Cues = {
+  alone: "nobody is here",
+  near: "is here",
+  away: "away",
+  reflection: "what other people have done",
+};
 
-/** All that a planner runs under. */
-export interface Conduct {
-  profile: string;
-  thinking: MindSettings;
-  script: Script;
-  policy: Policy;
+/** Everything that a planner runs under: what its workers need, what its boundary needs, and two keys of its own. */
+export interface Settings extends MindSettings, ScheduleSettings {
+  noun: Noun;
+  /** The most ticks that may go unsaved before the world pauses. */
   unsavedTicks: number;
 }
 
 function read<Schema extends z.ZodType>(
   folder: Folder,
-  name: keyof typeof SETTINGS_FILES,
+  name: keyof typeof PLANNER_FILES,
   schema: Schema,
-  complete?: (merged: Settings) => unknown,
+  complete?: (merged: JsonObject) => unknown,
 ): z.output<Schema> {
-  checkFolder(folder, [...Object.keys(SETTINGS_FILES), MAP_FILE]);
-  return readSettings(folder, name, schema, complete);
-}
-
-export function readVillage(folder: Folder): VillageConfig {
-  const village = read(folder, "village.json", villageFile);
-  const { cast } = read(folder, "cast.json", castFile);
-  const map = locate(folder, MAP_FILE);
-  return {
-    ...village,
-    villagers: village.villagers ?? cast.length,
-    cast,
-    importance: read(folder, "importance.json", importanceFile),
-    map: map ? readText(map) : null,
-  };
+  checkFolder(folder, Object.keys(PLANNER_FILES));
+  return readConfigFile(folder, name, schema, complete);
 }
 
 export function readRules(folder: Folder, verbs: VerbTable): Rule[] {
@@ -76,7 +66,12 @@ export function readModels(folder: Folder): ModelsFile {
   return read(folder, "models.json", modelsFile);
 }
 
-export function readConduct(folder: Folder, profileName: string, verbs: VerbTable, rules: readonly Rule[]): Conduct {
+/** Combines the shipped files, the user's folder and what the game brings. A key that is null in the files is the game's. */
+export function readSettings(
+  folder: Folder,
+  profileName: string,
+  { verbs, rules = [], noun = USUAL_NOUN, wording = {} }: Pick<Game<World>, "verbs" | "rules" | "noun" | "wording">,
+): Settings {
   const { retrieval, planning, talk, speech, reflection } = read(folder, "thought.json", thoughtFile);
   // A profile needs only the keys in which it differs from the default one.
   const profiles = read(folder, "profiles.json", profilesFile, (all) =>
@@ -87,30 +82,36 @@ export function readConduct(folder: Folder, profileName: string, verbs: VerbTabl
   if (!profile) throw new Misuse(`there is no profile "${profileName}".${choices(profileName, names)}`);
 
   const { length, horizon, staleness } = planning;
-  const law = { verbs, rules, length, horizon, staleness: staleness ?? horizon };
+  const { cues = USUAL_CUES, examples = {}, fold = [] } = wording;
   const template = (file: string, key: string): string => readTemplate(folder, file, key);
   const { on: speaks, turns, ...line } = speech;
-  const { on: reflects, threshold, ...reflecting } = reflection;
+  const { on: reflects, threshold, question, ...reflecting } = reflection;
   return {
-    profile: profileName,
-    thinking: {
-      law,
-      retrieval,
-      profile: {
-        ...profile,
-        limit: profile.limit ?? planning.limit,
-        system: profile.system && template(profile.system, `profiles.json: ${profileName}.system`),
-        template: template(profile.template, `profiles.json: ${profileName}.template`),
-      },
-      line: { ...line, template: template(line.template, "thought.json: speech.template") },
-      reflection: { ...reflecting, template: template(reflecting.template, "thought.json: reflection.template") },
+    law: { verbs, rules, length, horizon, staleness: staleness ?? horizon },
+    retrieval,
+    profile: {
+      ...profile,
+      examples: profile.examples ?? examples.plan ?? [],
+      fold: profile.fold ?? fold,
+      limit: profile.limit ?? planning.limit,
+      system: profile.system && template(profile.system, `profiles.json: ${profileName}.system`),
+      template: template(profile.template, `profiles.json: ${profileName}.template`),
     },
-    script: { law, weights: talk.weights },
-    policy: {
-      law,
-      talk: { share: talk.share, speech: speaks, turns, reflection: reflects, threshold },
-      waveTicks: profile.recall_lag || USUAL_WAVE_TICKS,
+    line: {
+      ...line,
+      examples: line.examples ?? examples.line ?? [],
+      template: template(line.template, "thought.json: speech.template"),
     },
+    reflection: {
+      ...reflecting,
+      examples: reflecting.examples ?? examples.reflection ?? [],
+      template: template(reflecting.template, "thought.json: reflection.template"),
+    },
+    cues: { ...cues, reflection: question ?? cues.reflection },
+    weights: talk.weights,
+    talk: { share: talk.share, speech: speaks, turns, reflection: reflects, threshold },
+    waveTicks: profile.recall_lag || USUAL_WAVE_TICKS,
+    noun,
     unsavedTicks: planning.unsaved_ticks,
   };
 }

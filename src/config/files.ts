@@ -54,22 +54,22 @@ export function readText(path: string): string {
 }
 
 /** The shipped file with the user's laid over it, key by key. A list replaces a list. */
-export function readSettings<Schema extends z.ZodType>(
+export function readConfigFile<Schema extends z.ZodType>(
   folder: Folder,
   name: string,
   schema: Schema,
-  complete: (merged: Settings) => unknown = (merged) => merged,
+  complete: (merged: JsonObject) => unknown = (merged) => merged,
 ): z.output<Schema> {
   const base = shipped(`configs/${name}`);
   const path = locate(folder, name) ?? base;
   const settings = path === base ? readJson(base) : overlay(readJson(base), readJson(path));
-  return checked(schema, complete(settings as Settings), path);
+  return checked(schema, complete(settings as JsonObject), path);
 }
 
-export type Settings = Record<string, unknown>;
+export type JsonObject = Record<string, unknown>;
 
 export function overlay(under: unknown, over: unknown): unknown {
-  if (!isSettings(under) || !isSettings(over)) return over;
+  if (!isObject(under) || !isObject(over)) return over;
   const own = (key: string): unknown => (Object.hasOwn(under, key) ? under[key] : undefined);
   return {
     ...under,
@@ -77,12 +77,12 @@ export function overlay(under: unknown, over: unknown): unknown {
   };
 }
 
-function isSettings(value: unknown): value is Settings {
+function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** JSON with comments and trailing commas. */
-export function readJson(path: string): Settings {
+export function readJson(path: string): JsonObject {
   const text = readText(path);
   try {
     return settingsIn(text, path);
@@ -91,7 +91,7 @@ export function readJson(path: string): Settings {
   }
 }
 
-function settingsIn(text: string, path: string): Settings {
+function settingsIn(text: string, path: string): JsonObject {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const mistake = (offset: number, what: string): Misuse => {

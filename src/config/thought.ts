@@ -14,7 +14,8 @@ const voice = {
       }),
     )
     .max(50)
-    .describe("Earlier questions and answers, for the model to go by."),
+    .nullable()
+    .describe("Earlier questions and answers, for the model to go by. Null means the game's own."),
   memories_shown: count(1, 100, "How many of the recalled memories the prompt holds."),
   limit: count(1, 32_768, "The most tokens in an answer."),
   temperature: z.number().min(0).max(2).describe("0 always takes the likeliest token."),
@@ -58,7 +59,12 @@ export const thoughtFile = z.strictObject({
   reflection: z.strictObject({
     on: z.boolean().describe("Whether characters reflect."),
     threshold: count(1, 100_000, "The sum of new memories' weights that starts a reflection."),
-    question: z.string().min(1).max(500).describe("What recall is asked, to choose the memories to reflect on."),
+    question: z
+      .string()
+      .min(1)
+      .max(500)
+      .nullable()
+      .describe("What recall is asked, to choose the memories to reflect on. Null means the game's own."),
     statements: count(1, 3, "The most statements that the schema allows."),
     ...voice,
   }),
@@ -83,7 +89,7 @@ export const profile = z.strictObject({
     .describe("A template for fixed text that goes first, so that the server caches it."),
   template: voice.template,
   examples: voice.examples.describe(
-    "Earlier questions and answers. One in another form, or with a verb that the game lacks, is left out.",
+    "Earlier questions and answers. One in another form, or with a verb that the game lacks, is left out. Null means the game's own.",
   ),
   raw: z
     .boolean()
@@ -110,7 +116,10 @@ export const profile = z.strictObject({
       }),
     )
     .max(50)
-    .describe("Rewrites that shorten memories for the prompt. Lines that come out empty or alike are left out."),
+    .nullable()
+    .describe(
+      "Rewrites that shorten memories for the prompt. Lines that come out empty or alike are left out. Null means the game's own.",
+    ),
   limit: voice.limit.nullable().describe("The most tokens in an answer. Null means planning.limit."),
   context: count(256, 1_048_576, "The model's context, in tokens."),
   temperature: voice.temperature,

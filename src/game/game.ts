@@ -15,17 +15,58 @@ export interface Rule {
   times?: number;
 }
 
-/** What a game brings. */
+/** What messages call a character, such as `{ one: "villager", many: "villagers" }`. */
+export interface Noun {
+  one: string;
+  many: string;
+}
+
+/** An earlier prompt and its answer, for a model to imitate. */
+export interface Example {
+  prompt: string;
+  answer: string;
+}
+
+/** Rewrites a memory for the prompt. `match` is a regular expression, and `as` replaces what it matches. */
+export interface Fold {
+  match: string;
+  as: string;
+}
+
+/** The text that memories are searched with. Word it as the game words its memories, so that the right ones match. */
+export interface Cues {
+  /** When nobody is in sight. */
+  alone: string;
+  /** Follows the name of somebody in sight. */
+  near: string;
+  /** Follows their distance. */
+  away: string;
+  /** Chooses the memories to reflect on. */
+  reflection: string;
+}
+
+/** A game's own words for its prompts. Examples, folds and the reflection cue give way to a config folder's. */
+export interface Wording {
+  cues?: Cues;
+  examples?: { plan?: readonly Example[]; line?: readonly Example[]; reflection?: readonly Example[] };
+  fold?: readonly Fold[];
+}
+
+/** Everything that a game hands to the planner. */
 export interface Game<Own extends World, Founded = null> {
-  /** A stored world opens only under the name that founded it. */
+  /** The game's name. A stored world opens only under the name that it was created with. */
   game: string;
   verbs: VerbTable;
   rules?: readonly Rule[];
-  /** `saved` is the last `snapshot()`, or undefined in a new world. */
+  /** Default: character, characters. */
+  noun?: Noun;
+  wording?: Wording;
+  /** Makes the world. `saved` is the last `snapshot()`, or undefined in a new one. `founded` is what `foundedOn` gave. */
   world(saved: unknown, founded: Founded): Own;
   /**
-   * For a game that replays: the version of its rules, and the settings that it is a function of.
-   * Those settings, the verbs, the rules and the caps may then never change under a stored world.
+   * Locks a stored world to the settings that it was created with, so that no edit can make it replay differently.
+   * `version` is that of the game's code: raise it when a tick's outcome changes. `foundedOn` gives the game's own
+   * settings, such as a seed. Those, the verbs, the rules and the caps may then never change under that world.
    */
   replays?: { version: number; foundedOn(stored: Founded | undefined): Founded };
 }

@@ -1,4 +1,4 @@
-/** The shapes of what a game hands over. They are checked at the door, so that nothing unsavable gets into a save. */
+/** The shapes of what a game hands over. Each is validated on the way in, so that a save never fails on bad input. */
 
 import { z } from "zod";
 import { Misuse } from "../base/errors.js";
@@ -19,7 +19,7 @@ export const line = (most: number): z.ZodString =>
     .max(most)
     .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*$/u, "expected one line, with no control characters");
 
-/** A game's own string is used as it is, so it must be a label already. */
+/** A game's names are never trimmed or normalized for it, so each must be a valid label as it stands. */
 const name = z.string().superRefine((text, context) => {
   const read = label.safeParse(text);
   if (read.data !== text)
@@ -102,7 +102,12 @@ export function checkRules(rules: readonly Rule[], verbs: VerbTable, source: str
   }
 }
 
-export const game = z.object({ game: line(60), verbs, rules: z.array(rule).max(200).default([]) });
+export const game = z.object({
+  game: line(60),
+  verbs,
+  rules: z.array(rule).max(200).default([]),
+  noun: z.strictObject({ one: line(40), many: line(40) }).optional(),
+});
 
 /** The file of a game that is played over HTTP. */
 export const gameFile = z.strictObject({

@@ -8,10 +8,11 @@ import type { Character, View } from "./view.js";
 export interface World {
   /** Who is there now. Anybody may join or leave between two boundaries. */
   cast(): readonly Character[];
+  /** What the character sees and can reach. It is called when the character is asked. */
   view(character: BodyId): View;
-  /** Why this step cannot be done from where the character is now. Nothing, if it can. */
+  /** Why this step cannot be done from where the character is now. Undefined if it can. */
   reach(character: BodyId, step: Step): string | undefined;
-  /** Why the world has moved too far from the view that this step was planned from. Nothing, if it has not. */
+  /** Why the world has moved too far from the view that this step was planned from. Undefined if it has not. */
   freshness(character: BodyId, step: Step, asked: View): string | undefined;
   /** A word, such as "feeding", while the character is not to be asked for a plan. */
   busy?(character: BodyId): string | undefined;
@@ -19,6 +20,12 @@ export interface World {
   earshot?(speaker: BodyId): readonly BodyId[];
   /** The game's own state as JSON, saved in one transaction with the planner's. */
   snapshot?(): unknown;
+}
+
+/** A world that runs its own tick, so that Firstlight can replay it. */
+export interface Ticking extends World {
+  /** Carries out the orders for one tick. The same state and orders must always give the same result. */
+  tick(orders: readonly Order[]): Happened;
 }
 
 /** The step that a character is on. It is handed over at every boundary of the step's span. */
@@ -30,18 +37,23 @@ export interface Order {
 }
 
 export interface NewMemory {
+  /** Who remembers it. */
   character: BodyId;
+  /** A game gives `saw`, `did` or `heard`. Only a reflection makes a `thought`. */
   kind: "saw" | "did" | "heard" | "thought";
   /** One line of at most 500 characters. */
   text: string;
-  /** A whole number from 1 to 10. */
+  /** How much it matters: a whole number from 1 to 10. */
   weight: number;
+  /** The characters that it concerns. Whoever recalls it may name them in an answer. */
   about?: readonly BodyId[];
+  /** The speaker. A `heard` memory must have one, and no other kind may. */
   saidBy?: BodyId;
+  /** For a `thought`: the ids of the memories that it cites. */
   drawnFrom?: readonly number[];
 }
 
-/** What the tick before a boundary brought. */
+/** What happened in the tick before a boundary. */
 export interface Happened {
   memories?: readonly NewMemory[];
   /** Steps that are over before their span is. After `done` the next step is due; `failed` ends the plan. */

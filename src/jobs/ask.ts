@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { BodyId } from "../game/verbs.js";
 import { type Character, nameOf } from "../game/view.js";
+import type { Judgement } from "../law/request.js";
 import { type Asking, judge } from "../law/request.js";
-import { type Refusal, refusalOf } from "../law/verdict.js";
 import { compose } from "../mind/prompt.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
@@ -33,44 +33,50 @@ export async function prepare(
   meter: Meter,
   asking: Asking,
   cast: readonly Character[],
-  thinking: MindSettings,
+  settings: MindSettings,
 ): Promise<Prepared> {
-  const situation = situationLine(asking, cast, thinking);
+  const situation = situationLine(asking, cast, settings);
   const cue = {
     line: situation,
-    foreseen: isForeseen(asking, thinking),
-    lag: thinking.profile.recall_lag,
-    retrieval: thinking.retrieval,
+    foreseen: isForeseen(asking, settings),
+    lag: settings.profile.recall_lag,
+    retrieval: settings.retrieval,
   };
   const { top, through } = await remember(context, meter, asking, cue);
   const { prompt, shown } = compose(
     asking,
     top.map(({ memory }) => memory),
     cast,
-    thinking,
+    settings,
   );
   const grounding = groundingSet(asking, top);
   return { situation, top, through, grounding, shown: shown.map(({ id }) => id), prompt };
 }
 
-/** The job for a plan, a line or a reflection: recall, prompt, generate, judge. */
+/** An answer that is ready for the ledger. It is judged as it is appended, when no newer plan can slip in. */
+export interface Answered {
+  row: Unjudged;
+  judge(newestPlanAt: number | undefined): Judgement;
+}
+
+/** The job for a plan, a line or a reflection: recall, prompt, generate. */
 export async function askModel(
   context: WorkerContext,
   meter: Meter,
   loaded: LoadedRequest,
   asking: Asking,
   draft: Draft,
-): Promise<{ row: Unjudged; refusal: Refusal | undefined }> {
-  const { thinking, profile } = await context.run(loaded.run);
-  const cast = await context.cast(loaded.cast_changes);
-  const { top, through, grounding, shown, prompt } = await prepare(context, meter, asking, cast, thinking);
+): Promise<Answered> {
+  const { settings, profile } = await context.run(loaded.run);
+  const cast = await context.castAt(loaded.tick, loaded.cast_changes);
+  const { top, through, grounding, shown, prompt } = await prepare(context, meter, asking, cast, settings);
   draft.prompt = textOf(prompt);
   draft.recall = { through, shown, top: top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) })) };
 
   const { text: answer, tokensIn, tokensOut, stop, thinking: thought } = await meter.generate(prompt);
   Object.assign(draft, { answer, stop, thinking: thought });
 
-  const { form } = thinking.profile;
+  const { form } = settings.profile;
   const { limit, temperature, seed } = prompt;
   const { name: model, digest } = context.models.generator.pin;
   const row = {
@@ -86,7 +92,8 @@ export async function askModel(
     grounding,
     answer,
   };
-  return { row, refusal: refusalOf(judge({ ...asking, answer, form, grounding, shown }, thinking.law, cast)) };
+  const evidence = { law: settings.law, cast, form, grounding, shown };
+  return { row, judge: (newestPlanAt) => judge(answer, asking, { ...evidence, newestPlanAt }) };
 }
 
 function rounded<Terms extends Record<string, number>>(terms: Terms): Terms {

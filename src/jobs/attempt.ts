@@ -2,11 +2,12 @@ import { UnrecoverableError } from "bullmq";
 import { messageOf } from "../base/errors.js";
 import { nap } from "../base/wait.js";
 import { FAILURES, ModelFailure } from "../models/failure.js";
-import { isOutage, type Sql, storable } from "../store/sql.js";
+import { type Sql, storable, throughOutages } from "../store/sql.js";
 import { appendCall, type Call } from "../store/tables/call.js";
 import { endRequest } from "../store/tables/pending.js";
 import { appendAnswer } from "../store/tables/proposal.js";
 import { type LoadedRequest, loadRequest } from "../store/tables/request.js";
+import type { Answered } from "./ask.js";
 import { askModel, type Draft } from "./ask.js";
 import type { WorkerContext } from "./context.js";
 import { embedWave } from "./embed.js";
@@ -15,11 +16,11 @@ import { ATTEMPTS } from "./queue.js";
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;
-/** At a very quick pace every request is stale before any worker could start on it. */
+/** A younger request is always sent, or at a very high pace every one would go stale before a worker could start on it. */
 const SOONEST_LAPSE_SECONDS = 5;
 
 /** What an attempt needs from the worker that makes it. */
-export interface Hands {
+export interface AttemptHost {
   name: string;
   signal: AbortSignal;
   doing(work: string): void;
@@ -37,19 +38,19 @@ export class TryAgain extends Error {
   }
 }
 
-/** One attempt at a request. It writes one call, and one row if the model answered. Gives a word for the queue's page. */
+/** One attempt at a request. It writes one call, and one row if the model answered. Returns a summary for the queue's page. */
 export async function attempt(
   context: WorkerContext,
   meter: Meter,
-  hands: Hands,
+  host: AttemptHost,
   request: number,
   attemptsBefore: number,
 ): Promise<string> {
   const { store } = context;
-  const persist = <Result>(work: () => Promise<Result>): Promise<Result> => throughOutages(work, hands.signal);
+  const persist = <Result>(work: () => Promise<Result>): Promise<Result> => throughOutages(work, host.signal);
   const loaded = await persist(() => loadRequest(store.sql, request));
   if (!loaded || loaded.answered) return "nothing to do";
-  const { staleness } = (await persist(() => context.run(loaded.run))).thinking.law;
+  const { staleness } = (await persist(() => context.run(loaded.run))).settings.law;
   if (loaded.open && loaded.asking && loaded.ticks_old > staleness && loaded.seconds_old > SOONEST_LAPSE_SECONDS) {
     await persist(() => endRequest(store.sql, request, attemptsBefore > 0 ? "failed" : "lapsed"));
     if (attemptsBefore > 0) throw new UnrecoverableError("stale before it could be tried again");
@@ -61,36 +62,36 @@ export async function attempt(
     ending: Pick<Call, "failure" | "message">,
     then: (sql: Sql, call: number) => Promise<Result>,
   ): Promise<Result> => {
-    const call = { request, worker: hands.name, ...meter.read(), ...draft, ...ending };
+    const call = { request, worker: host.name, ...meter.read(), ...draft, ...ending };
     return persist(() => store.transaction(async (sql) => then(sql, await appendCall(sql, call))));
   };
 
-  let answer: Awaited<ReturnType<typeof askModel>> | undefined;
+  let answer: Answered | undefined;
   try {
     const { asking } = loaded;
     if (asking) answer = await persist(() => askModel(context, meter, loaded, asking, draft));
-    else await persist(() => embedWave(context, meter, loaded, hands.doing));
+    else await persist(() => embedWave(context, meter, loaded, host.doing));
   } catch (error) {
-    hands.signal.throwIfAborted();
+    host.signal.throwIfAborted();
     const failure =
       error instanceof ModelFailure
         ? error
         : new ModelFailure("bad request", messageOf(error), "Check the templates and the view.");
-    if (FAILURES[failure.failure] === "outage") hands.outage(failure);
+    if (FAILURES[failure.failure] === "outage") host.outage(failure);
     const afterMs = backoff(failure, attemptsBefore + 1, loaded, staleness, meter.read().busy_ms);
     await write({ failure: failure.failure, message: failure.message }, async (sql) => {
       if (afterMs === undefined) await endRequest(sql, request, "failed");
     });
     const message = storable(failure.message);
     // Retry-After speaks for the whole server, so the next job waits too.
-    await nap(Math.min(failure.retryAfterMs ?? 0, LONGEST_BACKOFF_MS), hands.signal);
+    await nap(Math.min(failure.retryAfterMs ?? 0, LONGEST_BACKOFF_MS), host.signal);
     throw afterMs === undefined
       ? new UnrecoverableError(message)
       : new TryAgain(message, failure.retryAfterMs ? 0 : afterMs);
   }
 
   return write({ failure: null }, async (sql, call) => {
-    const row = answer && (await appendAnswer(sql, { request, call }, answer.row, answer.refusal));
+    const row = answer && (await appendAnswer(sql, { request, call }, answer.row, answer.judge));
     if (answer && !row) return "answered by another delivery";
     await endRequest(sql, request, "done");
     return row ? `row ${row.id}: ${row.verdict}` : "embedded";
@@ -109,16 +110,4 @@ function backoff(
   const ms = failure.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempts - 1) * (0.5 + Math.random());
   const ticksOldByThen = loaded.ticks_old + ((tookMs + ms) / 1000) * loaded.pace;
   return loaded.open && loaded.asking && ticksOldByThen > staleness ? undefined : Math.round(ms);
-}
-
-/** An answer in hand waits for the database to come back. It is never dropped. */
-async function throughOutages<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
-  for (;;) {
-    try {
-      return await work();
-    } catch (error) {
-      if (error instanceof ModelFailure || !isOutage(error) || signal.aborted) throw error;
-      await nap(500, signal);
-    }
-  }
 }

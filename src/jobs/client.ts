@@ -1,10 +1,10 @@
+import pWaitFor from "p-wait-for";
 import { Fault } from "../base/errors.js";
-import { nap } from "../base/wait.js";
 import type { Sql } from "../store/sql.js";
 import { failedRequests } from "../store/tables/call.js";
 import { type ProposalRow, rowOfRequest } from "../store/tables/proposal.js";
 import { loadRequest } from "../store/tables/request.js";
-import type { Look, Sights } from "./look.js";
+import type { Look, LookResults } from "./look.js";
 import { enqueueAgain, type JobQueue, jobIdOf } from "./queue.js";
 
 const POLL_MS = 50;
@@ -30,10 +30,12 @@ export async function jobEnded(
   jobId: string,
   check: () => Promise<void>,
 ): ReturnType<JobQueue["getJob"]> {
-  while (!["completed", "failed", "unknown"].includes(await queue.getJobState(jobId))) {
+  const ended = async (): Promise<boolean> => {
+    if (["completed", "failed", "unknown"].includes(await queue.getJobState(jobId))) return true;
     await check();
-    await nap(POLL_MS);
-  }
+    return false;
+  };
+  await pWaitFor(ended, { interval: POLL_MS });
   return queue.getJob(jobId);
 }
 
@@ -52,11 +54,11 @@ export async function retry(sql: Sql, queue: JobQueue, request: number, check: (
 }
 
 /** Puts a look at the front of the queue, and waits for what it saw. `check` throws if the wait is in vain. */
-export async function lookThrough<Wanted extends Look>(
+export async function requestLook<Wanted extends Look>(
   queue: JobQueue,
   look: Wanted,
   check: () => Promise<void>,
-): Promise<Sights[Wanted["at"]]> {
+): Promise<LookResults[Wanted["at"]]> {
   const { id = "" } = await queue.add(
     look.at === "plan" ? "ask" : "recall",
     { look: JSON.stringify(look) },

@@ -3,7 +3,7 @@ import { messageOf } from "../base/errors.js";
 import { whenAborted, within } from "../base/wait.js";
 import type { ModelFailure } from "../models/failure.js";
 import { storable } from "../store/sql.js";
-import { attempt, type Hands, TryAgain } from "./attempt.js";
+import { type AttemptHost, attempt, TryAgain } from "./attempt.js";
 import type { WorkerContext } from "./context.js";
 import { look } from "./look.js";
 import { type Meter, startMeter } from "./meter.js";
@@ -18,10 +18,10 @@ export async function consume(
   context: WorkerContext,
   broker: Broker,
   queue: string,
-  worker: Pick<Hands, "name" | "signal"> & { doing(work: string | undefined): void },
+  worker: Pick<AttemptHost, "name" | "signal"> & { doing(work: string | undefined): void },
 ): Promise<ModelFailure | undefined> {
   const out = new AbortController();
-  const hands: Hands = {
+  const host: AttemptHost = {
     ...worker,
     outage: (failure) => {
       void jobs.pause(true);
@@ -32,7 +32,7 @@ export async function consume(
   let writtenAt: number | undefined;
   let owedMs = 0;
   const meterForJob = (): Meter => {
-    const meter = startMeter(context.models, hands.signal, owedMs);
+    const meter = startMeter(context.models, host.signal, owedMs);
     owedMs = 0;
     const read: Meter["read"] = () => {
       writtenAt = performance.now();
@@ -44,10 +44,10 @@ export async function consume(
   const process = async (job: Job<JobData, string>, token?: string): Promise<string> => {
     try {
       if ("look" in job.data) return JSON.stringify(await look(context, meterForJob(), JSON.parse(job.data.look)));
-      return await attempt(context, meterForJob(), hands, job.data.request, job.attemptsMade);
+      return await attempt(context, meterForJob(), host, job.data.request, job.attemptsMade);
     } catch (error) {
       if (error instanceof TryAgain || error instanceof UnrecoverableError) throw error;
-      if (!hands.signal.aborted) throw new UnrecoverableError(storable(messageOf(error)));
+      if (!host.signal.aborted) throw new UnrecoverableError(storable(messageOf(error)));
       // Being stopped is no failure: the job goes back to wait for the next worker.
       await job.moveToWait(token);
       throw new WaitingError();
@@ -69,8 +69,8 @@ export async function consume(
   // A signal of this shift's own, so that many shifts leave no listeners on the worker's.
   const stopped = new AbortController();
   const stop = (): void => stopped.abort();
-  hands.signal.addEventListener("abort", stop);
-  if (hands.signal.aborted) stop();
+  host.signal.addEventListener("abort", stop);
+  if (host.signal.aborted) stop();
   const stopping = whenAborted(stopped.signal);
   // BullMQ never recovers from a first connection that failed, so that ends the shift.
   const ready = jobs.waitUntilReady();
@@ -82,6 +82,6 @@ export async function consume(
     // Closing a worker that is not yet ready leaves its connection open.
     const closed = ready.catch(() => {}).then(() => jobs.close());
     await Promise.race([closed, stopping.then(() => within(CLOSING_MS, closed))]);
-    hands.signal.removeEventListener("abort", stop);
+    host.signal.removeEventListener("abort", stop);
   }
 }

@@ -3,25 +3,26 @@ import type { Character } from "../game/view.js";
 import { emptyStream, type Stream } from "../mind/stream.js";
 import type { Models } from "../models/model.js";
 import type { Store } from "../store/store.js";
-import { readCast } from "../store/tables/cast.js";
+import type { Member } from "../store/tables/cast.js";
+import { readMembers } from "../store/tables/cast.js";
 import { memoriesAfter } from "../store/tables/memory.js";
 import { type Run, readRun } from "../store/tables/run.js";
 import { openVectors, type Vectors } from "./vectors.js";
 
 const MEMORIES_AT_ONCE = 10_000;
-/** A server that swaps models goes on doing so, and need not be asked at every plan. */
+/** Once a server is seen to hold only one model at a time, it is not checked again for this long. */
 const ASK_AGAIN_MS = 10_000;
 
-/** What a worker keeps at hand between jobs. All of it can be read again from the store. */
+/** What a worker caches between jobs. All of it can be read again from the store. */
 export interface WorkerContext {
   store: Store;
   models: Models;
   vectors: Vectors;
   embedsWithoutSwap(): Promise<boolean>;
   run(id: number): Promise<Run>;
-  /** Read again only when the count of changes has moved. */
-  cast(changes?: number): Promise<Character[]>;
-  /** Brought up to the last save. */
+  /** Everybody who had joined by this tick. Given the world's count of cast changes, it is cached until that moves. */
+  castAt(tick: number, changes?: number): Promise<Character[]>;
+  /** A character's memories, up to the last save. */
   stream(character: BodyId): Promise<Stream>;
 }
 
@@ -29,7 +30,7 @@ export function openContext(store: Store, models: Models): WorkerContext {
   const { sql } = store;
   const streams = new Map<BodyId, { stream: Stream; newest: number }>();
   let run: Run | undefined;
-  let cast: { changes?: number; characters: Character[] } | undefined;
+  let cast: { changes?: number; members: Member[] } | undefined;
   let swapsUntil = 0;
   const context: WorkerContext = {
     store,
@@ -45,10 +46,10 @@ export function openContext(store: Store, models: Models): WorkerContext {
       if (run?.id !== id) run = await readRun(sql, id);
       return run;
     },
-    cast: async (changes) => {
+    castAt: async (tick, changes) => {
       if (!cast || changes === undefined || cast.changes !== changes)
-        cast = { changes, characters: await readCast(sql) };
-      return cast.characters;
+        cast = { changes, members: await readMembers(sql) };
+      return cast.members.filter(({ joined }) => joined <= tick);
     },
     stream: async (character) => {
       const held = streams.get(character) ?? { stream: emptyStream(), newest: 0 };

@@ -18,8 +18,8 @@ export async function embedWave(
   progress: (doing: string) => void,
 ): Promise<void> {
   const { vectors, store } = context;
-  const { thinking } = await context.run(loaded.run);
-  const lines = foreseenLines(await context.cast(loaded.cast_changes), thinking);
+  const { settings } = await context.run(loaded.run);
+  const lines = foreseenLines(await context.castAt(loaded.tick, loaded.cast_changes), settings);
   await vectors.make(await vectors.load(lines.map((text) => ({ purpose: "question", text }))), meter);
 
   const newest = await newestMemory(store.sql);

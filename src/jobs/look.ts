@@ -1,6 +1,7 @@
 import type { BodyId } from "../game/verbs.js";
-import type { Reading } from "../law/forms/forms.js";
-import { type Asking, judgePlan } from "../law/request.js";
+import type { Plan } from "../law/forms/form.js";
+import { judgePlan } from "../law/kinds/plan.js";
+import type { Asking } from "../law/request.js";
 import type { Judged } from "../law/verdict.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
@@ -10,38 +11,38 @@ import type { WorkerContext } from "./context.js";
 import type { Meter, Reading as Timing } from "./meter.js";
 import { remember } from "./remember.js";
 
-/** A person's look into one character's mind. It goes through the queue, and leaves no request, call or row. */
-export type Look = { asking: Asking; thinking: MindSettings } & (
+/** The job of the `recall` and `ask` commands. It goes through the queue like any other, and writes nothing to the ledger. */
+export type Look = { asking: Asking; settings: MindSettings } & (
   | { at: "recall"; question: string }
   | { at: "plan"; dry: boolean; schema: boolean }
 );
 
-export interface Sights {
+export interface LookResults {
   recall: { top: Scored[]; grounding: BodyId[] };
-  plan: Prepared & { reply?: { model: string; answer: Answer; judged: Judged<Reading>; timing: Timing } };
+  plan: Prepared & { reply?: { model: string; answer: Answer; judged: Judged<Plan>; timing: Timing } };
 }
 
-export async function look(context: WorkerContext, meter: Meter, wanted: Look): Promise<Sights[Look["at"]]> {
+export async function look(context: WorkerContext, meter: Meter, wanted: Look): Promise<LookResults[Look["at"]]> {
   const { asking } = wanted;
-  // Somebody who looks wants the whole stream, whatever a swap costs.
-  const thinking = { ...wanted.thinking, profile: { ...wanted.thinking.profile, recall_lag: 0 } };
+  // A person who asks wants every memory searched, even if embedding the newest costs a model swap.
+  const settings = { ...wanted.settings, profile: { ...wanted.settings.profile, recall_lag: 0 } };
   if (wanted.at === "recall") {
     const { top } = await remember(context, meter, asking, {
       line: wanted.question,
       foreseen: false,
       lag: 0,
-      retrieval: thinking.retrieval,
+      retrieval: settings.retrieval,
     });
     return { top, grounding: groundingSet(asking, top) };
   }
-  const cast = await context.cast();
-  const prepared = await prepare(context, meter, asking, cast, thinking);
+  const cast = await context.castAt(asking.tick);
+  const prepared = await prepare(context, meter, asking, cast, settings);
   if (wanted.dry) return prepared;
   const answer = await meter.generate({
     ...prepared.prompt,
     schema: wanted.schema ? prepared.prompt.schema : undefined,
   });
-  const judged = judgePlan(answer.text, thinking.profile.form, thinking.law, cast, {
+  const judged = judgePlan(answer.text, settings.profile.form, settings.law, cast, {
     ...asking,
     grounding: prepared.grounding,
   });

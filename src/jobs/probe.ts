@@ -7,7 +7,7 @@ import type { WorkerContext } from "./context.js";
  * so this makes the least of calls, in place of a villager's.
  */
 export async function probe({ store, models, run }: WorkerContext, signal: AbortSignal): Promise<void> {
-  const { context } = (await run((await readWorld(store)).run)).thinking.profile;
+  const { context } = (await run((await readWorld(store)).run)).settings.profile;
   const prompt = "Ready?";
   try {
     await models.embedder.embed([{ text: prompt, purpose: "question" }], signal);

@@ -3,8 +3,8 @@ import { Redis } from "ioredis";
 import { Fault, messageOf } from "../base/errors.js";
 import { type Log, troubleLog } from "../base/log.js";
 import { within } from "../base/wait.js";
+import { definitionOf, kindOf, type Request } from "../law/request.js";
 import type { Store } from "../store/store.js";
-import { kindOf, type Request } from "../store/tables/request.js";
 
 /** A job names its request, or carries a look as JSON text: the Postgres back end refuses NUL in job data. */
 export type JobData = { request: number } | { look: string };
@@ -78,10 +78,10 @@ export function jobIdOf(request: number): string {
   return `request-${request}`;
 }
 
-/** A request that has its job already keeps it. A spoken line goes to the front, while its hearer is still there. */
+/** Idempotent: a request that already has a job gets no second one. */
 export async function enqueue(queue: JobQueue, request: Pick<Request, "id" | "asking">): Promise<void> {
-  const kind = kindOf(request);
-  await queue.add(kind, { request: request.id }, { jobId: jobIdOf(request.id), lifo: kind === "line" });
+  const lifo = request.asking !== null && definitionOf(request.asking).urgent;
+  await queue.add(kindOf(request), { request: request.id }, { jobId: jobIdOf(request.id), lifo });
 }
 
 /** Runs a request's job again, whether the queue has kept it or not. */

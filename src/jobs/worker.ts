@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { Fault, messageOf } from "../base/errors.js";
-import { type Log, troubleLog } from "../base/log.js";
+import { type Log, troubleLog, withFields } from "../base/log.js";
 import { RELEASE } from "../base/package.js";
 import { nap, within } from "../base/wait.js";
 import { ModelFailure } from "../models/failure.js";
@@ -39,8 +39,10 @@ export interface ModelWorker {
 }
 
 /** One worker with concurrency 1 for one model server. While that is out it takes no jobs, and probes. */
-export async function startWorker({ store, broker, queue, source, log, role }: WorkerOptions): Promise<ModelWorker> {
+export async function startWorker(options: WorkerOptions): Promise<ModelWorker> {
+  const { store, broker, queue, source, role } = options;
   const name = role === "private" ? hostname() : await joinAs(store.sql, hostname());
+  const log = withFields(options.log, { worker: name });
   const stop = new AbortController();
   const refusal = new AbortController();
   const signal = AbortSignal.any([stop.signal, refusal.signal]);

@@ -1,6 +1,12 @@
 import type { Argument, Value, Verb, VerbTable } from "../game/verbs.js";
-import type { Names } from "./forms/forms.js";
+import type { Character, View } from "../game/view.js";
 import { allowsAmount, binds, type Law } from "./rules.js";
+
+/** What the names in an answer stand for. */
+export interface Names {
+  cast: readonly Character[];
+  view: View;
+}
 
 /** A value that an argument can have, and the name that it goes by. */
 export interface Option {

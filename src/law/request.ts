@@ -1,61 +1,87 @@
-import type { BodyId } from "../game/verbs.js";
-import type { Character, View } from "../game/view.js";
-import { type Known, onArrival } from "./checks.js";
-import { FORMS, type FormName, type Reading } from "./forms/forms.js";
-import { judgeLine } from "./kinds/line.js";
-import { judgeReflection, type Statement } from "./kinds/reflection.js";
-import type { Law } from "./rules.js";
-import { isRefusal, type Judged } from "./verdict.js";
+import type { BodyId, VerbTable } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
+import type { Plan } from "./forms/form.js";
+import type { AskingFor, Evidence, RequestKind } from "./kinds/kind.js";
+import type { Line, LineTopic } from "./kinds/line.js";
+import { line } from "./kinds/line.js";
+import type { PlanTopic } from "./kinds/plan.js";
+import { plan } from "./kinds/plan.js";
+import type { Reflection, ReflectionTopic } from "./kinds/reflection.js";
+import { reflection } from "./kinds/reflection.js";
+import type { Refusal, Verdict } from "./verdict.js";
+import { describeVerdict, isRefusal } from "./verdict.js";
 
-/** What a character can be asked for. */
-export type Topic =
-  | { kind: "plan" }
-  /** `turn` counts from 1, and `after` is the line being answered. */
-  | { kind: "line"; hearer: BodyId; turn: number; after?: string }
-  | { kind: "reflection" };
+/** What a character can be asked for. Each has its file in `kinds/`. */
+export type Topic = PlanTopic | LineTopic | ReflectionTopic;
+
+/** A parsed answer. */
+export type Content = Plan | Line | Reflection;
 
 export type Kind = Topic["kind"];
 
-/** One character, asked for one thing at one boundary. */
-export interface Asking {
-  topic: Topic;
-  self: BodyId;
+export type Asking = AskingFor<Topic>;
+
+/** One job for a worker. */
+export interface Request {
+  id: number;
+  run: number;
   tick: number;
-  view: View;
+  /** Null in a request of kind `embed`, which is for no character: it embeds every memory that has no vector yet. */
+  asking: Asking | null;
 }
 
-/** An answer as it came, with all that its verdict depends on. */
-export interface Answered extends Asking {
-  answer: string;
-  form: FormName;
-  grounding: BodyId[];
-  /** The memories that came to mind. */
-  shown: number[];
+/** `lapsed` means that the request went stale in the queue and was never sent. */
+export type Ending = "done" | "failed" | "lapsed";
+
+/** A request that has ended, as the boundary receives it. */
+export interface RequestResult extends Request {
+  ending: Ending;
+  /** Its ledger row, if the model answered. */
+  row: (Verdict & { grounding: BodyId[] }) | null;
+  /** The answer as the worker parsed it. Null if there is none, or if it did not parse. */
+  content: Content | null;
+  /** The answer was accepted and, if it is a plan, no newer one has been. */
+  adoptable: boolean;
+  calls: { busy_ms: number; message: string | null }[];
 }
 
-export type Content = Reading | { words: string } | { statements: Statement[] };
+export interface Judgement {
+  /** Kept when a check refuses it too, so that it can be checked again under another law. */
+  content: Content | null;
+  refusal?: Refusal;
+}
 
-export function judgePlan(
-  answer: string,
-  form: FormName,
-  law: Law,
+const KINDS = { plan, line, reflection } satisfies Record<Kind, unknown>;
+
+export function definitionOf({ topic }: Asking): RequestKind<Topic, Content> {
+  return KINDS[topic.kind];
+}
+
+export function kindOf({ asking }: Pick<Request, "asking">): Kind | "embed" {
+  return asking?.topic.kind ?? "embed";
+}
+
+/** Parses an answer and runs the arrival checks on it. The worker does this once, and stores the outcome. */
+export function judge(answer: string, asking: Asking, evidence: Evidence): Judgement {
+  const { parse, check } = definitionOf(asking);
+  const content = parse(answer, asking, evidence);
+  return isRefusal(content)
+    ? { content: null, refusal: content }
+    : { content, refusal: check(content, asking, evidence) };
+}
+
+/** Why the request brought no answer, if it failed. */
+export function failureOf({ ending, calls }: RequestResult): string | undefined {
+  return ending === "failed" ? (calls.at(-1)?.message ?? "its job failed in the queue") : undefined;
+}
+
+/** A ledger row for a person to read, such as "plans craft ring, gather" or "plan refused by shape: no steps". */
+export function describeRow(
+  row: Verdict & { kind: string },
+  { asking, content }: Pick<RequestResult, "asking" | "content">,
+  verbs: VerbTable,
   cast: readonly Character[],
-  known: Known,
-): Judged<Reading> {
-  const reading = FORMS[form].read(answer, law.verbs, { cast, view: known.view });
-  if (isRefusal(reading)) return reading;
-  return onArrival(reading.steps, law, known) ?? reading;
-}
-
-/** The arrival verdict on an answer of any kind. */
-export function judge(answered: Answered, law: Law, cast: readonly Character[]): Judged<Content> {
-  const { answer, form, grounding, shown } = answered;
-  switch (answered.topic.kind) {
-    case "plan":
-      return judgePlan(answer, form, law, cast, answered);
-    case "line":
-      return judgeLine(answer, cast, grounding);
-    case "reflection":
-      return judgeReflection(answer, cast, grounding, shown);
-  }
+): string {
+  if (row.failed || !asking || !content) return `${row.kind} ${describeVerdict(row)}`;
+  return definitionOf(asking).describe(content, asking, verbs, cast);
 }

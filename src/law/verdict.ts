@@ -30,3 +30,26 @@ export function refuse(failed: Check, reason: string | undefined): Refusal | und
 export function cite(word: string): string {
   return JSON.stringify(word.length > 40 ? `${word.slice(0, 40)}…` : word);
 }
+
+/** The three columns in which the ledger keeps a verdict. */
+export interface Verdict {
+  verdict: "accepted" | "refused";
+  failed: Check | null;
+  reason: string | null;
+}
+
+export function verdictOf(refusal: Refusal | undefined): Verdict {
+  return {
+    verdict: refusal ? "refused" : "accepted",
+    failed: refusal?.failed ?? null,
+    reason: refusal?.reason ?? null,
+  };
+}
+
+export function refusalIn({ failed, reason }: Verdict): Refusal | undefined {
+  return failed ? { failed, reason: reason ?? "" } : undefined;
+}
+
+export function describeVerdict({ failed, reason }: Verdict): string {
+  return failed ? `refused by ${failed}: ${reason}` : "accepted";
+}

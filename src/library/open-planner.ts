@@ -1,7 +1,8 @@
+import pWaitFor from "p-wait-for";
 import { type Closer, closingOnFailure, openCloser } from "../base/closer.js";
 import { checked } from "../base/validate.js";
-import { nap, whenAborted } from "../base/wait.js";
-import { readConduct } from "../config/config.js";
+import { whenAborted } from "../base/wait.js";
+import { readSettings } from "../config/config.js";
 import { placeFrom } from "../config/environment.js";
 import type { Game } from "../game/game.js";
 import { guard } from "../game/guard.js";
@@ -12,7 +13,8 @@ import type { Report } from "../measure/report.js";
 import { type Clock, startClock, USUAL_PACE } from "../run/clock.js";
 import { type Founding, settleFounding } from "../run/founding.js";
 import { type Planner, startPlanner } from "../run/planner.js";
-import { beginRun, stateOf } from "../run/resume.js";
+import { beginRun } from "../run/resume.js";
+import { readSnapshot } from "../run/state.js";
 import { takeLease } from "../store/lease.js";
 import { reportOn } from "../store/queries/report.js";
 import { openStore, type Store } from "../store/store.js";
@@ -21,12 +23,11 @@ import { openRequests } from "../store/tables/pending.js";
 import { findWorld } from "../store/tables/world.js";
 import { openLog } from "./logger.js";
 import type { PlannerOptions } from "./options.js";
-import { ownWorker } from "./own-worker.js";
-
-/** A warm model server is ready well within this. A slower one is not waited for. */
-const WARM_UP_MS = 500;
+import { modelOptionsOf } from "./options.js";
+import { openWorkerThread } from "./worker-thread.js";
 
 export interface OpenPlanner<Own extends World> extends Planner {
+  /** What the game's `world` function returned. */
   readonly world: Own;
   /** Paces a game that has no loop of its own. */
   readonly clock: Clock;
@@ -42,7 +43,7 @@ export interface OpenPlanner<Own extends World> extends Planner {
   close(): Promise<void>;
 }
 
-/** Founds a world or resumes it, with its store, queue and worker. */
+/** Creates a world or resumes it, and starts its store, queue and worker. */
 export function openPlanner<Own extends World, Founded = null>(
   game: Game<Own, Founded>,
   options: PlannerOptions = {},
@@ -57,13 +58,14 @@ async function assemble<Own extends World, Founded>(
   closer: Closer,
 ): Promise<OpenPlanner<Own>> {
   const { env = process.env, log = openLog(env), pace = USUAL_PACE } = options;
-  const { verbs, rules } = checked(gameShape, game, "the game");
+  const { verbs, rules, noun } = checked(gameShape, game, "the game");
   checkRules(rules, verbs, "the game");
-  const conduct = readConduct(options.config, options.profile ?? "default", verbs, rules);
+  const { profile = "default" } = options;
+  const configured = readSettings(options.config, profile, { verbs, rules, noun, wording: game.wording });
   const place = placeFrom(options.data, env);
-  const choice = { ...options, newEngine: conduct.thinking.profile.new_engine };
-  const models = options.worker === false ? undefined : closer.adopt(ownWorker(choice, options));
-  const warm = models?.warmUp();
+  // Started first, so that the models load while the store opens.
+  const worker =
+    options.worker === false ? undefined : closer.adopt(openWorkerThread(modelOptionsOf(options, configured), log));
 
   const store = closer.adopt(await openStore(place, "run"));
   const lease = await takeLease(store);
@@ -76,18 +78,19 @@ async function assemble<Own extends World, Founded>(
     game: game.game,
     rules: version,
     world: game.replays?.foundedOn(storedOn) ?? null,
-    script: conduct.script,
+    script: { law: configured.law, weights: configured.weights },
   };
   const founding = settleFounding(wanted, storedFounding, store.where);
-  const { script } = founding;
-  const world = game.world(stateOf(stored).world, founding.world as Founded);
+  const { speech = configured.talk.speech, reflection = configured.talk.reflection } = options.talk ?? {};
+  const settings = { ...configured, ...founding.script, talk: { ...configured.talk, speech, reflection } };
+  const world = game.world(readSnapshot(stored).world, founding.world as Founded);
   const guarded = guard(world, await readCast(store.sql), verbs);
 
   const broker = closer.adopt(await openBroker(store, place.redisUrl, log));
   const resumed = await beginRun(store, stored, founding, guarded, {
     rules: version,
-    profile: conduct.profile,
-    thinking: { ...conduct.thinking, law: script.law },
+    profile,
+    settings,
     model: options.model ?? null,
     embed_model: options.embedModel ?? null,
   });
@@ -96,21 +99,20 @@ async function assemble<Own extends World, Founded>(
   const failure = new AbortController();
   const failWith = (signal: AbortSignal): unknown => whenAborted(signal).then(() => failure.abort(signal.reason));
   failWith(store.lost);
-  const { speech = conduct.policy.talk.speech, reflection = conduct.policy.talk.reflection } = options.talk ?? {};
-  const policy = { ...conduct.policy, law: script.law, talk: { ...conduct.policy.talk, speech, reflection } };
   const { planner, stop } = startPlanner(
     guarded,
     resumed,
-    { ...conduct, script, policy, pace },
+    { ...settings, pace },
     { store, lease, queue, log, failure },
   );
   closer.defer(stop);
   closer.defer(planner.save);
 
-  if (models) {
-    failWith((await models.start({ store, broker, queue: queue.name, log, role: "own" })).refused);
-    closer.defer(models.close);
-    await warm?.(WARM_UP_MS);
+  if (worker) {
+    failWith(worker.failed);
+    // Deferred again, so that it stops before the last save.
+    closer.defer(worker.close);
+    await worker.start({ store: store.address, redisUrl: place.redisUrl, queue: queue.name });
   }
 
   const cross = planner.boundary;
@@ -125,13 +127,13 @@ async function assemble<Own extends World, Founded>(
     internals: { store, queue, world: guarded, run: resumed.run },
     report,
     finish: async (scope) => {
-      await models?.close();
+      await worker?.close();
       await planner.save();
       return reportOn(store, scope === "run" ? resumed.run : undefined);
     },
     settle: async () => {
       await planner.save();
-      while (!planner.status().trouble && (await openRequests(store.sql, 0)).length > 0) await nap(20);
+      await pWaitFor(async () => planner.status().trouble !== null || (await openRequests(store.sql, 0)).length === 0);
     },
     close: closer.close,
   } satisfies Partial<OpenPlanner<Own>>);

@@ -1,5 +1,7 @@
 import type { Log } from "../base/log.js";
+import { readModels } from "../config/config.js";
 import type { Environment } from "../config/environment.js";
+import type { MindSettings } from "../mind/settings.js";
 import type { ModelOptions } from "../models/source.js";
 
 /** Which models, and how to get them. */
@@ -17,11 +19,18 @@ export interface Surroundings {
 }
 
 export interface PlannerOptions extends Surroundings, ModelChoice {
+  /** How to ask for plans: a name in profiles.json. Default `default`. */
   profile?: string;
-  /** Ticks a second. Default 10. Null asks nobody. */
+  /** Ticks a second. Default 10. Null runs as fast as possible, without calling the model. */
   pace?: number | null;
   /** False leaves the queue to workers started elsewhere. */
   worker?: boolean;
   /** Schedules either on or off, whatever the config says. */
   talk?: { speech?: boolean; reflection?: boolean };
+}
+
+/** What `openModels` needs, from the user's options and the config folder that they name. */
+export function modelOptionsOf(options: ModelChoice & Surroundings, { profile }: MindSettings): ModelOptions {
+  const { data: _data, log: _log, config, env = process.env, ...choice } = options;
+  return { ...choice, config: readModels(config), env, newEngine: profile.new_engine };
 }

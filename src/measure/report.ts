@@ -16,7 +16,10 @@ export interface Gaps {
 export interface Report extends Shares, Verdicts, Gaps {
   tick: number;
   state_sha256: string;
+  /** The size of the cast. */
   villagers: number;
+  /** What the game calls a character. */
+  noun: { one: string; many: string };
   profile: string;
   model: string | null;
   pace: number | null;

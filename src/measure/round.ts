@@ -9,8 +9,9 @@ export interface Workload {
   spent: Split;
 }
 
+/** What a world asks of its workers. */
 export interface Demand {
-  villagers: number;
+  characters: number;
   /** Ticks a second. */
   pace: number;
   horizon: number;
@@ -51,12 +52,12 @@ export function together(workloads: readonly Workload[]): Workload {
 }
 
 /** How long everybody waits when everybody is waiting. Workers add their rates. Null until a plan is answered. */
-export function roundOf(workers: readonly Workload[], { villagers, pace, horizon }: Demand): Round | null {
+export function roundOf(workers: readonly Workload[], { characters, pace, horizon }: Demand): Round | null {
   const answering = workers.filter((worker) => worker.plans > 0 && busyMs(worker) > 0);
   if (answering.length === 0) return null;
   const all = together(workers);
   const plansPerSecond = total(answering.map((worker) => (1000 * worker.plans) / busyMs(worker)));
-  const seconds = villagers / plansPerSecond;
+  const seconds = characters / plansPerSecond;
   const ticks = seconds * pace;
   return {
     plan_ms: busyMs(all) / all.plans,
@@ -72,14 +73,19 @@ export function roundOf(workers: readonly Workload[], { villagers, pace, horizon
   };
 }
 
-/** The round in one plain sentence. */
-export function meaningOf(round: Round | null, { villagers, pace, horizon }: Demand, staleness: number): string {
+/** The round in one plain sentence. `noun` is what the game calls its characters. */
+export function meaningOf(
+  round: Round | null,
+  { characters, pace, horizon }: Demand,
+  staleness: number,
+  noun: string,
+): string {
   if (!round) return "No plan has been answered yet, so the round is not known.";
   const answerTicks = Math.round((round.plan_ms * pace) / 1000);
   if (answerTicks > staleness) {
     return `The model is too slow for any plan to be fresh: one takes ${answerTicks} ticks, and it is stale after ${staleness}.`;
   }
-  const comesRound = `it gets round ${villagers} villagers in ${Math.round(round.round_ticks)} ticks, and a plan may last ${horizon}`;
+  const comesRound = `it gets round ${characters} ${noun} in ${Math.round(round.round_ticks)} ticks, and a plan may last ${horizon}`;
   if (round.round_ticks <= horizon) return `The model keeps up: ${comesRound}.`;
   return `The model falls behind: ${comesRound}, so habit drives at least ${Math.round(100 * (1 - round.share_at_most))}% of their time.`;
 }

@@ -1,4 +1,5 @@
 import Mustache from "mustache";
+import type { Example } from "../game/game.js";
 import { type Cell, findVerb, type Verb } from "../game/verbs.js";
 import { type Character, nameOf, type View } from "../game/view.js";
 import { FORMS } from "../law/forms/forms.js";
@@ -9,7 +10,7 @@ import type { Asking } from "../law/request.js";
 import { isRefusal } from "../law/verdict.js";
 import { quoted } from "../law/words.js";
 import type { Memory } from "./recall.js";
-import type { Example, MindSettings, Profile, Voice } from "./settings.js";
+import type { MindSettings, Profile, Voice } from "./settings.js";
 
 /** The prompt, and the memories that are in it. */
 export interface Composed {
@@ -34,11 +35,11 @@ export function compose(
   asking: Asking,
   recalled: readonly Memory[],
   cast: readonly Character[],
-  thinking: MindSettings,
+  settings: MindSettings,
 ): Composed {
   const { topic, self, tick } = asking;
-  const { profile, law } = thinking;
-  const voice: Voice = topic.kind === "plan" ? profile : thinking[topic.kind];
+  const { profile, law } = settings;
+  const voice: Voice = topic.kind === "plan" ? profile : settings[topic.kind];
   const view = { ...asking.view, sees: asking.view.sees.slice(0, profile.bodies_shown) };
   // A reflection cites memories, so it is shown them whole.
   const shown = folded(recalled, topic.kind === "reflection" ? [] : profile.fold).slice(0, voice.memories_shown);
@@ -50,15 +51,15 @@ export function compose(
     ...(topic.kind === "line" && { hearer: nameOf(cast, topic.hearer), after: topic.after && quoted(topic.after) }),
   };
   const schemas = {
-    plan: (): object => planSchema(view, cast, thinking),
+    plan: (): object => planSchema(view, cast, settings),
     line: (): object => LINE_SCHEMA,
     reflection: (): object =>
       reflectionSchema(
         shown.map(({ id }) => id),
-        thinking.reflection.statements,
+        settings.reflection.statements,
       ),
   };
-  const taught = planExamples(thinking);
+  const taught = planExamples(settings);
   const prompt = {
     // Talk keeps the plans' fixed text in front of its own, or each line would cost the next plan its prompt cache.
     system: profile.system === null ? undefined : render(profile.system, fields),

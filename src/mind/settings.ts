@@ -1,12 +1,7 @@
+import type { Cues, Example, Fold } from "../game/game.js";
 import type { FormName } from "../law/forms/forms.js";
 import type { Law } from "../law/rules.js";
 import type { Retrieval } from "./recall.js";
-
-/** An earlier prompt and its answer. */
-export interface Example {
-  prompt: string;
-  answer: string;
-}
 
 /** How to ask for a plan. `configs/profiles.json` describes each key. */
 export interface Profile {
@@ -14,14 +9,14 @@ export interface Profile {
   /** The templates' text. `system` goes first and is the same for everybody. */
   system: string | null;
   template: string;
-  examples: Example[];
+  examples: readonly Example[];
   raw: boolean;
   narrow: { steps: number; company: number; reason_words: number } | null;
   situation: "full" | "nearest";
   recall_lag: number;
   bodies_shown: number;
   memories_shown: number;
-  fold: { match: string; as: string }[];
+  fold: readonly Fold[];
   limit: number;
   context: number;
   temperature: number;
@@ -33,17 +28,18 @@ export interface Profile {
 /** How to ask for words: a spoken line or a reflection. */
 export interface Voice {
   template: string;
-  examples: Example[];
+  examples: readonly Example[];
   memories_shown: number;
   limit: number;
   temperature: number;
 }
 
-/** All that decides what a character is asked and how its answer is judged. It is stored with each run. */
+/** What a worker needs: how to ask a character, and how to judge its answer. Each run stores its own. */
 export interface MindSettings {
   law: Law;
   retrieval: Retrieval;
   profile: Profile;
   line: Voice;
-  reflection: Voice & { statements: number; question: string };
+  reflection: Voice & { statements: number };
+  cues: Cues;
 }

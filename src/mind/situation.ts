@@ -1,32 +1,28 @@
+import type { BodyId } from "../game/verbs.js";
 import { type Character, nameOf } from "../game/view.js";
 import type { Asking } from "../law/request.js";
 import type { MindSettings } from "./settings.js";
 
-const ALONE = "nobody in sight";
-
-const inSight = (name: string): string => `${name} in sight`;
-
-/** The line that recall is asked with. It is worded as sightings are, so that it brings those bodies to mind. */
-export function situationLine({ topic, view }: Asking, cast: readonly Character[], thinking: MindSettings): string {
-  if (topic.kind === "reflection") return thinking.reflection.question;
-  if (topic.kind === "line") return inSight(nameOf(cast, topic.hearer));
+/** The text that a character's memories are searched with, in the game's own words. */
+export function situationLine({ topic, view }: Asking, cast: readonly Character[], settings: MindSettings): string {
+  const { cues, profile } = settings;
+  const near = (id: BodyId): string => `${nameOf(cast, id)} ${cues.near}`;
+  if (topic.kind === "reflection") return cues.reflection;
+  if (topic.kind === "line") return near(topic.hearer);
   const [nearest] = view.sees;
-  if (!nearest) return ALONE;
-  if (thinking.profile.situation === "nearest") return inSight(nameOf(cast, nearest.id));
+  if (!nearest) return cues.alone;
+  if (profile.situation === "nearest") return near(nearest.id);
   return view.sees
-    .map(
-      ({ id, distance }) =>
-        inSight(nameOf(cast, id)) + (distance === undefined ? "" : `, ${distance.toFixed(1)} cells off`),
-    )
+    .map(({ id, distance }) => near(id) + (distance === undefined ? "" : `, ${distance.toFixed(1)} ${cues.away}`))
     .join("; ");
 }
 
-/** Every line that can be embedded before it is needed, which spares a plan the swap to the embedder. */
-export function foreseenLines(cast: readonly Character[], thinking: MindSettings): string[] {
-  return [ALONE, thinking.reflection.question, ...cast.map(({ name }) => inSight(name))];
+/** The situation lines that are known in advance. Embedding them early saves a plan from waiting for a model swap. */
+export function foreseenLines(cast: readonly Character[], { cues }: MindSettings): string[] {
+  return [cues.alone, cues.reflection, ...cast.map(({ name }) => `${name} ${cues.near}`)];
 }
 
 /** A full situation line hardly ever repeats, so it is embedded afresh and not kept. */
-export function isForeseen({ topic }: Asking, thinking: MindSettings): boolean {
-  return topic.kind !== "plan" || thinking.profile.situation === "nearest";
+export function isForeseen({ topic }: Asking, settings: MindSettings): boolean {
+  return topic.kind !== "plan" || settings.profile.situation === "nearest";
 }

@@ -4,15 +4,16 @@ import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { Fault, Misuse, messageOf } from "../base/errors.js";
 import type { Exchange } from "../store/queries/history.js";
+import { upgradeExchange, upgradeHeader } from "./format-1.js";
 import type { Header, Recording } from "./recording.js";
 
-const FORMAT = { format: "firstlight recording", version: 1 };
+const FORMAT = { format: "firstlight recording", version: 2 };
 
 /** JSON Lines: a header, then an exchange a line. The file gets its name only once it is whole. */
 export async function writeRecording({ header, exchanges }: Recording, file: string): Promise<number> {
   let count = 0;
   async function* lines(): AsyncGenerator<string> {
-    const note = "Every answer here was written by the model that its row names. The file holds no verdicts.";
+    const note = "Every answer here was written by the model that its row names.";
     yield `${JSON.stringify({ ...FORMAT, note, ...header })}\n`;
     for await (const exchange of exchanges()) {
       count++;
@@ -29,20 +30,22 @@ export async function readRecording(file: string): Promise<Recording> {
   const entries = entriesOf(file);
   const { value: header } = await entries.next();
   await entries.return(undefined);
-  if (header?.format !== FORMAT.format || !header.founding || !Array.isArray(header.checkpoints)) {
+  if (header?.format !== FORMAT.format || !header.founding || ![header.checkpoints, header.runs].every(Array.isArray)) {
     throw new Misuse(`${file} is not a recording. Make one with the export command.`);
   }
-  if (header.version !== FORMAT.version)
+  const old = header.version === 1;
+  if (!old && header.version !== FORMAT.version)
     throw new Fault(`${file} is a recording of a newer format (${header.version}). Upgrade Firstlight.`);
+  const current = old ? upgradeHeader(header as unknown as Header) : (header as unknown as Header);
   return {
-    header: header as unknown as Header,
+    header: current,
     async *exchanges() {
       let count = 0;
       for await (const entry of entriesOf(file)) {
         if (entry.exchanges === count) return;
-        if (!("request" in entry)) continue;
+        if (!("asking" in entry)) continue;
         count++;
-        yield entry as unknown as Exchange;
+        yield old ? upgradeExchange(entry, current) : (entry as unknown as Exchange);
       }
       throw new Fault(`${file} is cut short or has lost lines: ${count} exchanges are left in it. Export it again.`);
     },

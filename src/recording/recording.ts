@@ -1,7 +1,11 @@
 import { Readable } from "node:stream";
 import type { Character } from "../game/view.js";
+import { kindOf } from "../law/request.js";
 import type { Founding } from "../run/founding.js";
+import type { TimedResult } from "../run/live-stats.js";
+import type { ScheduleSettings } from "../schedule/settings.js";
 import { type Exchange, exchangesIn } from "../store/queries/history.js";
+import type { RunSettings } from "../store/settings.js";
 import type { Store } from "../store/store.js";
 import { readCast } from "../store/tables/cast.js";
 import { allRuns, type Run } from "../store/tables/run.js";
@@ -18,10 +22,10 @@ export interface Header {
   checkpoints: Checkpoint[];
 }
 
-/** All that was asked and answered in a world, with no verdict in it. It comes from a store or from a file. */
+/** All that was asked and answered in a world. It comes from a store or from a file. */
 export interface Recording {
   header: Header;
-  /** In the order of adoption. One that was never adopted stands at the tick it was asked. */
+  /** In the order of adoption. One that was never adopted comes at the tick at which it was asked. */
   exchanges(): AsyncIterable<Exchange>;
 }
 
@@ -49,4 +53,22 @@ export async function recordingOf(store: Store, { withCalls = false } = {}): Pro
       for await (const batch of Readable.from(starts).map(read, { concurrency: 2 })) yield* batch;
     },
   };
+}
+
+/** The settings of a run. What it did not store is the founding's, or is never used by a replay, which asks nobody. */
+export function settingsOf({ founding }: Header, { settings }: Header["runs"][number]): RunSettings & ScheduleSettings {
+  const talk = { share: 0, speech: false, turns: 0, reflection: false, threshold: Infinity };
+  return { ...founding.script, waveTicks: Infinity, ...settings, talk };
+}
+
+/** An exchange, as the boundary of the recorded run received it. */
+export function resultOf(exchange: Exchange): TimedResult {
+  const kind = kindOf(exchange);
+  const calls = exchange.calls.map(({ prompt: _unused, recall: _too, message = null, ...times }) => ({
+    ...times,
+    kind,
+    message,
+  }));
+  const ending = !exchange.row && calls.at(-1)?.failure ? "failed" : "done";
+  return { ...exchange, ending, adoptable: exchange.adopted !== null, calls };
 }

@@ -1,8 +1,6 @@
-import { nameOf } from "../game/view.js";
-import { judge } from "../law/request.js";
+import { onArrival } from "../law/checks.js";
 import type { Law } from "../law/rules.js";
-import { type Refusal, refusalOf } from "../law/verdict.js";
-import { answerIn } from "../run/news.js";
+import { refusalIn } from "../law/verdict.js";
 import type { Recording } from "./recording.js";
 
 const EXAMPLES = 20;
@@ -19,29 +17,25 @@ export interface Rejudging {
   examples: { request: number; villager: string; tick: number; before: string; after: string; reason: string | null }[];
 }
 
-/** The arrival verdict on each plan answer, under the law that it met and under `amend`'s version of that. */
+/** Compares each plan's recorded verdict with the one that it would get under `amend`'s version of its run's law. */
 export async function rejudge({ header, exchanges }: Recording, amend: (law: Law) => Law): Promise<Rejudging> {
-  const laws = new Map(header.runs.map(({ id, thinking }) => [id, [thinking.law, amend(thinking.law)]]));
+  const laws = new Map(header.runs.map(({ id, settings }) => [id, amend(settings.law)]));
   const result: Rejudging = { answers: 0, before: {}, after: {}, changed: 0, examples: [] };
-  const word = (refusal: Refusal | undefined): string => refusal?.failed ?? "accepted";
-  for await (const exchange of exchanges()) {
-    const answered = answerIn(exchange);
-    if (answered?.topic.kind !== "plan") continue;
-    const [was, would] = (laws.get(exchange.run) ?? []).map((law) => refusalOf(judge(answered, law, header.cast)));
-    const [before, after] = [word(was), word(would)];
+  for await (const { id: request, run, tick, asking, row, content } of exchanges()) {
+    if (asking?.topic.kind !== "plan" || !row) continue;
+    const was = refusalIn(row);
+    // No law makes an answer parse, or saves a plan that a newer one overtook.
+    const overtaken = was?.failed === "freshness" ? was : undefined;
+    const would =
+      content && "steps" in content
+        ? (onArrival(content.steps, laws.get(run) as Law, { ...asking, grounding: row.grounding }) ?? overtaken)
+        : was;
+    const [before, after] = [was?.failed ?? "accepted", would?.failed ?? "accepted"];
     result.answers++;
     result.before[before] = (result.before[before] ?? 0) + 1;
     result.after[after] = (result.after[after] ?? 0) + 1;
     if (before === after || ++result.changed > EXAMPLES) continue;
-    const villager = nameOf(header.cast, answered.self);
-    result.examples.push({
-      request: exchange.request,
-      villager,
-      tick: exchange.tick,
-      before,
-      after,
-      reason: would?.reason ?? null,
-    });
+    result.examples.push({ request, villager: row.villager, tick, before, after, reason: would?.reason ?? null });
   }
   return result;
 }

@@ -1,36 +1,29 @@
-import type { Order } from "../game/world.js";
+import type { Order, Ticking } from "../game/world.js";
 import { total } from "../measure/round.js";
 import { USUAL_PACE } from "../run/clock.js";
-import { startCounting } from "../run/counting.js";
+import type { TimedResult } from "../run/live-stats.js";
 import { startLiveStats } from "../run/live-stats.js";
-import { outcomeOf } from "../run/news.js";
-import { figuresOf, type Status } from "../run/status.js";
-import type { Crossing } from "../schedule/plans.js";
-import { emptyScheduler, noteOutcome, noteSteps } from "../schedule/scheduler.js";
+import type { Status } from "../run/status.js";
+import type { Crossing } from "../schedule/boundary.js";
+import { noteRequest } from "../schedule/scheduler.js";
 import { standingsOf } from "../schedule/standing.js";
-import { scheduleOf } from "../schedule/waiting.js";
-import type { Exchange } from "../store/queries/history.js";
-import type { RequestResult } from "../store/tables/pending.js";
-import type { ProposalRow } from "../store/tables/proposal.js";
-import { kindOf } from "../store/tables/request.js";
 import type { Header, Recording } from "./recording.js";
-import { replay, type Ticking } from "./replay.js";
-import { refusalIn } from "./restore.js";
+import { lastTickOf, resultOf } from "./recording.js";
+import { startReplay } from "./replay.js";
 
-/** One request of a recording: the ticks between which it was open, and how it ended. */
+/** One request of a recording, with the tick at which it ended. */
 export interface Episode {
-  asked: number;
   ended: number;
-  /** When its last call ended, in milliseconds of the recording's own day. Only an adopted one has it. */
+  /** When its last call ended, in milliseconds since the epoch. Only an adopted request has it. */
   adoptedAt?: number;
-  news: RequestResult;
+  result: TimedResult;
 }
 
-/** One boundary of a replay, as the run that was recorded saw it. */
+/** One boundary of a replay, as the recorded run saw it. */
 export interface ReplayedTick {
   tick: number;
   crossing: Crossing;
-  /** Good until the next boundary. */
+  /** Valid only until the next boundary. */
   status(): Status;
 }
 
@@ -38,75 +31,57 @@ export function paceAt({ runs }: Header, tick: number): number {
   return runs.findLast(({ from_tick, pace }) => from_tick <= tick && pace)?.pace ?? USUAL_PACE;
 }
 
-/** A replay meets a request only as it is adopted. These say beforehand who is being asked. */
-export async function episodesOf(recording: Recording): Promise<Episode[]> {
+/** Reads every request in advance. A recording lists one when it is adopted, and a status must show it from when it was asked. */
+export async function episodesOf({ header, exchanges }: Recording): Promise<Episode[]> {
   const episodes: Episode[] = [];
-  for await (const exchange of recording.exchanges()) episodes.push(episodeOf(exchange, recording.header));
+  for await (const exchange of exchanges()) {
+    const { tick, adopted, calls } = exchange;
+    const last = calls.at(-1);
+    // The tick at which any other request ended is not recorded, so it is estimated from its calls.
+    const busyTicks = Math.ceil((total(calls.map(({ busy_ms }) => busy_ms)) * paceAt(header, tick)) / 1000);
+    episodes.push({
+      ended: adopted ?? tick + 1 + busyTicks,
+      adoptedAt: adopted !== null && last ? Date.parse(last.started_at) + last.busy_ms : undefined,
+      result: resultOf(exchange),
+    });
+  }
   return episodes;
 }
 
 /** A replay, with the figures and standings that the run had at each tick. */
 export async function* replayWithStatus(
-  recording: Recording,
+  { header }: Recording,
   episodes: readonly Episode[],
-  world: Ticking,
+  own: Ticking,
 ): AsyncGenerator<ReplayedTick, undefined> {
-  const { law } = recording.header.founding.script;
-  const toAsk = episodes.toSorted((a, b) => b.asked - a.asked);
-  const toEnd = episodes.toSorted((a, b) => b.ended - a.ended);
-  const agenda = emptyScheduler();
-  const counting = startCounting(0);
-  const gauge = startLiveStats();
+  const replayer = startReplay(header, own);
+  const { state, world } = replayer;
+  const toAsk = episodes.toSorted((a, b) => b.result.id - a.result.id);
+  const toEnd = toAsk.toSorted((a, b) => b.ended - a.ended);
+  const stats = startLiveStats(0);
   let orders: readonly Order[] = [];
 
-  for await (const { stage, happened, crossing } of replay(recording, world)) {
-    const { tick } = stage;
-    const pace = paceAt(recording.header, tick);
-    counting.count(world.cast(), orders, happened.active ?? [], crossing, pace);
+  for (let tick = 1; tick <= lastTickOf(header); tick++) {
+    const pace = paceAt(header, tick);
+    const results = popWhile(toEnd, ({ ended }) => ended <= tick).map(({ result }) => result);
+    results.forEach(stats.note);
+    const { happened, crossing } = replayer.step(results);
+    stats.count(state.cast, orders, happened.active ?? [], crossing, pace);
     orders = crossing.orders;
-
-    for (const { news } of takeWhile(toEnd, ({ ended }) => ended <= tick)) {
-      gauge.note(news);
-      noteOutcome(agenda, outcomeOf(news), tick, law);
-    }
-    noteSteps(agenda.turns, crossing, tick);
-    for (const { news } of takeWhile(toAsk, ({ asked }) => asked <= tick))
-      if (news.asking) scheduleOf(agenda.turns, news.asking.self).open = { ...news, kind: news.asking.topic.kind };
+    for (const { result } of popWhile(toAsk, ({ result }) => result.tick <= tick)) noteRequest(state.scheduler, result);
 
     const status = (): Status => ({
       tick,
-      ...figuresOf(gauge, counting, law, world.cast().length, pace),
+      ...stats.figures(replayer.settings, state.cast.length, pace),
       queued: toEnd.length - toAsk.length,
       workers: [],
       trouble: null,
-      standings: standingsOf(agenda.turns, stage, world, law, undefined),
+      standings: standingsOf(state, world, replayer.settings.law, undefined),
     });
     yield { tick, crossing, status };
   }
 }
 
-function episodeOf(exchange: Exchange, header: Header): Episode {
-  const { request, tick, asking, adopted, shown } = exchange;
-  const kind = kindOf(exchange);
-  const refusal = refusalIn(exchange, header);
-  const last = exchange.calls.at(-1);
-  const calls = exchange.calls.map(({ prompt: _long, recall: _too, message = null, ...times }) => ({
-    ...times,
-    kind,
-    message,
-  }));
-  // The gauge and the agenda read no more of a row than its kind and verdict.
-  const row = exchange.row && ({ kind, verdict: refusal ? "refused" : "accepted", ...refusal } as ProposalRow);
-  const busyTicks = Math.ceil((total(calls.map(({ busy_ms }) => busy_ms)) * paceAt(header, tick)) / 1000);
-  return {
-    asked: tick,
-    ended: adopted ?? tick + 1 + busyTicks,
-    adoptedAt: adopted !== null && last ? Date.parse(last.started_at) + last.busy_ms : undefined,
-    news: { request, ending: last?.failure ? "failed" : "done", asking, row, current: adopted !== null, shown, calls },
-  };
-}
-
-/** Takes from the end of the stack. */
-function takeWhile<Item>(stack: Item[], due: (item: Item) => boolean): Item[] {
+function popWhile<Item>(stack: Item[], due: (item: Item) => boolean): Item[] {
   return stack.splice(stack.findLastIndex((item) => !due(item)) + 1).reverse();
 }

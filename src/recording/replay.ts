@@ -1,70 +1,122 @@
-import { Fault } from "../base/errors.js";
-import type { Happened, Order, World } from "../game/world.js";
-import { answerIn } from "../run/news.js";
+import { Fault, Misuse } from "../base/errors.js";
+import type { Game } from "../game/game.js";
+import { guard } from "../game/guard.js";
+import type { Happened, Ticking, World } from "../game/world.js";
+import type { RequestResult } from "../law/request.js";
 import { snapshotOf } from "../run/state.js";
-import {
-  type Arrival,
-  type Crossing,
-  crossBoundary,
-  emptyPlanState,
-  ordersOf,
-  type PlanState,
-} from "../schedule/plans.js";
+import type { Crossing, PlannerState } from "../schedule/boundary.js";
+import { crossBoundary, emptyPlannerState } from "../schedule/boundary.js";
+import { ordersOf } from "../schedule/plans.js";
+import type { ScheduleSettings } from "../schedule/settings.js";
 import type { Exchange } from "../store/queries/history.js";
-import { lastTickOf, type Recording } from "./recording.js";
-
-/** A world that can be made to tick, and so to replay. */
-export interface Ticking extends World {
-  tick(orders: readonly Order[]): Happened;
-}
+import type { RunSettings } from "../store/settings.js";
+import type { Checkpoint } from "../store/tables/world.js";
+import type { Header, Recording } from "./recording.js";
+import { lastTickOf, resultOf, settingsOf } from "./recording.js";
 
 /** One tick of a replay, and the boundary after it. */
 export interface Moment {
-  stage: PlanState;
+  tick: number;
   happened: Happened;
   crossing: Crossing;
-  /** Those adopted at this boundary, and those asked at it and never adopted. */
-  exchanges: Exchange[];
 }
 
-export function mustShareRules({ header }: Recording, rules: number): void {
-  const other = header.runs.find((run) => run.rules !== rules);
-  if (!other) return;
-  throw new Fault(
-    `this world ran under version ${other.rules} of the rules, and this release has version ${rules}. ` +
-      `It still resumes, but only release ${other.release} can replay it.`,
-  );
+/** A world that is being run again, with no model and no queue. */
+export interface Replayer {
+  state: PlannerState;
+  /** The world as the planner sees it. */
+  world: World;
+  /** The settings of the run that the last tick was in. */
+  readonly settings: RunSettings & ScheduleSettings;
+  /** Runs one tick, and crosses its boundary with these results. Throws if the state hash is not the recorded one. */
+  step(results: readonly RequestResult[]): Moment;
 }
 
-/** Runs a newly founded world through a recording, with no model and no queue. Throws where a state hash differs. */
-export async function* replay(recording: Recording, world: Ticking): AsyncGenerator<Moment> {
-  const { header } = recording;
-  const stage = emptyPlanState();
+/** What a replay that matched its recording came to. */
+export interface Replayed {
+  /** The last tick, and the hash of the state there. */
+  tick: number;
+  state_sha256: string;
+  /** How many answers were adopted. */
+  adopted: number;
+  /** How many state hashes were compared. */
+  hashes: number;
+}
+
+/** The game's world at tick 0, made with the recording's settings. Throws if this game cannot replay the recording. */
+export function worldToReplay<Own extends Ticking, Founded>({ header }: Recording, game: Game<Own, Founded>): Own {
+  const { founding, runs } = header;
+  if (founding.game !== game.game) {
+    throw new Fault(
+      `this world belongs to the game "${founding.game}", not "${game.game}". Pass that game to the library's replay function.`,
+    );
+  }
+  const version = game.replays?.version ?? 0;
+  const other = runs.find((run) => run.rules !== version);
+  if (other) {
+    throw new Fault(
+      `this world ran under version ${other.rules} of the rules, and the game now has version ${version}. ` +
+        `It still resumes, but only that version can replay it. It ran on Firstlight ${other.release}.`,
+    );
+  }
+  const world = game.world(undefined, founding.world as Founded);
+  if (typeof world.tick !== "function") throw new Misuse("the game: its world has no tick(), which a replay calls.");
+  return world;
+}
+
+export function startReplay(header: Header, own: Ticking): Replayer {
+  const state = emptyPlannerState();
   const hashes = new Map(header.checkpoints.map(({ tick, state_sha256 }) => [tick, state_sha256]));
+  // Of several runs that began at one tick, only the last ran any, and a Map keeps the last.
+  const runsFrom = new Map(header.runs.map((run) => [run.from_tick, settingsOf(header, run)]));
+  let settings = runsFrom.get(0) as Replayer["settings"];
+  const world = guard(own, header.cast, settings.law.verbs);
+  return {
+    state,
+    world,
+    get settings() {
+      return settings;
+    },
+    step: (results) => {
+      settings = runsFrom.get(state.plans.tick) ?? settings;
+      const happened = world.admit(own.tick(ordersOf(state.plans)));
+      const crossing = crossBoundary(state, world, settings, { happened, results });
+      const { tick } = state.plans;
+      const recorded = hashes.get(tick);
+      const replayed = recorded && snapshotOf(state.plans, world).state_sha256;
+      if (replayed === recorded) return { tick, happened, crossing };
+      throw new Fault(
+        `the replay differs by tick ${tick}: its state hash is ${replayed}, and the recorded one is ${recorded}.`,
+      );
+    },
+  };
+}
+
+/** Runs a world at tick 0 through a recording. A tick's `exchanges` are those adopted at it, or asked at it and never adopted. */
+export async function* replayTicks(
+  recording: Recording,
+  world: Ticking,
+): AsyncGenerator<Moment & { exchanges: Exchange[] }> {
+  const { header } = recording;
+  const { step } = startReplay(header, world);
   const upcoming = recording.exchanges()[Symbol.asyncIterator]();
   let next = await upcoming.next();
   try {
-    while (stage.tick < lastTickOf(header)) {
+    for (let tick = 1; tick <= lastTickOf(header); tick++) {
       const exchanges: Exchange[] = [];
-      for (; !next.done && (next.value.adopted ?? next.value.tick) <= stage.tick + 1; next = await upcoming.next())
+      for (; !next.done && (next.value.adopted ?? next.value.tick) <= tick; next = await upcoming.next())
         exchanges.push(next.value);
-      const happened = world.tick(ordersOf(stage));
-      const crossing = crossBoundary(stage, world, header.founding.script, happened, exchanges.flatMap(arrivalOf));
-      const recorded = hashes.get(stage.tick);
-      const replayed = recorded && snapshotOf(stage, world).state_sha256;
-      if (replayed !== recorded) {
-        throw new Fault(
-          `the replay differs by tick ${stage.tick}: its state hash is ${replayed}, and the recorded one is ${recorded}.`,
-        );
-      }
-      yield { stage, happened, crossing, exchanges };
+      yield { ...step(exchanges.filter(({ adopted }) => adopted !== null).map(resultOf)), exchanges };
     }
   } finally {
     await upcoming.return?.();
   }
 }
 
-function arrivalOf(exchange: Exchange): Arrival[] {
-  const answered = answerIn(exchange);
-  return answered && exchange.adopted !== null ? [{ ...answered, request: exchange.request }] : [];
+/** Replays a whole recording. Throws at the first state hash that differs. */
+export async function replayToEnd(recording: Recording, world: Ticking): Promise<Replayed> {
+  let adopted = 0;
+  for await (const { crossing } of replayTicks(recording, world)) adopted += crossing.adopted.length;
+  const { checkpoints } = recording.header;
+  return { ...(checkpoints.at(-1) as Checkpoint), adopted, hashes: checkpoints.length };
 }

@@ -1,7 +1,6 @@
-import { nameOf } from "../game/view.js";
-import { judge } from "../law/request.js";
-import { type Refusal, refusalOf } from "../law/verdict.js";
-import { answerIn } from "../run/news.js";
+import type { Ticking } from "../game/world.js";
+import { refusalIn } from "../law/verdict.js";
+import type { NumberedMemory } from "../schedule/plans.js";
 import type { Exchange } from "../store/queries/history.js";
 import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
@@ -12,12 +11,12 @@ import { endRequest } from "../store/tables/pending.js";
 import { appendAnswer, appendStepRefusal } from "../store/tables/proposal.js";
 import { addRequests, appendAdoptions } from "../store/tables/request.js";
 import { addRun } from "../store/tables/run.js";
-import type { Header, Recording } from "./recording.js";
-import { type Moment, replay, type Ticking } from "./replay.js";
+import type { Recording } from "./recording.js";
+import { replayTicks } from "./replay.js";
 
 const MEMORIES_AT_ONCE = 1000;
 
-/** Fills an empty store with the ledger and memories of a recording, by replaying it in a newly founded world. */
+/** Fills an empty store with a recording's ledger, ids and verdicts included, and with the memories that a replay makes. */
 export function restore(recording: Recording, world: Ticking, store: Store): Promise<void> {
   const { header } = recording;
   return store.transaction(async (sql) => {
@@ -25,40 +24,37 @@ export function restore(recording: Recording, world: Ticking, store: Store): Pro
     const runs = new Map<number, number>();
     for (const run of header.runs) runs.set(run.id, await addRun(sql, { ...run, disk_bytes: 0 }));
 
-    const memories: Moment["crossing"]["memories"] = [];
-    for await (const { crossing, exchanges } of replay(recording, world)) {
-      for (const exchange of exchanges) await appendExchange(sql, header, exchange, runs.get(exchange.run) as number);
-      for (const refusal of crossing.refusals) await appendStepRefusal(sql, refusal);
+    const stepRows = new Map<number, number | null>();
+    const memories: NumberedMemory[] = [];
+    for await (const { crossing, exchanges } of replayTicks(recording, world)) {
+      for (const exchange of exchanges) {
+        stepRows.set(exchange.id, exchange.step_row);
+        await appendExchange(sql, { ...exchange, run: runs.get(exchange.run) as number });
+      }
+      for (const refusal of crossing.refusals) await appendStepRefusal(sql, refusal, stepRows.get(refusal.request));
       if (memories.push(...crossing.memories) >= MEMORIES_AT_ONCE) await appendMemories(sql, memories.splice(0));
     }
     await appendMemories(sql, memories);
   });
 }
 
-/** A recording holds no verdicts, so its answers are judged afresh. */
-export function refusalIn(exchange: Exchange, { founding, cast }: Header): Refusal | undefined {
-  const answered = answerIn(exchange);
-  return answered && refusalOf(judge(answered, founding.script.law, cast));
-}
-
-async function appendExchange(sql: Sql, header: Header, exchange: Exchange, run: number): Promise<void> {
-  const { request, tick, asking, row, adopted } = exchange;
-  await addRequests(sql, [{ id: request, run, tick, asking }]);
+async function appendExchange(sql: Sql, exchange: Exchange): Promise<void> {
+  const { id: request, row, content, adopted } = exchange;
+  await addRequests(sql, [exchange]);
   for (const made of exchange.calls) {
-    const answer = made.failure === null ? row?.answer : undefined;
+    const answered = made.failure === null ? row : null;
     const call = await appendCall(sql, {
       ...made,
       request,
-      answer,
+      answer: answered?.answer,
       started_at: new Date(made.started_at),
       // JSON has null where a call has nothing.
       prompt: made.prompt ?? undefined,
       stop: made.stop ?? undefined,
       message: made.message ?? undefined,
     });
-    if (!asking || !row || answer === undefined) continue;
-    const unjudged = { ...row, villager: nameOf(header.cast, asking.self), tick, kind: asking.topic.kind };
-    await appendAnswer(sql, { request, call }, unjudged, refusalIn(exchange, header));
+    if (answered)
+      await appendAnswer(sql, { request, call }, answered, () => ({ content, refusal: refusalIn(answered) }));
   }
   if (adopted !== null) await appendAdoptions(sql, [{ request, tick: adopted }]);
   else if (exchange.calls.at(-1)?.failure) await endRequest(sql, request, "failed");

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { nap } from "../base/wait.js";
 import type { Happened, Order } from "../game/world.js";
-import { type Planner, wholeOrNotAtAll } from "./planner.js";
+import { endRunOnError, type Planner } from "./planner.js";
 
 /** Ticks a second. */
 export const USUAL_PACE = 10;
@@ -63,7 +63,7 @@ export function startClock(planner: Planner, failure: AbortController): Clock {
           breathedAt = performance.now();
         } else {
           steps = Math.max(0, steps - 1);
-          planner.boundary(wholeOrNotAtAll(failure, () => tick(planner.orders)));
+          planner.boundary(endRunOnError(failure, () => tick(planner.orders)));
           onTick?.(now - due);
           due = Math.max(due, now - MOST_BEHIND_MS) + 1000 / (planner.pace ?? Infinity);
         }

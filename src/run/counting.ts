@@ -2,7 +2,7 @@ import type { BodyId } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
 import type { Order } from "../game/world.js";
 import { type Due, type Lived, type Shares, STRETCH_TICKS, type Stretch, sharesOf } from "../measure/tally.js";
-import type { Crossing } from "../schedule/plans.js";
+import type { Crossing } from "../schedule/boundary.js";
 import type { Counted } from "../store/tables/tally.js";
 
 /** Counts who was on plan in each tick of one run, and how each step fared when it fell due. */

@@ -1,9 +1,10 @@
 import type { Log } from "../base/log.js";
+import { withFields } from "../base/log.js";
 import { nap } from "../base/wait.js";
 import { enqueue, enqueueAgain, forgetJobsAfter, type JobQueue, jobIdOf } from "../jobs/queue.js";
+import type { Request } from "../law/request.js";
 import type { Sql } from "../store/sql.js";
 import { endRequest, openRequests } from "../store/tables/pending.js";
-import type { Request } from "../store/tables/request.js";
 
 const AUDIT_SECONDS = 3;
 
@@ -44,7 +45,10 @@ export function startEnqueuer(sql: Sql, queue: JobQueue, newest: number, log: Lo
       await nap(AUDIT_SECONDS * 1000, stop.signal)
     ) {
       const lost = await audit(AUDIT_SECONDS).catch(leaveToAudit);
-      if (lost) log.warn(`the queue had lost ${lost} of its jobs, and they are enqueued again from the store`);
+      if (lost)
+        withFields(log, { lost }).warn(
+          `the queue had lost ${lost} of its jobs, and they are enqueued again from the store`,
+        );
     }
   };
   void keepAuditing();

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { Misuse } from "../base/errors.js";
-import type { Script } from "../schedule/plans.js";
+import type { ScheduleSettings } from "../schedule/settings.js";
 
-/** What a world is a function of, beside the tick at which each row was adopted. */
+/** The settings that a world was created with. With the tick at which each row was adopted, they decide its whole history. */
 export interface Founding {
   game: string;
   /** The version of the game's rules. Raise it with any change that would make an old run replay differently. */
   rules: number;
-  /** The game's own settings. Null for a game that does not replay, whose law may then change between runs. */
+  /** The game's own settings. Null for a game with no `replays`, whose law may then change between runs. */
   world: unknown;
-  script: Script;
+  script: Pick<ScheduleSettings, "law" | "weights">;
 }
 
-/** The founding to run under. An edit to a stored one is refused by name. */
+/** Chooses between the stored founding and the one that the config gives now. Throws, naming the key, if a locked setting was edited. */
 export function settleFounding(wanted: Founding, stored: Founding | undefined, where: string): Founding {
   if (!stored) return wanted;
   if (stored.game !== wanted.game) {
@@ -21,7 +21,7 @@ export function settleFounding(wanted: Founding, stored: Founding | undefined, w
     );
   }
   if (stored.world === null) return wanted;
-  // The shipped settings of another version differ by no fault of the user's.
+  // Another version ships other defaults, so a difference is no edit by the user.
   if (stored.rules !== wanted.rules) return stored;
   const plain = ({ world, script }: Founding): unknown =>
     JSON.parse(JSON.stringify({ ...(world as object), ...script }));

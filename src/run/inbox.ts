@@ -1,37 +1,39 @@
 import type { Log } from "../base/log.js";
+import { withFields } from "../base/log.js";
 import { nap } from "../base/wait.js";
 import type { Lease } from "../store/lease.js";
 import { isOutage, type Sql } from "../store/sql.js";
-import { type RequestResult, readResults } from "../store/tables/pending.js";
+import type { StoredResult } from "../store/tables/pending.js";
+import { readResults } from "../store/tables/pending.js";
 import { readWorkers, type WorkerRow } from "../store/tables/worker.js";
 
 const POLL_MS = 1000;
-/** The embedded store has one session. The worker that brought the news gets it first, to start on its next job. */
+/** The embedded store has one session. A read waits this long, so that the worker can first use it to start its next job. */
 const GIVE_WAY_MS = 20;
 
-/** Reads between ticks, so that the boundary only has to take what has finished. */
+/** Reads results and worker statuses in the background, so that a boundary never waits for the store. */
 export interface Inbox {
-  /** Each piece of news is given once, in the order of its request. */
-  take(): RequestResult[];
+  /** Gives each result once, in the order of their ids. */
+  take(): StoredResult[];
   readonly workers: readonly WorkerRow[];
   close(): void;
 }
 
 export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortController): Inbox {
-  let fresh: RequestResult[] = [];
+  let fresh: StoredResult[] = [];
   let seen = new Set<string>();
   let workers: WorkerRow[] = [];
   let workersDueAt = 0;
   let reading = false;
   let again = false;
   let closed = false;
-  const keyOf = ({ request, ending }: RequestResult): string => `${request} ${ending}`;
+  const keyOf = ({ id, ending }: StoredResult): string => `${id} ${ending}`;
 
   const read = async (): Promise<void> => {
-    // RequestResult stays in the store until the save that took it in has landed.
-    const news = await readResults(sql);
-    fresh.push(...news.filter((one) => !seen.has(keyOf(one))));
-    seen = new Set(news.map(keyOf));
+    // A result is read again and again until the save that deletes it has landed, so those already seen are skipped.
+    const results = await readResults(sql);
+    fresh.push(...results.filter((one) => !seen.has(keyOf(one))));
+    seen = new Set(results.map(keyOf));
 
     if (performance.now() < workersDueAt) return;
     workersDueAt = performance.now() + POLL_MS / 2;
@@ -39,7 +41,9 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
     workers = await readWorkers(sql);
     for (const { name, alive, stopped } of workers) {
       if (alive || stopped || !before.some((worker) => worker.name === name && worker.alive)) continue;
-      log.warn(`worker ${name} has gone silent. A job that it held goes to another worker.`);
+      withFields(log, { worker: name }).warn(
+        `worker ${name} has gone silent. A job that it held goes to another worker.`,
+      );
     }
   };
 
@@ -52,7 +56,7 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
       again = false;
       if (closed) break;
       timer.refresh();
-      // An outage is named by the save that meets it.
+      // The saver reports an outage, so it is not reported here too.
       await read().catch((error) => closed || isOutage(error) || failure.abort(error));
     }
     reading = false;
@@ -66,7 +70,7 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
   void poll();
   return {
     take: () => {
-      const taken = fresh.sort((a, b) => a.request - b.request);
+      const taken = fresh.sort((a, b) => a.id - b.id);
       fresh = [];
       return taken;
     },

@@ -1,203 +1,165 @@
 import { EventEmitter } from "node:events";
 import { Fault } from "../base/errors.js";
 import type { Log } from "../base/log.js";
+import { withFields } from "../base/log.js";
+import type { Noun } from "../game/game.js";
 import type { BodyId } from "../game/verbs.js";
-import type { Character } from "../game/view.js";
 import type { Happened, Order, World } from "../game/world.js";
 import type { JobQueue } from "../jobs/queue.js";
-import type { Answered } from "../law/request.js";
-import { crossBoundary, ordersOf, type PlanState, type Script } from "../schedule/plans.js";
-import {
-  nextRequests,
-  noteCrossing,
-  noteOutcome,
-  type Policy,
-  type SchedulerState,
-  type WorkerCapacity,
-} from "../schedule/scheduler.js";
+import { describeRow, failureOf } from "../law/request.js";
+import type { Crossing } from "../schedule/boundary.js";
+import { crossBoundary } from "../schedule/boundary.js";
+import { ordersOf } from "../schedule/plans.js";
+import { countOpen, type WorkerCapacity } from "../schedule/scheduler.js";
+import type { ScheduleSettings } from "../schedule/settings.js";
 import { standingsOf } from "../schedule/standing.js";
 import type { Lease } from "../store/lease.js";
 import { nothingUnsaved } from "../store/save.js";
 import type { Store } from "../store/store.js";
-import type { RequestResult } from "../store/tables/pending.js";
+import type { StoredResult } from "../store/tables/pending.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
-import { startCounting } from "./counting.js";
 import { startEnqueuer } from "./enqueuer.js";
 import { openInbox } from "./inbox.js";
 import { startLiveStats } from "./live-stats.js";
-import { answerIn, arrivalOf, outcomeOf } from "./news.js";
+import type { Resumed } from "./resume.js";
 import { startSaver } from "./saver.js";
 import { snapshotOf } from "./state.js";
-import { figuresOf, outageOf, type Status } from "./status.js";
-import { answerInWords, verdictInWords } from "./words.js";
+import { outageOf, type Status } from "./status.js";
 
 const SAVE_EVERY_MS = 1000;
 const CHECKPOINT_TICKS = 100;
 
 export interface PlannerEvents {
-  /** A row is in the ledger. `words` says what it comes to. */
+  /** A row has been added to the ledger. `words` describes it for a person, such as "plans craft ring, gather". */
   row: [row: ProposalRow, words: string];
-  /** A line has passed every check, and is said aloud. */
+  /** A line has passed every check. `speaker` and `hearer` are character ids, and `words` is what was said. */
   spoken: [speaker: BodyId, hearer: BodyId, words: string];
-  /** A request has run out of attempts. */
+  /** A request has used up its attempts. `request` is the id that `retry` takes, and `message` gives the cause and the fix. */
   failed: [request: number, message: string];
 }
 
 /** The planner as a game sees it. No method waits for the model or the database. */
 export interface Planner {
+  /** How many boundaries the world has crossed. */
   readonly tick: number;
   /** What each character on a plan is to do in the coming tick. */
   readonly orders: readonly Order[];
   /** Call it once after each tick. Gives the new `orders`. */
   boundary(happened?: Happened): readonly Order[];
-  /** Ticks a second. Null asks nobody. */
+  /** Ticks a second. Null runs as fast as possible, without calling the model. */
   pace: number | null;
   /** The buffer of unsaved work is full: hold the next tick until this is false again. */
   readonly full: boolean;
   /** Aborted, with the cause, if the run cannot go on. */
   readonly failed: AbortSignal;
   readonly events: EventEmitter<PlannerEvents>;
+  /** This run's figures so far, and each character's state now. */
   status(): Status;
   /** Saves now, and resolves when that has landed. Call it between ticks. */
   save(): Promise<void>;
 }
 
-export interface Resumed {
-  run: number;
-  saves: number;
-  stage: PlanState;
-  agenda: SchedulerState;
-}
-
-export interface Wiring {
+/** What a planner talks to. */
+export interface Connections {
   store: Store;
   lease: Lease;
   queue: JobQueue;
   log: Log;
+  /** Aborted, with the cause, by whichever part finds that the run cannot go on. */
   failure: AbortController;
 }
 
-/** What this run goes by. */
-export interface Terms {
-  script: Script;
-  policy: Policy;
-  pace: number | null;
-  /** The most ticks that may go unsaved before the world pauses. */
-  unsavedTicks: number;
-}
-
-/** The boundary loop: save, ask, adopt. `stop` ends its reading and enqueueing. */
+/** Wraps the pure boundary step in its I/O: results come in from the store, and saves and jobs go out. */
 export function startPlanner(
   world: World,
-  resumed: Resumed,
-  terms: Terms,
-  wiring: Wiring,
+  { run, state, saves, roster }: Resumed,
+  settings: ScheduleSettings & { noun: Noun; unsavedTicks: number; pace: number | null },
+  { store, lease, queue, log, failure }: Connections,
 ): { planner: Planner; stop(): void } {
-  const { run, stage, agenda } = resumed;
-  const { script, policy } = terms;
-  const { law } = script;
-  const { store, lease, log, failure } = wiring;
+  const { plans, scheduler } = state;
   const events = new EventEmitter<PlannerEvents>();
   const inbox = openInbox(store.sql, lease, log, failure);
-  const enqueuer = startEnqueuer(store.sql, wiring.queue, agenda.requests, log);
-  const saver = startSaver(store, lease, log, failure, (save, stepRefusals) => {
+  const enqueuer = startEnqueuer(store.sql, queue, scheduler.requests, log);
+  const saver = startSaver(store, lease, log, failure, (save, stepRows) => {
     enqueuer.deliver(save.requests);
-    for (const row of stepRefusals) announce(row);
+    for (const row of stepRows) announceRow(row, { asking: null, content: null });
   });
-  const counting = startCounting(stage.tick);
-  const gauge = startLiveStats();
+  const stats = startLiveStats(plans.tick);
+  // Those who have left stay in it, so that a log line can still name them.
+  const everybody = new Map(roster.map((character) => [character.id, character]));
 
-  let orders: readonly Order[] = ordersOf(stage);
+  let orders: readonly Order[] = ordersOf(plans);
   let unsaved = nothingUnsaved();
-  let cast: readonly Character[] = [];
-  let last = { saves: resumed.saves, tick: stage.tick, at: performance.now(), checkpoint: stage.tick };
-
-  const noteCast = (): readonly Character[] => {
-    if (cast === world.cast()) return cast;
-    cast = world.cast();
-    const present = new Map(cast.map((character) => [character.id, character]));
-    unsaved.joined = [...unsaved.joined.filter(({ id }) => !present.has(id)), ...cast];
-    stage.cursors = stage.cursors.filter(({ self }) => present.has(self));
-    return cast;
-  };
-
-  const seal = (): void => {
-    const { tick } = stage;
-    const checkpoint = tick - last.checkpoint >= CHECKPOINT_TICKS;
-    last = { saves: last.saves + 1, tick, at: performance.now(), checkpoint: checkpoint ? tick : last.checkpoint };
-    const saved = { run, saves: last.saves, tick, asking: structuredClone(agenda), ...snapshotOf(stage, world) };
-    saver.push({ ...unsaved, counted: counting.take(), world: saved, checkpoint });
-    unsaved = nothingUnsaved();
-  };
-
-  const crew = (): WorkerCapacity => {
-    const tickMs = 1000 / (planner.pace ?? Infinity);
-    const workers = tickMs === 0 ? 0 : inbox.workers.filter(({ alive, status }) => alive && status.ready).length;
-    return { workers, tickMs, planTicks: gauge.typicalPlanMs && gauge.typicalPlanMs / tickMs };
-  };
-
-  // Later, so that a listener which throws cannot leave the boundary half crossed.
-  const announce = (row: ProposalRow, answered?: Answered): void =>
-    queueMicrotask(() =>
-      events.emit(
-        "row",
-        row,
-        answered && !row.failed ? answerInWords(answered, law, cast) : `${row.kind} ${verdictInWords(row)}`,
-      ),
-    );
-
-  const hear = (news: RequestResult): void => {
-    const { request, ending, row } = news;
-    const outcome = outcomeOf(news);
-    gauge.note(news);
-    noteOutcome(agenda, outcome, stage.tick, law);
-    unsaved.news.push({ request, ending });
-    if (row) announce(row, answerIn(news));
-    else if (outcome.failure) queueMicrotask(() => events.emit("failed", request, outcome.failure as string));
-  };
+  let lastSave = { saves, tick: plans.tick, at: performance.now(), checkpoint: plans.tick };
 
   const cross = (happened: Happened): readonly Order[] => {
-    const present = noteCast();
-    const news = inbox.take();
-    const arrivals = news.flatMap(arrivalOf).filter(({ self }) => present.some(({ id }) => id === self));
-    const crossing = crossBoundary(stage, world, script, happened, arrivals);
-    const { tick } = stage;
-    counting.count(present, orders, happened.active ?? [], crossing, planner.pace);
+    const results = inbox.take();
+    results.forEach(stats.note);
+    const crossing = crossBoundary(state, world, settings, { happened, results, capacity: capacity() });
+    stats.count(state.cast, orders, happened.active ?? [], crossing, planner.pace);
     orders = crossing.orders;
+    keepForSave(crossing, results);
+    announce(crossing, results);
 
-    unsaved.memories.push(...crossing.memories);
-    unsaved.adoptions.push(...arrivals.map(({ request }) => ({ request, tick })));
-    unsaved.refusals.push(...crossing.refusals);
-    news.forEach(hear);
-    for (const { speaker, hearer, words } of crossing.spoken)
-      queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
-    noteCrossing(agenda, crossing, happened, tick, policy);
-    unsaved.requests.push(
-      ...nextRequests(agenda, stage, world, crew(), policy).map((request) => ({ ...request, run, tick })),
-    );
-
-    const wanted = unsaved.requests.length > 0 || performance.now() - last.at >= SAVE_EVERY_MS;
-    if ((wanted && saver.backlog === 0) || tick - last.tick >= terms.unsavedTicks) seal();
-    if (planner.full && saver.trouble)
-      log.warn(`the world is paused at tick ${tick}, until ${store.where} takes its unsaved work`);
+    const wanted = unsaved.requests.length > 0 || performance.now() - lastSave.at >= SAVE_EVERY_MS;
+    if ((wanted && saver.backlog === 0) || plans.tick - lastSave.tick >= settings.unsavedTicks) startSave();
+    if (planner.full && saver.trouble) {
+      const { tick } = plans;
+      withFields(log, { tick }).warn(
+        `the world is paused at tick ${tick}, until ${store.where} takes its unsaved work`,
+      );
+    }
     return orders;
   };
 
-  const status = (): Status => {
-    const outage = outageOf(inbox.workers, planner.pace);
-    return {
-      tick: stage.tick,
-      ...figuresOf(gauge, counting, law, world.cast().length, planner.pace),
-      queued: Object.values(agenda.turns).filter(({ open }) => open).length + (agenda.wave.open === undefined ? 0 : 1),
-      workers: inbox.workers,
-      trouble: saver.trouble ?? outage ?? null,
-      standings: standingsOf(agenda.turns, stage, world, law, saver.trouble ?? outage),
-    };
+  const capacity = (): WorkerCapacity => {
+    const tickMs = 1000 / (planner.pace ?? Infinity);
+    const workers = tickMs === 0 ? 0 : inbox.workers.filter(({ alive, status }) => alive && status.ready).length;
+    return { workers, tickMs, planTicks: stats.typicalPlanMs && stats.typicalPlanMs / tickMs };
   };
+
+  const keepForSave = (crossing: Crossing, results: readonly StoredResult[]): void => {
+    const { tick } = plans;
+    for (const character of crossing.joined) {
+      everybody.set(character.id, character);
+      unsaved.cast.set(character.id, { ...character, joined: unsaved.cast.get(character.id)?.joined ?? tick });
+    }
+    unsaved.memories.push(...crossing.memories);
+    unsaved.adoptions.push(...crossing.adopted.map((request) => ({ request, tick })));
+    unsaved.refusals.push(...crossing.refusals);
+    unsaved.requests.push(...crossing.requests.map((request) => ({ ...request, run })));
+    unsaved.results.push(...results);
+  };
+
+  const startSave = (): void => {
+    const { tick } = plans;
+    const checkpoint = tick - lastSave.checkpoint >= CHECKPOINT_TICKS;
+    const saves = lastSave.saves + 1;
+    lastSave = { saves, tick, at: performance.now(), checkpoint: checkpoint ? tick : lastSave.checkpoint };
+    const saved = { run, saves, tick, scheduler: structuredClone(scheduler), ...snapshotOf(plans, world) };
+    saver.push({ ...unsaved, counted: stats.take(), world: saved, checkpoint });
+    unsaved = nothingUnsaved();
+  };
+
+  // Events are emitted in microtasks, so that a listener which throws cannot leave the boundary half crossed.
+  const announce = ({ spoken }: Crossing, results: readonly StoredResult[]): void => {
+    for (const result of results) {
+      const message = failureOf(result);
+      if (result.row) announceRow(result.row, result);
+      else if (message) queueMicrotask(() => events.emit("failed", result.id, message));
+    }
+    for (const { speaker, hearer, words } of spoken)
+      queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
+  };
+
+  const announceRow = (row: ProposalRow, answer: Pick<StoredResult, "asking" | "content">): void =>
+    queueMicrotask(() =>
+      events.emit("row", row, describeRow(row, answer, settings.law.verbs, [...everybody.values()])),
+    );
 
   const planner: Planner = {
     get tick() {
-      return stage.tick;
+      return plans.tick;
     },
     get orders() {
       return orders;
@@ -205,19 +167,28 @@ export function startPlanner(
     get full() {
       return saver.backlog > 1;
     },
-    pace: terms.pace,
+    pace: settings.pace,
     failed: failure.signal,
     events,
     boundary: (happened = {}) => {
       failure.signal.throwIfAborted();
       if (planner.full)
         throw new Fault(`the buffer of unsaved work is full. ${saver.trouble ?? "Wait for the store to catch up."}`);
-      return wholeOrNotAtAll(failure, () => cross(happened));
+      return endRunOnError(failure, () => cross(happened));
     },
-    status,
+    status: () => {
+      const trouble = saver.trouble ?? outageOf(inbox.workers, planner.pace);
+      return {
+        tick: plans.tick,
+        ...stats.figures(settings, world.cast().length, planner.pace),
+        queued: countOpen(scheduler),
+        workers: inbox.workers,
+        trouble: trouble ?? null,
+        standings: standingsOf(state, world, settings.law, trouble),
+      };
+    },
     save: async () => {
-      noteCast();
-      seal();
+      startSave();
       await saver.landed();
       failure.signal.throwIfAborted();
     },
@@ -230,7 +201,7 @@ export function startPlanner(
 }
 
 /** A tick or a boundary that throws is half done, so it ends the run, and the last whole save stands. */
-export function wholeOrNotAtAll<Result>(failure: AbortController, change: () => Result): Result {
+export function endRunOnError<Result>(failure: AbortController, change: () => Result): Result {
   try {
     return change();
   } catch (error) {

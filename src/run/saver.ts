@@ -1,13 +1,11 @@
 import { messageOf } from "../base/errors.js";
-import { type Log, troubleLog } from "../base/log.js";
-import { nap } from "../base/wait.js";
+import { type Log, troubleLog, withFields } from "../base/log.js";
 import type { Lease } from "../store/lease.js";
 import { type Save, writeSave } from "../store/save.js";
-import { isOutage } from "../store/sql.js";
+import { throughOutages } from "../store/sql.js";
 import type { Store } from "../store/store.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
 
-const RETRY_MS = 500;
 const SILENCE_MS = 5000;
 
 /** Writes saves in order, one at a time. While the database is away it holds on to them and tries again. */
@@ -28,7 +26,7 @@ export function startSaver(
   failure: AbortController,
   onSaved: (save: Save, stepRefusals: ProposalRow[]) => void,
 ): Saver {
-  const say = troubleLog(log, `${store.where} is back, and nothing was lost`);
+  const say = troubleLog(withFields(log, { store: store.where }), `${store.where} is back, and nothing was lost`);
   let writing = Promise.resolve();
   let backlog = 0;
   let trouble: string | undefined;
@@ -38,32 +36,28 @@ export function startSaver(
     say(trouble);
   };
 
+  const tryOnce = (save: Save): Promise<ProposalRow[]> => {
+    // A network that has gone silent gives no error for a long time.
+    const silence = setTimeout(troubled, SILENCE_MS, `has not answered for ${SILENCE_MS / 1000} s`);
+    return store.transaction((sql) => writeSave(sql, save)).finally(() => clearTimeout(silence));
+  };
+
   const write = async (save: Save): Promise<void> => {
-    while (!failure.signal.aborted) {
-      // A network that has gone silent gives no error for a long time.
-      const silence = setTimeout(troubled, SILENCE_MS, `has not answered for ${SILENCE_MS / 1000} s`);
-      try {
-        const rows = await store.transaction((sql) => writeSave(sql, save));
-        trouble = undefined;
-        say(trouble);
-        backlog--;
-        onSaved(save, rows);
-        // A lease that cannot be had now is tried again after the next save.
-        return await lease.renew().catch(() => {});
-      } catch (error) {
-        if (!isOutage(error)) return failure.abort(error);
-        troubled(`is away (${messageOf(error)})`);
-        await nap(RETRY_MS, failure.signal);
-      } finally {
-        clearTimeout(silence);
-      }
-    }
+    if (failure.signal.aborted) return;
+    const away = (error: Error): void => troubled(`is away (${messageOf(error)})`);
+    const rows = await throughOutages(() => tryOnce(save), failure.signal, away);
+    trouble = undefined;
+    say(trouble);
+    backlog--;
+    onSaved(save, rows);
+    // If the lease cannot be taken again now, that is tried after the next save.
+    await lease.renew().catch(() => {});
   };
 
   return {
     push: (save) => {
       backlog++;
-      writing = writing.then(() => write(save));
+      writing = writing.then(() => write(save)).catch((error) => failure.abort(error));
     },
     get backlog() {
       return backlog;

@@ -1,20 +1,6 @@
-import type { Law } from "../law/rules.js";
-import { meaningOf, type Round } from "../measure/round.js";
-import type { Shares } from "../measure/tally.js";
 import type { Standing } from "../schedule/standing.js";
 import type { WorkerRow } from "../store/tables/worker.js";
-import type { Counting } from "./counting.js";
-import type { Counts, LiveStats } from "./live-stats.js";
-
-/** The figures of this run so far. */
-interface Figures extends Shares, Counts {
-  /** Ticks a second. Null at full pace. */
-  pace: number | null;
-  horizon: number;
-  round: Round | null;
-  /** The round in one plain sentence. */
-  meaning: string;
-}
+import type { Figures } from "./live-stats.js";
 
 /** How this run stands now. */
 export interface Status extends Figures {
@@ -24,20 +10,8 @@ export interface Status extends Figures {
   workers: readonly WorkerRow[];
   /** What is wrong, with its fix. */
   trouble: string | null;
+  /** Each character's state, and the reason for it. */
   standings: Standing[];
-}
-
-export function figuresOf(
-  gauge: LiveStats,
-  counting: Counting,
-  law: Law,
-  villagers: number,
-  pace: number | null,
-): Figures {
-  const { horizon, staleness } = law;
-  const demand = { villagers, pace: pace ?? 0, horizon };
-  const round = pace === null ? null : gauge.round(demand);
-  return { pace, horizon, round, meaning: meaningOf(round, demand, staleness), ...counting.shares(), ...gauge.counts };
 }
 
 /** Why nobody can be asked, if nobody can. */

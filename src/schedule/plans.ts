@@ -1,35 +1,31 @@
-import { type BodyId, bodiesOf, type Step, spanOf } from "../game/verbs.js";
+import type { BodyId, Step } from "../game/verbs.js";
+import { bodiesOf, spanOf } from "../game/verbs.js";
 import type { Happened, NewMemory, Order, World } from "../game/world.js";
-import { type HeldPlan, whenDue } from "../law/checks.js";
-import { type Answered, judge } from "../law/request.js";
+import type { HeldPlan } from "../law/checks.js";
+import { whenDue } from "../law/checks.js";
+import type { Spoken } from "../law/kinds/kind.js";
+import type { RequestResult } from "../law/request.js";
+import { definitionOf } from "../law/request.js";
 import type { Law } from "../law/rules.js";
-import { isRefusal, type Refusal } from "../law/verdict.js";
-import { reflect, type Spoken, speak, type WordWeights } from "./talk.js";
+import type { Refusal } from "../law/verdict.js";
+import { isRefusal } from "../law/verdict.js";
+import type { ScheduleSettings } from "./settings.js";
 
-/** Where one plan has got to. */
+/** A plan that is being carried out. Its keys are part of the state hash, so renaming one breaks old replays. */
 export interface ActivePlan extends HeldPlan {
   request: number;
+  /** The current step, counting from 0. */
   index: number;
-  /** The tick at which the step at `index` began, or is due to. */
+  /** The tick at which that step began. */
   since: number;
 }
 
-/** The planner's share of the state that replays. It changes only in `crossBoundary`. */
+/** The planner's part of the state that replays. */
 export interface PlanState {
   tick: number;
+  /** How many memories there have been. The next one's id is one more. */
   memories: number;
-  cursors: ActivePlan[];
-}
-
-/** What a world runs under. */
-export interface Script {
-  law: Law;
-  weights: WordWeights;
-}
-
-/** An accepted row, ready to be adopted. */
-export interface Arrival extends Answered {
-  request: number;
+  active: ActivePlan[];
 }
 
 /** An accepted answer that was refused when it fell due. */
@@ -47,7 +43,10 @@ export interface NumberedMemory extends NewMemory {
   tick: number;
 }
 
-export interface Crossing {
+/** What one boundary did to the plans. */
+export interface PlanChanges {
+  /** The ids of the requests whose answers were adopted. */
+  adopted: number[];
   memories: NumberedMemory[];
   refusals: LateRefusal[];
   spoken: Spoken[];
@@ -55,68 +54,57 @@ export interface Crossing {
 }
 
 export function emptyPlanState(): PlanState {
-  return { tick: 0, memories: 0, cursors: [] };
+  return { tick: 0, memories: 0, active: [] };
 }
 
-/** One boundary: takes in what the tick brought, adopts the rows that arrived, and checks each step that falls due. */
-export function crossBoundary(
-  stage: PlanState,
+/** Moves every plan on by one tick, adopts the answers that have arrived, and checks each step that falls due. */
+export function advancePlans(
+  state: PlanState,
   world: World,
-  script: Script,
+  { law, weights }: ScheduleSettings,
   happened: Happened,
-  arrivals: readonly Arrival[],
-): Crossing {
-  const tick = ++stage.tick;
-  const { law } = script;
-  const crossing: Crossing = { memories: [], refusals: [], spoken: [], orders: [] };
-  const remember = (memories: readonly NewMemory[]): void => {
-    for (const memory of memories) crossing.memories.push({ ...memory, id: ++stage.memories, tick });
+  results: readonly RequestResult[],
+): PlanChanges {
+  const tick = ++state.tick;
+  const present = new Set(world.cast().map(({ id }) => id));
+  const changes: PlanChanges = { adopted: [], memories: [], refusals: [], spoken: [], orders: [] };
+  const remember = (memories: readonly NewMemory[] = []): void => {
+    for (const memory of memories) changes.memories.push({ ...memory, id: ++state.memories, tick });
   };
 
-  remember(happened.memories ?? []);
-  stage.cursors = stage.cursors.filter((cursor) => goesOn(cursor, tick, happened, law));
+  remember(happened.memories);
+  state.active = state.active.filter((plan) => present.has(plan.self) && advance(plan, tick, happened, law));
 
-  for (const arrival of arrivals) {
-    const { request, self, view, grounding } = arrival;
-    const refuse = (refusal: Refusal): number => crossing.refusals.push({ ...refusal, request, self, tick, index: 0 });
-    const content = judge(arrival, law, world.cast());
-    if (isRefusal(content)) refuse(content);
-    else if ("statements" in content) remember(reflect(self, content.statements, world, script.weights));
-    else if ("steps" in content) {
-      const cursor = {
-        request,
-        self,
-        view,
-        grounding,
-        askedAt: arrival.tick,
-        steps: content.steps,
-        index: 0,
-        since: tick,
-      };
-      stage.cursors = [...stage.cursors.filter((other) => other.self !== self), cursor];
-    } else {
-      const spoken = speak(arrival, content.words, tick, world, script);
-      if (isRefusal(spoken)) refuse(spoken);
-      else {
-        remember(spoken.memories);
-        crossing.spoken.push(spoken);
-      }
+  for (const { id: request, asking, row, content, adoptable } of results) {
+    if (!adoptable || !asking || !row || !content || !present.has(asking.self)) continue;
+    const { self, view, tick: askedAt } = asking;
+    changes.adopted.push(request);
+    const effect = definitionOf(asking).adopt(content, asking, { tick, world, law, weights });
+    if (isRefusal(effect)) {
+      changes.refusals.push({ ...effect, request, self, tick, index: 0 });
+      continue;
+    }
+    const { steps, memories, spoken } = effect;
+    remember(memories);
+    if (spoken) changes.spoken.push(spoken);
+    if (steps) {
+      const plan = { request, self, view, grounding: row.grounding, askedAt, steps, index: 0, since: tick };
+      state.active = [...state.active.filter((other) => other.self !== self), plan];
     }
   }
 
-  stage.cursors = stage.cursors.filter((cursor) => {
-    const { request, self, index, steps, since } = cursor;
-    const refusal = departed(cursor, law, world) ?? (since === tick && whenDue(cursor, index, tick, law, world));
-    if (refusal) crossing.refusals.push({ ...refusal, request, self, tick, index, step: steps[index] });
+  state.active = state.active.filter((plan) => {
+    const { request, self, index, steps, since } = plan;
+    const refusal = namesAbsentee(plan, law, present) ?? (since === tick && whenDue(plan, index, tick, law, world));
+    if (refusal) changes.refusals.push({ ...refusal, request, self, tick, index, step: steps[index] });
     return !refusal;
   });
-  crossing.orders = ordersOf(stage);
-  return crossing;
+  return { ...changes, orders: ordersOf(state) };
 }
 
 /** What each character on a plan is to do in the coming tick. */
-export function ordersOf({ cursors, tick }: PlanState): Order[] {
-  return cursors.map(({ self, steps, index, since }) => ({
+export function ordersOf({ active, tick }: PlanState): Order[] {
+  return active.map(({ self, steps, index, since }) => ({
     character: self,
     step: steps[index] as Step,
     elapsed: tick - since,
@@ -129,19 +117,23 @@ export function endOf({ since, steps, index }: ActivePlan, law: Law): number {
 }
 
 /** Checked at every boundary, so that a game is never handed a step that names somebody who has left it. */
-function departed({ steps, index }: ActivePlan, { verbs }: Law, world: World): Refusal | undefined {
-  const gone = bodiesOf(verbs, steps[index] as Step).find((body) => !world.cast().some(({ id }) => id === body));
+function namesAbsentee(
+  { steps, index }: ActivePlan,
+  { verbs }: Law,
+  present: ReadonlySet<BodyId>,
+): Refusal | undefined {
+  const gone = bodiesOf(verbs, steps[index] as Step).find((body) => !present.has(body));
   return gone === undefined ? undefined : { failed: "reach", reason: `step ${index + 1}: body ${gone} has left` };
 }
 
-/** Moves the cursor on if its step is over, and says whether any of the plan is left. */
-function goesOn(cursor: ActivePlan, tick: number, { ended, interrupted }: Happened, law: Law): boolean {
-  const how = ended?.find(({ character }) => character === cursor.self)?.how;
-  if (how === "failed" || interrupted?.includes(cursor.self)) return false;
-  const span = spanOf(law.verbs, cursor.steps.slice(cursor.index, cursor.index + 1));
-  if (how === "done" || tick - cursor.since >= span) {
-    cursor.index++;
-    cursor.since = tick;
+/** Moves to the next step if the current one is over. Returns whether any of the plan is left. */
+function advance(plan: ActivePlan, tick: number, { ended, interrupted }: Happened, law: Law): boolean {
+  const how = ended?.find(({ character }) => character === plan.self)?.how;
+  if (how === "failed" || interrupted?.includes(plan.self)) return false;
+  const span = spanOf(law.verbs, plan.steps.slice(plan.index, plan.index + 1));
+  if (how === "done" || tick - plan.since >= span) {
+    plan.index++;
+    plan.since = tick;
   }
-  return cursor.index < cursor.steps.length;
+  return plan.index < plan.steps.length;
 }

@@ -1,146 +1,136 @@
 import type { BodyId } from "../game/verbs.js";
 import type { Happened, World } from "../game/world.js";
-import type { Asking, Topic } from "../law/request.js";
+import type { Request, RequestResult, Topic } from "../law/request.js";
+import { failureOf } from "../law/request.js";
 import type { Law } from "../law/rules.js";
 import type { Refusal } from "../law/verdict.js";
-import type { Crossing, PlanState } from "./plans.js";
-import { earn, emptyTalkBudget, nextTalk, noteWishes, type TalkBudget, type TalkSettings } from "./talk-budget.js";
-import { depthFor, FIRST_IN_LINE, type Schedules, scheduleOf, waitingLine } from "./waiting.js";
+import { refusalIn } from "../law/verdict.js";
+import type { PlanChanges, PlanState } from "./plans.js";
+import type { ScheduleSettings } from "./settings.js";
+import type { TalkBudget } from "./talk-budget.js";
+import { emptyTalkBudget, nextTalk, notePendingLines, refill } from "./talk-budget.js";
+import type { CharacterSchedule, Schedules } from "./waiting.js";
+import { depthFor, FIRST_IN_LINE, scheduleOf, waitingLine } from "./waiting.js";
 
-/** Who has been asked for what. It is saved with the world, but it is no part of what replays. */
+/** Who has been asked for what. It is saved, but it depends on the model's timing, so it is left out of the state hash. */
 export interface SchedulerState {
+  /** How many requests there have been. The next one's id is one more. */
   requests: number;
-  turns: Schedules;
-  airtime: TalkBudget;
-  /** The open request to embed, and the tick of the last. */
+  characters: Schedules;
+  talk: TalkBudget;
+  /** A wave is one request to embed all new memories. These are the id of the open one, and the tick of the last. */
   wave: { open?: number; at?: number };
 }
 
 /** What the workers can do now. */
 export interface WorkerCapacity {
   workers: number;
-  /** The ticks that one of them takes over a plan, once that is known. */
+  /** The ticks that one worker takes for a plan, once that is known. */
   planTicks: number | undefined;
   tickMs: number;
 }
 
-export interface Policy {
-  law: Law;
-  talk: TalkSettings;
-  /** The ticks between waves of embedding. */
-  waveTicks: number;
-}
-
-/** How a request ended. With neither a `failure` nor a `refusal`, it was accepted or never sent. */
-export interface Outcome {
-  request: number;
-  asking: Asking | null;
-  failure?: string;
-  refusal?: Refusal;
-  busyMs: number;
-}
-
-export interface NewRequest {
-  id: number;
-  asking: Asking | null;
-}
-
 export function emptyScheduler(): SchedulerState {
-  return { requests: 0, turns: {}, airtime: emptyTalkBudget(), wave: {} };
+  return { requests: 0, characters: {}, talk: emptyTalkBudget(), wave: {} };
 }
 
-export function noteOutcome(
-  agenda: SchedulerState,
-  { request, asking, failure, refusal, busyMs }: Outcome,
-  tick: number,
-  law: Law,
-): void {
-  if (agenda.wave.open === request) agenda.wave.open = undefined;
+/** Marks a character as waiting for this request, so that it is not asked for anything else meanwhile. */
+export function noteRequest({ characters }: SchedulerState, { id, asking }: Omit<Request, "run">): void {
+  if (asking) scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
+}
+
+/** Frees the character of a request that has ended, and sets its place in line by how that went. */
+export function noteResult(scheduler: SchedulerState, result: RequestResult, tick: number, law: Law): void {
+  const { id, asking, row, calls } = result;
+  if (scheduler.wave.open === id) scheduler.wave.open = undefined;
   if (!asking) return;
   const { kind } = asking.topic;
-  const turn = scheduleOf(agenda.turns, asking.self);
-  const awaited = turn.open?.request === request;
-  if (awaited) turn.open = undefined;
+  const schedule = scheduleOf(scheduler.characters, asking.self);
+  const failure = failureOf(result);
+
+  if (schedule.open?.request !== id) {
+    // Nobody was waiting for this one, so a person has retried it. If that plan is too old to use, ask again at once.
+    if (kind === "plan" && failure === undefined && tick - asking.tick > law.staleness)
+      Object.assign(schedule, { since: FIRST_IN_LINE, restsUntil: 0 });
+    return;
+  }
+  schedule.open = undefined;
+  const busyMs = calls.reduce((sum, call) => sum + call.busy_ms, 0);
   if (kind !== "plan") {
-    if (awaited) agenda.airtime.credit[kind] -= busyMs;
+    scheduler.talk.credit[kind] -= busyMs;
     return;
   }
-  if (!awaited) {
-    // A retry by hand has come back too late to use, so ask afresh.
-    if (failure === undefined && tick - asking.tick > law.staleness)
-      Object.assign(turn, { since: FIRST_IN_LINE, restsUntil: 0 });
-    return;
-  }
-  const refused = refusal && { how: "refused" as const, why: `${refusal.failed}: ${refusal.reason}` };
-  turn.setback = failure === undefined ? refused : { how: "failed", why: failure };
-  turn.restsUntil = failure === undefined ? 0 : tick + Math.ceil(law.horizon / 4);
-  if (busyMs > 0) turn.since = tick;
+  const refusal = row ? refusalIn(row) : undefined;
+  schedule.lastError = failure === undefined ? refusal && refused(refusal) : { how: "failed", why: failure };
+  schedule.restsUntil = failure === undefined ? 0 : tick + Math.ceil(law.horizon / 4);
+  if (busyMs > 0) schedule.since = tick;
 }
 
-/** Whoever is on a plan needs none yet, and a refused step is its character's last setback. */
-export function noteSteps(turns: Schedules, { orders, refusals }: Crossing, tick: number): void {
-  for (const { character } of orders) scheduleOf(turns, character).since = tick;
-  for (const { self, step, failed, reason } of refusals) {
-    if (step) scheduleOf(turns, self).setback = { how: "refused", why: `${failed}: ${reason}` };
-  }
-}
-
-export function noteCrossing(
-  agenda: SchedulerState,
-  crossing: Crossing,
+/** Updates each character's place in line, and what it has to say or reflect on, after the plans have moved. */
+export function noteChanges(
+  { characters, talk }: SchedulerState,
+  changes: PlanChanges,
   happened: Happened,
   tick: number,
-  { law, talk }: Policy,
+  settings: ScheduleSettings,
 ): void {
-  const { turns } = agenda;
-  noteSteps(turns, crossing, tick);
-  for (const character of happened.interrupted ?? []) scheduleOf(turns, character).since = FIRST_IN_LINE;
-  for (const { character, kind, weight } of crossing.memories)
-    if (kind !== "thought") scheduleOf(turns, character).unembedded += weight;
-  noteWishes(agenda.airtime, crossing, tick, law.verbs, talk);
+  for (const { character } of changes.orders) scheduleOf(characters, character).since = tick;
+  for (const refusal of changes.refusals)
+    if (refusal.step) scheduleOf(characters, refusal.self).lastError = refused(refusal);
+  for (const character of happened.interrupted ?? []) scheduleOf(characters, character).since = FIRST_IN_LINE;
+  for (const { character, kind, weight } of changes.memories)
+    if (kind !== "thought") scheduleOf(characters, character).unembedded += weight;
+  notePendingLines(talk, changes, tick, settings);
 }
 
-/** Hands out only about as much as the workers can start on, so that each plan is asked from a fresh view. */
+/** Makes only about as many requests as the workers can start on, so that each plan is asked from a fresh view. */
 export function nextRequests(
-  agenda: SchedulerState,
-  stage: PlanState,
+  scheduler: SchedulerState,
+  plans: PlanState,
   world: World,
-  crew: WorkerCapacity,
-  { law, talk, waveTicks }: Policy,
-): NewRequest[] {
-  if (crew.workers === 0) return [];
-  const { tick } = stage;
-  const requests: NewRequest[] = [];
-  const open = Object.values(agenda.turns).flatMap((turn) => turn.open?.kind ?? []);
+  { workers, planTicks, tickMs }: WorkerCapacity,
+  { law, talk, waveTicks }: ScheduleSettings,
+): Omit<Request, "run">[] {
+  const { tick } = plans;
+  const { characters } = scheduler;
+  const requests: Omit<Request, "run">[] = [];
+  const open = Object.values(characters).flatMap((schedule) => schedule.open?.kind ?? []);
   const plansOpen = open.filter((kind) => kind === "plan").length;
-  const depth = depthFor(crew.planTicks, law);
-
-  // One worker takes its jobs in order. Among several, a wave needs a head start on the plans that rely on it.
-  const waveDue = tick - (agenda.wave.at ?? -Infinity) >= (crew.workers > 1 ? 0.8 * waveTicks : waveTicks);
-  if (waveDue && agenda.wave.open === undefined) {
-    agenda.wave = { open: ++agenda.requests, at: tick };
-    requests.push({ id: agenda.requests, asking: null });
-    for (const turn of Object.values(agenda.turns)) {
-      turn.unreflected += turn.unembedded;
-      turn.unembedded = 0;
-    }
-  }
-
   const ask = (self: BodyId, topic: Topic): void => {
-    const id = ++agenda.requests;
-    scheduleOf(agenda.turns, self).open = { request: id, kind: topic.kind };
-    requests.push({ id, asking: { topic, self, tick, view: world.view(self) } });
+    const request = { id: ++scheduler.requests, tick, asking: { topic, self, tick, view: world.view(self) } };
+    noteRequest(scheduler, request);
+    requests.push(request);
   };
 
-  earn(agenda.airtime, crew.workers * crew.tickMs, talk);
-  if (agenda.wave.open === undefined && open.length - plansOpen < crew.workers) {
-    const wish = nextTalk(agenda.airtime, agenda.turns, world, tick, talk);
-    if (wish) ask(wish.self, wish.topic);
+  // Several workers finish jobs out of order, so a wave starts early, to be done before the plans that rely on it.
+  const waveDue = tick - (scheduler.wave.at ?? -Infinity) >= (workers > 1 ? 0.8 * waveTicks : waveTicks);
+  if (waveDue && scheduler.wave.open === undefined) {
+    scheduler.wave = { open: ++scheduler.requests, at: tick };
+    requests.push({ id: scheduler.requests, tick, asking: null });
+    for (const schedule of Object.values(characters)) {
+      schedule.unreflected += schedule.unembedded;
+      schedule.unembedded = 0;
+    }
+  }
+  const embedding = scheduler.wave.open !== undefined;
+
+  refill(scheduler.talk, workers * tickMs, talk);
+  if (!embedding && open.length - plansOpen < workers) {
+    const next = nextTalk(scheduler.talk, characters, world, talk);
+    if (next) ask(next.self, next.topic);
   }
 
-  const room = crew.workers * depth - plansOpen - (agenda.wave.open === undefined ? 0 : 1);
+  const room = workers * depthFor(planTicks, law) - plansOpen - Number(embedding);
   if (room <= 0) return requests;
-  const lead = Math.min(law.horizon / 4, crew.planTicks ?? 0);
-  for (const self of waitingLine(agenda.turns, stage, world, law, lead).slice(0, room)) ask(self, { kind: "plan" });
+  const lead = Math.min(law.horizon / 4, planTicks ?? 0);
+  for (const self of waitingLine(characters, plans, world, law, lead).slice(0, room)) ask(self, { kind: "plan" });
   return requests;
+}
+
+export function countOpen({ characters, wave }: SchedulerState): number {
+  return Object.values(characters).filter(({ open }) => open).length + Number(wave.open !== undefined);
+}
+
+function refused({ failed, reason }: Refusal): CharacterSchedule["lastError"] {
+  return { how: "refused", why: `${failed}: ${reason}` };
 }

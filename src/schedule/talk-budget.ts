@@ -1,97 +1,82 @@
-import { type BodyId, bodiesOf, findVerb, type VerbTable } from "../game/verbs.js";
+import type { BodyId } from "../game/verbs.js";
+import { bodiesOf, findVerb } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
 import type { World } from "../game/world.js";
-import type { Topic } from "../law/request.js";
-import type { Crossing } from "./plans.js";
-import { type Schedules, scheduleOf } from "./waiting.js";
+import type { LineTopic } from "../law/kinds/line.js";
+import type { Kind, Topic } from "../law/request.js";
+import type { PlanChanges } from "./plans.js";
+import type { ScheduleSettings, TalkSettings } from "./settings.js";
+import type { Schedules } from "./waiting.js";
+import { scheduleOf } from "./waiting.js";
 
-export interface TalkSettings {
-  /** The part of the workers' time that speech and reflection get together. */
-  share: number;
-  speech: boolean;
-  /** The most lines in one conversation. */
-  turns: number;
-  reflection: boolean;
-  /** The sum of new memories' weights that starts a reflection. */
-  threshold: number;
-}
-
-type TalkKind = "line" | "reflection";
-
+/** A line that a character wants to say, and has not been asked for yet. */
 export interface PendingLine {
   self: BodyId;
-  topic: Topic & { kind: TalkKind };
+  topic: LineTopic;
   tick: number;
 }
 
-/** What speech and reflection may still spend, in a worker's milliseconds, and the lines that wait to be asked for. */
+/** Keeps speech and reflection to their share of the workers' time. */
 export interface TalkBudget {
-  credit: Record<TalkKind, number>;
-  wishes: PendingLine[];
+  /** The milliseconds of a worker's time that each may still spend. */
+  credit: Record<Exclude<Kind, "plan">, number>;
+  pending: PendingLine[];
 }
 
-/** After this long, the moment for a line has passed. */
+/** A pending line is dropped after this many ticks. */
 const PATIENCE_TICKS = 30;
-/** Quiet spells do not add up to more than this, or talk would come in bursts that stall the plans. */
+/** Unused credit is capped, or talk would come in bursts that stall the plans. */
 const MOST_CREDIT_MS = 1000;
 
 export function emptyTalkBudget(): TalkBudget {
-  return { credit: { line: 0, reflection: 0 }, wishes: [] };
+  return { credit: { line: 0, reflection: 0 }, pending: [] };
 }
 
-/** Each kind that is on earns an equal part, so that neither can starve the other. */
-export function earn({ credit }: TalkBudget, workerMs: number, talk: TalkSettings): void {
+/** Adds one tick's credit. Speech and reflection get equal parts, so that neither can starve the other. */
+export function refill({ credit }: TalkBudget, workerMs: number, talk: TalkSettings): void {
   const each = (workerMs * talk.share) / (talk.speech && talk.reflection ? 2 : 1);
   for (const kind of ["line", "reflection"] as const) credit[kind] = Math.min(MOST_CREDIT_MS, credit[kind] + each);
 }
 
-/** A `say` step that has just passed wants words, and so does a hearer who may answer. */
-export function noteWishes(
-  airtime: TalkBudget,
-  crossing: Crossing,
+/** Queues a line for each speaking step that has just begun, and a reply to each line that has just been spoken. */
+export function notePendingLines(
+  budget: TalkBudget,
+  { orders, spoken }: PlanChanges,
   tick: number,
-  verbs: VerbTable,
-  talk: TalkSettings,
+  { law: { verbs }, talk }: ScheduleSettings,
 ): void {
   if (!talk.speech) return;
-  airtime.wishes = airtime.wishes.filter((wish) => tick - wish.tick < PATIENCE_TICKS);
-  for (const { character, step, elapsed } of crossing.orders) {
+  budget.pending = budget.pending.filter((line) => tick - line.tick < PATIENCE_TICKS);
+  for (const { character, step, elapsed } of orders) {
     const [hearer] = elapsed === 0 && findVerb(verbs, step.verb)?.speaks ? bodiesOf(verbs, step) : [];
-    if (hearer !== undefined) airtime.wishes.push({ self: character, topic: { kind: "line", hearer, turn: 1 }, tick });
+    if (hearer !== undefined) budget.pending.push({ self: character, topic: { kind: "line", hearer, turn: 1 }, tick });
   }
-  for (const { speaker, hearer, turn, words } of crossing.spoken) {
+  for (const { speaker, hearer, turn, words } of spoken) {
     if (turn >= talk.turns) continue;
-    airtime.wishes.unshift({
-      self: hearer,
-      topic: { kind: "line", hearer: speaker, turn: turn + 1, after: words },
-      tick,
-    });
+    const topic: LineTopic = { kind: "line", hearer: speaker, turn: turn + 1, after: words };
+    budget.pending.unshift({ self: hearer, topic, tick });
   }
 }
 
-/** The next line or reflection that there is time for. An answer goes on credit, which later openings repay. */
+/** Takes the next line or reflection that there is credit for. A reply may overdraw the budget; later ticks refill it. */
 export function nextTalk(
-  airtime: TalkBudget,
-  turns: Schedules,
+  budget: TalkBudget,
+  characters: Schedules,
   world: World,
-  tick: number,
   talk: TalkSettings,
-): PendingLine | undefined {
+): { self: BodyId; topic: Topic } | undefined {
   const cast = world.cast();
   const free = (id: BodyId): boolean =>
-    !scheduleOf(turns, id).open && !world.busy?.(id) && cast.some((one) => one.id === id);
-  const affordable = ({ topic }: PendingLine): boolean =>
-    airtime.credit.line > 0 || (topic.kind === "line" && topic.turn > 1);
-  const wish = airtime.wishes.find((one) => affordable(one) && free(one.self));
-  if (wish) {
-    airtime.wishes.splice(airtime.wishes.indexOf(wish), 1);
-    return wish;
-  }
-  if (!talk.reflection || airtime.credit.reflection <= 0) return undefined;
-  const burden = ({ id }: { id: BodyId }): number => scheduleOf(turns, id).unreflected;
+    !scheduleOf(characters, id).open && !world.busy?.(id) && cast.some((one) => one.id === id);
+  const at = budget.pending.findIndex(({ self, topic }) => (budget.credit.line > 0 || topic.turn > 1) && free(self));
+  if (at >= 0) return budget.pending.splice(at, 1)[0];
+
+  if (!talk.reflection || budget.credit.reflection <= 0) return undefined;
+  const unreflected = ({ id }: Character): number => scheduleOf(characters, id).unreflected;
   const [fullest] = cast
-    .filter((one) => burden(one) >= talk.threshold && free(one.id))
-    .sort((a, b) => burden(b) - burden(a));
+    .filter((one) => unreflected(one) >= talk.threshold && free(one.id))
+    .sort((a, b) => unreflected(b) - unreflected(a));
   if (!fullest) return undefined;
-  scheduleOf(turns, fullest.id).unreflected = 0;
-  return { self: fullest.id, topic: { kind: "reflection" }, tick };
+  scheduleOf(characters, fullest.id).unreflected = 0;
+  return { self: fullest.id, topic: { kind: "reflection" } };
 }

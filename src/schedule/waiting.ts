@@ -4,17 +4,17 @@ import type { Kind } from "../law/request.js";
 import type { Law } from "../law/rules.js";
 import { endOf, type PlanState } from "./plans.js";
 
-/** Where one character stands in the asking. It is saved, but it is no part of what replays. */
+/** One character's place in the line for a plan. */
 export interface CharacterSchedule {
-  /** Since when it has needed a plan. Whoever has needed one longest goes first, so nobody starves. */
+  /** The tick since which it has needed a plan. Whoever has needed one longest goes first, so nobody starves. */
   since: number;
   open?: { request: number; kind: Kind };
-  /** A failed call rests its character, so that a broken request is not sent in a tight loop. */
+  /** After a failed call it is not asked before this tick, so that a broken request is not sent in a tight loop. */
   restsUntil?: number;
-  setback?: { how: "refused" | "failed"; why: string };
-  /** The weights of its memories since the last wave. Recall may not have them yet, so they start no reflection. */
+  lastError?: { how: "refused" | "failed"; why: string };
+  /** The summed weight of its memories that are not embedded yet. Recall cannot see them, so they start no reflection. */
   unembedded: number;
-  /** The weights of its other memories since it last reflected. */
+  /** The summed weight of its embedded memories since it last reflected. */
   unreflected: number;
 }
 
@@ -22,18 +22,18 @@ export type Schedules = Record<BodyId, CharacterSchedule>;
 
 export const FIRST_IN_LINE = -1;
 
-export function scheduleOf(turns: Schedules, character: BodyId): CharacterSchedule {
-  turns[character] ??= { since: 0, unembedded: 0, unreflected: 0 };
-  return turns[character];
+export function scheduleOf(characters: Schedules, character: BodyId): CharacterSchedule {
+  characters[character] ??= { since: 0, unembedded: 0, unreflected: 0 };
+  return characters[character];
 }
 
 /** Those who wait for a plan, most urgent first. One still on a plan joins `lead` ticks before it runs out. */
-export function waitingLine(turns: Schedules, stage: PlanState, world: World, law: Law, lead: number): BodyId[] {
-  const ends = new Map(stage.cursors.map((cursor) => [cursor.self, endOf(cursor, law)]));
-  const needs = (id: BodyId): number => ends.get(id) ?? scheduleOf(turns, id).since;
+export function waitingLine(characters: Schedules, plans: PlanState, world: World, law: Law, lead: number): BodyId[] {
+  const ends = new Map(plans.active.map((plan) => [plan.self, endOf(plan, law)]));
+  const needs = (id: BodyId): number => ends.get(id) ?? scheduleOf(characters, id).since;
   const mayBeAsked = (id: BodyId): boolean => {
-    const { open, restsUntil = 0 } = scheduleOf(turns, id);
-    return !open && restsUntil <= stage.tick && needs(id) <= stage.tick + lead && !world.busy?.(id);
+    const { open, restsUntil = 0 } = scheduleOf(characters, id);
+    return !open && restsUntil <= plans.tick && needs(id) <= plans.tick + lead && !world.busy?.(id);
   };
   return world
     .cast()
@@ -42,13 +42,13 @@ export function waitingLine(turns: Schedules, stage: PlanState, world: World, la
     .sort((a, b) => needs(a) - needs(b) || a - b);
 }
 
-/** A request needs about this many ticks to be saved and enqueued after the news of the last one. */
+/** A request needs about this many ticks to be saved and enqueued after the last one has ended. */
 const HANDOVER_TICKS = 3;
 const DEEPEST = 12;
 
 /**
  * How many requests to keep open for each worker. A slow model gets one, so that its view is fresh.
- * A quick one gets enough more that it never idles through a handover.
+ * A quick one gets more, so that it has work while the next request is being saved and enqueued.
  */
 export function depthFor(planTicks: number | undefined, { staleness }: Law): number {
   if (planTicks === undefined || planTicks > staleness / 8) return 1;

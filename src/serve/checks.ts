@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { GameFile } from "../game/schemas.js";
 import { argumentsOf, bodiesOf, type Step, type VerbTable } from "../game/verbs.js";
 import { nameOf, type View } from "../game/view.js";
-import type { Names } from "../law/forms/forms.js";
+import type { Names } from "../law/menu.js";
 import { optionsFor } from "../law/menu.js";
 
 /** A step can be done if the newest view would offer it. */

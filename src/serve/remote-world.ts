@@ -22,8 +22,8 @@ export interface RemoteWorld extends World {
 }
 
 export function remoteGame(file: GameFile): Game<RemoteWorld> {
-  const { game, verbs, rules } = file;
-  return { game, verbs, rules, world: (saved) => remoteWorld(file, saved as Mirror | undefined) };
+  const { game, verbs, rules, noun } = file;
+  return { game, verbs, rules, noun, world: (saved) => remoteWorld(file, saved as Mirror | undefined) };
 }
 
 function remoteWorld(file: GameFile, saved: Mirror = { characters: [], state: null }): RemoteWorld {

@@ -1,3 +1,4 @@
+import { Misuse } from "../base/errors.js";
 import type { Cell } from "../game/verbs.js";
 
 export interface CastMember {
@@ -53,6 +54,6 @@ export interface VillageConfig {
 }
 
 /** Settings that cannot make a village. The message is one line: the file, the cause and the fix. */
-export class VillageError extends Error {
+export class VillageError extends Misuse {
   override name = "VillageError";
 }

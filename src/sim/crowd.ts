@@ -1,17 +1,9 @@
 import { distance, FINE } from "./bodies.js";
 import type { Grid } from "./ground.js";
-import type { Body } from "./state.js";
+import type { Body, Crowd } from "./state.js";
 
 /** The side of a block, in cells. */
 const BLOCK = 8;
-
-/** Bodies filed by block of ground, so that looking around costs the same in any size of village. */
-export interface Crowd {
-  /** Files every body afresh. Call it once they have all moved. */
-  refile(): void;
-  /** The others within `cells` of this body, in no useful order. */
-  around(body: Body, cells: number): Body[];
-}
 
 export function openCrowd(grid: Grid, bodies: readonly Body[]): Crowd {
   const columns = Math.ceil(grid.width / BLOCK);

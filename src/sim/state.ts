@@ -1,7 +1,6 @@
 import type { BodyId } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
 import type { VillageConfig } from "./config.js";
-import type { Crowd } from "./crowd.js";
 import type { Ground, Spot } from "./ground.js";
 import type { Dwelling } from "./homes.js";
 import type { Act } from "./mailbox.js";
@@ -9,7 +8,7 @@ import type { Paths } from "./paths.js";
 import type { Dice } from "./random.js";
 
 /** All that changes, as plain JSON in whole numbers. A snapshot is a copy of it. */
-export interface State {
+export interface VillageState {
   tick: number;
   dice: Dice;
   /** Milligrams in the soil and air. Living burns into it and plants grow out of it. */
@@ -67,6 +66,14 @@ export interface Run {
   last: number;
 }
 
+/** Bodies filed by block of ground, so that looking around costs the same in any size of village. */
+export interface Crowd {
+  /** Files every body afresh. Call it once they have all moved. */
+  refile(): void;
+  /** The others within `cells` of this body, in no useful order. */
+  around(body: Body, cells: number): Body[];
+}
+
 /** The state, with all that is derived from the config to read it by. */
 export interface Sim {
   config: VillageConfig;
@@ -76,5 +83,5 @@ export interface Sim {
   /** In the order of the bodies. */
   dwellings: readonly Dwelling[];
   crowd: Crowd;
-  state: State;
+  state: VillageState;
 }

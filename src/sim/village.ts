@@ -16,7 +16,7 @@ import { grow } from "./plants.js";
 import { between, diceFor } from "./random.js";
 import { freshness, reach } from "./reach.js";
 import { type Scene, sceneOf, type Terrain, terrainOf } from "./scene.js";
-import type { Body, Sim, State } from "./state.js";
+import type { Body, Sim, VillageState } from "./state.js";
 import { steer } from "./steering.js";
 import { viewOf } from "./view.js";
 import { witness } from "./witness.js";
@@ -99,7 +99,7 @@ function assemble(config: VillageConfig, snapshot: unknown): Sim {
   return { config, ground, paths: openPaths(ground), cast, dwellings, crowd: openCrowd(ground, state.bodies), state };
 }
 
-function found(config: VillageConfig, ground: Ground, dwellings: readonly Dwelling[]): State {
+function found(config: VillageConfig, ground: Ground, dwellings: readonly Dwelling[]): VillageState {
   const dice = diceFor(config.seed, "life");
   const fullPlant = milligrams(config.plant.capacity);
   const plants = ground.plants.map(() => between(dice, Math.floor(fullPlant / 2), fullPlant));
@@ -110,14 +110,14 @@ function found(config: VillageConfig, ground: Ground, dwellings: readonly Dwelli
   return { tick: 0, dice, soil, plants, bodies };
 }
 
-function resume(config: VillageConfig, ground: Ground, snapshot: unknown): State {
-  const state = copy(snapshot) as Partial<State> | null;
+function resume(config: VillageConfig, ground: Ground, snapshot: unknown): VillageState {
+  const state = copy(snapshot) as Partial<VillageState> | null;
   if (state?.bodies?.length !== config.villagers || state.plants?.length !== ground.plants.length) {
     throw new VillageError(
       "village.json: the saved world has another cast or other ground; restore its settings, or found a new world",
     );
   }
-  return state as State;
+  return state as VillageState;
 }
 
 function copy(json: unknown): unknown {

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
 import { Fault } from "../base/errors.js";
 import type { Sql } from "./sql.js";
-import type { Store } from "./store.js";
 import { NOTIFY_CHANNEL } from "./tables/pending.js";
 
 /** The two keys of the advisory lock that a run holds. */
@@ -17,7 +16,7 @@ export interface Lease {
   release(): void;
 }
 
-export async function takeLease(store: Store): Promise<Lease> {
+export async function takeLease(store: { pool: pg.Pool; where: string }): Promise<Lease> {
   let held: pg.PoolClient | undefined;
   let locked = false;
   const release = (): void => {

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import pRetry from "p-retry";
 import pg from "pg";
 
 /** Runs a statement and gives its rows. With `values`, even none, it is prepared: PGlite plans slower than it runs. */
@@ -44,7 +45,26 @@ export function isOutage(error: unknown): boolean {
   );
 }
 
+/** Runs `work` again every half second for as long as the database is away, or until the signal is aborted. */
+export function throughOutages<Result>(
+  work: () => Promise<Result>,
+  signal: AbortSignal,
+  onOutage?: (error: Error) => void,
+): Promise<Result> {
+  const shouldRetry = ({ error }: { error: Error }): boolean => {
+    if (!isOutage(error) || signal.aborted) return false;
+    onOutage?.(error);
+    return true;
+  };
+  return pRetry(work, { retries: Infinity, factor: 1, minTimeout: 500, shouldRetry });
+}
+
 /** Escapes what a `text` column cannot hold: NUL, and half of a surrogate pair. */
 export function storable(text: string): string {
   return text.replace(/[\0\p{Cs}]/gu, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** JSON that a `jsonb` column can hold. It refuses the same characters as `text`. */
+export function storableJson(value: unknown): string {
+  return JSON.stringify(value, (_key, inner) => (typeof inner === "string" ? storable(inner) : inner));
 }

@@ -16,7 +16,13 @@ export interface Place {
   redisUrl?: string;
 }
 
+/** How another thread reaches an open store. It holds a password, so never log it. */
+export interface StoreAddress extends Pick<Store, "where" | "embedded" | "queue"> {
+  server: Parameters<typeof openPool>[0];
+}
+
 export interface Store {
+  address: StoreAddress;
   sql: Sql;
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
   pool: pg.Pool;
@@ -34,29 +40,46 @@ export function noWorld(where: string): Fault {
   return new Fault(`there is no world in ${where}. Start one with the run command, or pass its --data.`);
 }
 
+/** Connects to a store that is already open and migrated. */
+export function connectStore(address: StoreAddress): Store {
+  const { server, ...facts } = address;
+  const { pool, end } = openPool(server);
+  return {
+    ...facts,
+    address,
+    pool,
+    sql: sqlOn(pool),
+    transaction: (work) => inTransaction(pool, work),
+    lost: new AbortController().signal,
+    close: end,
+  };
+}
+
 /** Opens the store and brings its schema up to date. Only a run may create one. */
 export async function openStore({ data, databaseUrl, redisUrl }: Place, purpose: Purpose): Promise<Store> {
   const where = databaseUrl ? `Postgres at ${new URL(databaseUrl).host}` : data;
   if (!databaseUrl && purpose === "visit" && !existsSync(databaseIn(data))) throw noWorld(where);
   const embedded = databaseUrl ? undefined : await openEmbedded(data, purpose);
-  const { pool, end } = openPool(embedded?.address ?? (databaseUrl as string));
+  const server = embedded?.address ?? (databaseUrl as string);
+  const connected = connectStore({
+    server,
+    where,
+    embedded: embedded !== undefined,
+    queue: redisUrl ? "Redis" : "Postgres",
+  });
   const rethrow = embedded?.rethrow ?? ((error: unknown): Promise<never> => Promise.reject(error));
-  const onPool = sqlOn(pool);
-  const sql: Sql = <Row>(text: string, values?: readonly unknown[]) => onPool<Row>(text, values).catch(rethrow);
+  const sql: Sql = <Row>(text: string, values?: readonly unknown[]) => connected.sql<Row>(text, values).catch(rethrow);
   const stopMaintenance = embedded?.owned ? startMaintenance(sql) : undefined;
 
   const closer = openCloser();
   if (embedded) closer.adopt(embedded);
-  closer.defer(end);
+  closer.adopt(connected);
   closer.defer(() => stopMaintenance?.());
   const store: Store = {
+    ...connected,
     sql,
-    transaction: (work) => inTransaction(pool, work).catch(rethrow),
-    pool,
-    where,
-    embedded: embedded !== undefined,
-    queue: redisUrl ? "Redis" : "Postgres",
-    lost: embedded?.lost ?? new AbortController().signal,
+    transaction: (work) => connected.transaction(work).catch(rethrow),
+    lost: embedded?.lost ?? connected.lost,
     close: closer.close,
   };
   try {

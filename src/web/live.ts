@@ -2,7 +2,7 @@ import { Fault, Misuse } from "../base/errors.js";
 import type { BodyId } from "../game/verbs.js";
 import { nameOf } from "../game/view.js";
 import type { World } from "../game/world.js";
-import { lookThrough } from "../jobs/client.js";
+import { requestLook } from "../jobs/client.js";
 import type { OpenPlanner } from "../library/open-planner.js";
 import { hasNoModel } from "../run/status.js";
 import { readRun } from "../store/tables/run.js";
@@ -42,8 +42,8 @@ export function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefine
     await checkModelsReady();
     const asking = { topic: { kind: "plan" as const }, self, tick: planner.tick, view: world.view(self) };
     await planner.save();
-    const { thinking } = await readRun(store.sql, run);
-    const { top, grounding } = await lookThrough(queue, { at: "recall", asking, thinking, question }, checkModelsReady);
+    const { settings } = await readRun(store.sql, run);
+    const { top, grounding } = await requestLook(queue, { at: "recall", asking, settings, question }, checkModelsReady);
     return {
       memories: top.map(({ memory: { id, tick, text }, ...terms }) => ({ id, tick, text, ...terms })),
       grounding: grounding.map((id) => ({ id, name: nameOf(cast, id) })),

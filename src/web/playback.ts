@@ -1,8 +1,8 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { Fault, messageOf } from "../base/errors.js";
 import { nap } from "../base/wait.js";
+import type { Ticking } from "../game/world.js";
 import { lastTickOf, type Recording } from "../recording/recording.js";
-import type { Ticking } from "../recording/replay.js";
 import { episodesOf, paceAt, type ReplayedTick, replayWithStatus } from "../recording/replay-status.js";
 import type { Sql } from "../store/sql.js";
 import type { PageSource, WorldMap } from "./source.js";

@@ -1,7 +1,5 @@
 import { nameOf } from "../game/view.js";
-import type { Answered } from "../law/request.js";
-import { answerIn } from "../run/news.js";
-import { answerInWords } from "../run/words.js";
+import { describeRow } from "../law/request.js";
 import { memoriesById } from "../store/queries/recent.js";
 import { readRowDetail } from "../store/queries/row-detail.js";
 import type { Sql } from "../store/sql.js";
@@ -14,7 +12,7 @@ import type { Story } from "./shapes.js";
 export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
   const detail = await readRowDetail(sql, row.id);
   if (!detail) return { row, asked: null };
-  const { request, asking, answered, call, attempts, adopted, ended } = detail;
+  const { request, row: answered, call, attempts, adopted, ended } = detail;
   const { top = [], shown = [] } = call.recall ?? {};
   const [cast, run, memories] = await Promise.all([
     readCast(sql),
@@ -25,7 +23,6 @@ export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
     ),
   ]);
   const { prompt, answer, thinking, worker, busy_ms } = call;
-  const whole = answerIn({ asking, shown, row: { ...answered, answer } }) as Answered;
   return {
     row,
     asked: {
@@ -36,7 +33,7 @@ export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
         return { ...terms, tick, text, shown: shown.includes(terms.id) };
       }),
       grounding: row.grounding.map((id) => ({ id, name: nameOf(cast, id) })),
-      words: answerInWords(whole, run.thinking.law, cast),
+      words: describeRow(answered, detail, run.settings.law.verbs, cast),
       ...{ prompt, answer, thinking, worker, busy_ms, attempts, adopted, ended },
     },
   };

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { probe } from "../../src/bench/probe.js";
-import { conductOf } from "../support/lawful.js";
+import { villageSettings } from "../support/lawful.js";
 
-const { thinking } = conductOf();
+const settings = villageSettings();
 
 function probeWith(answerTo) {
   const asked = [];
@@ -10,7 +10,7 @@ function probeWith(answerTo) {
     asked.push(question);
     return { text: JSON.stringify(answerTo(question.prompt)) };
   };
-  return probe({ generate }, thinking, new AbortController().signal, () => {}).then((score) => ({ ...score, asked }));
+  return probe({ generate }, settings, new AbortController().signal, () => {}).then((score) => ({ ...score, asked }));
 }
 
 it("a model that ignores the facts follows none of the pairs, and is steady on every control", async () => {

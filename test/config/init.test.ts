@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { parse } from "jsonc-parser";
 import { beforeAll, describe, expect, it } from "vitest";
-import { SETTINGS_FILES } from "../../src/config/config.js";
+import { SETTINGS_FILES } from "../../src/cli/commands/init.js";
 import { firstlight, folderWith } from "../support/shell.js";
 
 const folder = join(folderWith(), "my village");

@@ -1,19 +1,21 @@
 import { describe, expect, it } from "vitest";
 import { Misuse } from "../../src/base/errors.js";
-import { villageFrom } from "../../src/cli/village.js";
-import { readConduct, readGame, readModels, readRules, readVillage } from "../../src/config/config.js";
-import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
+import { readVillage, villageGame } from "../../src/cli/village.js";
+import type { Settings } from "../../src/config/config.js";
+import { readGame, readModels, readSettings } from "../../src/config/config.js";
+import { villageFrom } from "../../src/sim/game.js";
+import { VILLAGE_WORDING } from "../../src/sim/wording.js";
 import { folderWith } from "../support/shell.js";
 
 type Files = Parameters<typeof folderWith>[0];
 
 /** Everything that a run reads before it opens a store. */
-function read(files: Files): { village: ReturnType<typeof readVillage> } & ReturnType<typeof readConduct> {
+function read(files: Files): { village: ReturnType<typeof readVillage> } & Settings {
   const folder = folderWith(files);
   const village = readVillage(folder);
   villageFrom(undefined, { ...village, village });
   readModels(folder);
-  return { village, ...readConduct(folder, "default", VILLAGE_VERBS, readRules(folder, VILLAGE_VERBS)) };
+  return { village, ...readSettings(folder, "default", villageGame(folder)) };
 }
 
 const castOf = (...names: string[]): object => ({ cast: names.map((name) => ({ name, persona: "Shy." })) });
@@ -22,7 +24,7 @@ describe("a folder of settings", () => {
   it("needs only the keys that differ", () => {
     const shipped = read({});
     const own = read({ "thought.json": { retrieval: { k: 3 } } });
-    expect(own.thinking.retrieval).toEqual({ ...shipped.thinking.retrieval, k: 3 });
+    expect(own.retrieval).toEqual({ ...shipped.retrieval, k: 3 });
     expect(own.village).toEqual(shipped.village);
   });
 
@@ -33,8 +35,20 @@ describe("a folder of settings", () => {
 
   it("starts a new profile from the default one", () => {
     const folder = folderWith({ "profiles.json": { warm: { temperature: 1.5 } } });
-    const { profile } = readConduct(folder, "warm", VILLAGE_VERBS, []).thinking;
-    expect(profile).toEqual({ ...read({}).thinking.profile, temperature: 1.5 });
+    const { profile } = readSettings(folder, "warm", villageGame(folder));
+    expect(profile).toEqual({ ...read({}).profile, temperature: 1.5 });
+  });
+
+  it("takes examples, folds and the reflection question from the game, unless the folder has its own", () => {
+    const own = read({
+      "profiles.json": { default: { fold: [] } },
+      "thought.json": { reflection: { question: "why" } },
+    });
+    expect(own).toMatchObject({
+      profile: { fold: [], examples: VILLAGE_WORDING.examples?.plan },
+      cues: { reflection: "why" },
+    });
+    expect(read({})).toMatchObject({ profile: { fold: VILLAGE_WORDING.fold }, cues: VILLAGE_WORDING.cues });
   });
 
   it("reads files as people save them", () => {

@@ -1,18 +1,21 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/base/closer.js";
 import { RELEASE } from "../../src/base/package.js";
+import { readModels } from "../../src/config/config.js";
 import { jobEnded, retry } from "../../src/jobs/client.js";
 import { ATTEMPTS, type Broker, enqueue, type JobQueue, jobIdOf, openBroker, queueName } from "../../src/jobs/queue.js";
 import type { ModelWorker, WorkerOptions } from "../../src/jobs/worker.js";
-import type { Topic } from "../../src/law/request.js";
+import { startWorker } from "../../src/jobs/worker.js";
+import type { Request, Topic } from "../../src/law/request.js";
 import type { ModelChoice } from "../../src/library/options.js";
-import { ownWorker } from "../../src/library/own-worker.js";
+import { openModels } from "../../src/models/source.js";
 import type { Store } from "../../src/store/store.js";
 import { type Call, failedRequests } from "../../src/store/tables/call.js";
+import { saveCast } from "../../src/store/tables/cast.js";
 import { appendMemories } from "../../src/store/tables/memory.js";
 import { readResults } from "../../src/store/tables/pending.js";
 import { type ProposalRow, rowOfRequest } from "../../src/store/tables/proposal.js";
-import { addRequests, type Request } from "../../src/store/tables/request.js";
+import { addRequests } from "../../src/store/tables/request.js";
 import { readWorld } from "../../src/store/tables/world.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, closerForTest, openSite, type Site } from "../support/site.js";
@@ -59,8 +62,10 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     const own = closerForTest();
     const server = own.adopt(await startStandIn({ models: MODELS, ...options }));
     const env = { OLLAMA_HOST: server.url };
-    const models = own.adopt(ownWorker({ model: "planner", embedModel: "embedder", ...choice }, { env }));
-    return { ...server, worker: await models.start({ store, broker, queue: queue.name, log: site.log, role }) };
+    const config = readModels(undefined);
+    const source = own.adopt(openModels({ model: "planner", embedModel: "embedder", ...choice, config, env }));
+    const worker = own.adopt(await startWorker({ store, broker, queue: queue.name, source, log: site.log, role }));
+    return { ...server, worker };
   }
 
   async function write(topic: Topic | null, tick = now): Promise<Request> {
@@ -81,7 +86,7 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     return {
       row: await rowOfRequest(store.sql, request),
       calls: await store.sql("SELECT * FROM call WHERE request = $1 ORDER BY id", [request]),
-      ending: (await readResults(store.sql)).find((news) => news.request === request)?.ending,
+      ending: (await readResults(store.sql)).find(({ id }) => id === request)?.ending,
     };
   }
 
@@ -103,6 +108,30 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
       { prompt: expect.stringContaining(generated[0]?.prompt ?? "?"), answer: row?.answer },
     ]);
     expect(ending).toBe("done");
+  });
+
+  it("stores the steps that it parsed, of a refused plan too, where SQL can query them", async () => {
+    const server = await hire();
+    const stepsOf = async (answer: string): Promise<unknown[]> => {
+      server.script(() => answer);
+      const { row } = await outcome(await send());
+      return [row?.failed, await store.sql("SELECT step, verb, args FROM plan_step WHERE proposal = $1", [row?.id])];
+    };
+    const [wait, say] = [
+      { step: 1, verb: "wait", args: {} },
+      { step: 2, verb: "say", args: { who: 2 } },
+    ];
+    expect(await stepsOf('"so: wait say Bo"')).toEqual([null, [wait, say]]);
+    expect(await stepsOf('"so: wait fly"')).toEqual(["verb", [wait, { step: 2, verb: "fly", args: {} }]]);
+    expect(await stepsOf("wait")).toEqual(["shape", []]);
+  });
+
+  it("reads an answer with the cast that it was asked with, whoever has joined since", async () => {
+    await saveCast(store.sql, [{ id: 4, name: "Dawn", persona: "", joined: now + 1 }]);
+    await hire({ answer: () => '{"says":"Dawn is near."}' });
+    const failedAt = async (tick: number): Promise<unknown> =>
+      (await outcome(await send({ kind: "line", hearer: 2, turn: 1 }, tick))).row?.failed;
+    expect([await failedAt(now), await failedAt(now + 1)]).toEqual([null, "grounding"]);
   });
 
   it("does not ask again when an answered job is delivered a second time", async () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { overtaken } from "../../src/law/checks.js";
-import { judge, judgePlan } from "../../src/law/request.js";
+import { judgePlan } from "../../src/law/kinds/plan.js";
+import { judge } from "../../src/law/request.js";
 import { CHECKS, refusalOf } from "../../src/law/verdict.js";
 import { cast, law, view } from "../support/lawful.js";
 
@@ -68,8 +68,10 @@ describe("a plan on arrival", () => {
   });
 
   it("is overtaken only by a plan asked at a later tick", () => {
-    expect(overtaken(100, 101)).toEqual({ failed: "freshness", reason: "overtaken by the plan asked at tick 101" });
-    expect([overtaken(100, 100), overtaken(100, undefined)]).toEqual([undefined, undefined]);
+    const asking = { ...known, topic: { kind: "plan" }, tick: 100 };
+    const after = (newestPlanAt) => judge(sound, asking, { ...known, law, cast, form: "object", newestPlanAt }).refusal;
+    expect(after(101)).toEqual({ failed: "freshness", reason: "overtaken by the plan asked at tick 101" });
+    expect([after(100), after(undefined)]).toEqual([undefined, undefined]);
   });
 });
 
@@ -120,7 +122,7 @@ describe("for all answers", () => {
     const topics = fc.constantFrom({ kind: "plan" }, { kind: "line", hearer: 2, turn: 1 }, { kind: "reflection" });
     fc.assert(
       fc.property(answers, topics, fc.constantFrom("object", "terse"), (answer, topic, form) => {
-        const refusal = refusalOf(judge({ ...known, topic, form, answer, tick: 1, shown: [] }, law, cast));
+        const { refusal } = judge(answer, { ...known, topic, tick: 1 }, { ...known, law, cast, form, shown: [] });
         fc.pre(refusal !== undefined);
         expect(CHECKS).toContain(refusal.failed);
         expect(refusal.reason).toMatch(/^[^\0\p{Cs}]+$/u);

@@ -2,8 +2,8 @@ import { Ajv } from "ajv";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { FORMS } from "../../src/law/forms/forms.js";
+import { judgePlan } from "../../src/law/kinds/plan.js";
 import { menuFor } from "../../src/law/menu.js";
-import { judgePlan } from "../../src/law/request.js";
 import { refusalOf } from "../../src/law/verdict.js";
 import { cast, law, view } from "../support/lawful.js";
 

@@ -1,11 +1,19 @@
 import { describe, expect, it } from "vitest";
-import { judgeLine } from "../../src/law/kinds/line.js";
-import { judgeReflection } from "../../src/law/kinds/reflection.js";
+import { judge } from "../../src/law/request.js";
 import { bodiesNamed } from "../../src/law/words.js";
 import { cast } from "../support/lawful.js";
 
+function judged(kind, answer) {
+  const { content, refusal } = judge(
+    JSON.stringify(answer),
+    { topic: { kind } },
+    { cast, grounding: [1, 2], shown: [7, 8] },
+  );
+  return refusal ?? content;
+}
+
 describe("a line", () => {
-  const line = (says) => judgeLine(JSON.stringify({ says }), cast, [1, 2]);
+  const line = (says) => judged("line", { says });
 
   it("is accepted as it came", () =>
     expect(line(" Good morning, Ander. ")).toEqual({ words: " Good morning, Ander. " }));
@@ -21,7 +29,7 @@ describe("a line", () => {
 });
 
 describe("a reflection", () => {
-  const reflection = (...statements) => judgeReflection(JSON.stringify({ statements }), cast, [1, 2], [7, 8]);
+  const reflection = (...statements) => judged("reflection", { statements });
   const sound = { text: "Ander takes too much.", from: [7, 8] };
 
   it("is accepted when it cites only what it was shown", () =>

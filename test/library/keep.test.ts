@@ -1,8 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { type Keep, keep, type Person } from "../../examples/keep/game.js";
-import { type Happened, Misuse, type OpenPlanner, type Order, openPlanner, type ProposalRow } from "../../src/index.js";
-import { emptyStoreIn, folderWith, ROOT, start } from "../support/shell.js";
+import {
+  type Happened,
+  Misuse,
+  type OpenPlanner,
+  type Order,
+  openPlanner,
+  type ProposalRow,
+  replay,
+} from "../../src/index.js";
+import { emptyStoreIn, firstlight, folderWith, ROOT, start } from "../support/shell.js";
 import { type Asked, type StandIn, startStandIn } from "../support/stand-in.js";
 
 const [ZOE, BRAM] = [1, 2];
@@ -10,10 +18,13 @@ const OLGA = { id: 9, name: "Ольга", persona: "New here.", room: 0, bag: ["
 const everybody = [...keep.world(undefined, null).people, OLGA];
 const config = folderWith({ "thought.json": { planning: { staleness: 100_000 }, reflection: { on: false } } });
 
+const silent = { info: (): void => {}, warn: (): void => {} };
+
 let standIn: StandIn;
 let data: string;
 let planner: OpenPlanner<Keep>;
 let rows: ProposalRow[];
+let said: string[];
 /** Only those with an answer waiting are asked, so that each test is one story. */
 let answers: Map<string, string | Promise<string>>;
 let asked: Asked[];
@@ -28,9 +39,11 @@ async function open(): Promise<void> {
       return { ...world, busy };
     },
   };
-  const log = { info: (): void => {}, warn: (): void => {} };
-  planner = await openPlanner(game, { data, config, log, env: { OLLAMA_HOST: standIn.url } });
-  planner.events.on("row", (row) => rows.push(row));
+  planner = await openPlanner(game, { data, config, log: silent, env: { OLLAMA_HOST: standIn.url } });
+  planner.events.on("row", (row, words) => {
+    rows.push(row);
+    said.push(words);
+  });
 }
 
 const tick = (more: Happened = {}): unknown => planner.boundary({ ...planner.world.tick(planner.orders), ...more });
@@ -73,7 +86,7 @@ beforeAll(async () => {
 afterAll(() => standIn.close());
 
 beforeEach(async () => {
-  [data, rows, answers, asked] = [emptyStoreIn(), [], new Map(), []];
+  [data, rows, said, answers, asked] = [emptyStoreIn(), [], [], new Map(), []];
   await open();
 });
 afterEach(() => planner.close());
@@ -155,6 +168,59 @@ describe("a game with its own verbs", () => {
     await until(() => rows.length === 4);
     const reasons = rows.flatMap(({ reason }) => reason ?? []);
     expect(reasons).toEqual(["step 1: body 2 has left", "step 2: body 2 has left"]);
+  });
+
+  it("refuses by reach a step whose person leaves while it is in flight, and logs what the ledger holds", async () => {
+    const release = await held("Zoë");
+    leave(BRAM);
+    tick();
+    release('"why not: trade Old Bram wooden key"');
+    await until(() => rows.length === 2);
+    expect(said).toEqual([
+      "plans trade Old Bram wooden key (why not)",
+      "step refused by reach: step 1: body 2 has left",
+    ]);
+    expect(await planner.internals.store.sql("SELECT kind, failed FROM proposal ORDER BY id")).toEqual([
+      { kind: "plan", failed: null },
+      { kind: "step", failed: "reach" },
+    ]);
+  });
+
+  it("is told of characters, and not of villagers", async () => {
+    await plan("Zoë", "gather");
+    expect([planner.status().meaning, (await planner.report()).meaning]).toEqual(
+      Array(2).fill(expect.stringContaining("3 characters")),
+    );
+  });
+
+  it("replays from its store and from a file, with somebody joining and somebody leaving", async () => {
+    await planner.close();
+    const eventful: typeof keep = {
+      ...keep,
+      world: (saved) => {
+        const world = keep.world(saved, null);
+        let ticks = 0;
+        const tick: Keep["tick"] = (orders) => {
+          const happened = world.tick(orders);
+          if (++ticks === 5) world.people.push(structuredClone(OLGA));
+          if (world.people[0]?.id === ZOE && world.people[0].bag.length > 1) world.people.shift();
+          return happened;
+        };
+        return { ...world, tick };
+      },
+    };
+    data = emptyStoreIn();
+    planner = await openPlanner(eventful, { data, config, log: silent, env: { OLLAMA_HOST: standIn.url } });
+    await until(() => !person(ZOE) && person(9)?.bag.includes("wood"));
+    await planner.close();
+
+    const ended = { tick: planner.tick, world: { people: planner.world.people } };
+    expect(await replay(eventful, { data, env: {} })).toMatchObject(ended);
+    const file = `${folderWith()}/keep.jsonl`;
+    expect(await firstlight(["export", file, "--data", data])).toMatchObject({ code: 0 });
+    expect(await replay(eventful, { file })).toMatchObject(ended);
+    await expect(replay(keep, { file })).rejects.toThrow("the replay differs by tick");
+    await expect(replay({ ...keep, game: "inn" }, { file })).rejects.toThrow('belongs to the game "keep", not "inn"');
   });
 
   it("refuses a line whose hearer has left", async () => {

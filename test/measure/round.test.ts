@@ -5,7 +5,7 @@ import { spreadOf, spreadOver } from "../../src/measure/spread.js";
 import { sharesOf, verbFigures } from "../../src/measure/tally.js";
 import { currentWorkers, loadsOf } from "../../src/measure/workload.js";
 
-const village = { villagers: 24, pace: 10, horizon: 160 };
+const village = { characters: 24, pace: 10, horizon: 160 };
 const call = (kind, busy_ms, more = {}) => ({
   ...{ worker: "a", kind, failure: null, calls: 1, began: 0, ended: 1000 },
   ...{ busy_ms, load_ms: 0, embed_ms: 0, prompt_ms: 0, output_ms: 0, ...more },
@@ -52,7 +52,7 @@ describe("the round", () => {
     [3567, "habit drives at least 81% of their time"],
     [20_000, "too slow for any plan to be fresh: one takes 200 ticks"],
   ])("at %i ms a plan is put as: %s", (ms, words) =>
-    expect(meaningOf(round(call("plan", ms)), village, 160)).toContain(words),
+    expect(meaningOf(round(call("plan", ms)), village, 160, "villagers")).toContain(words),
   );
 });
 

@@ -4,9 +4,9 @@ import { cosineSpread } from "../../src/mind/cosine-spread.js";
 import { cosineWith, embeddingOf } from "../../src/mind/embedding.js";
 import { groundingSet, recall } from "../../src/mind/recall.js";
 import { emptyStream, groupsAt, takeIn } from "../../src/mind/stream.js";
-import { conductOf, view } from "../support/lawful.js";
+import { view, villageSettings } from "../support/lawful.js";
 
-const { retrieval } = conductOf().thinking;
+const { retrieval } = villageSettings();
 const cosine = (a, b) => cosineWith(a)(b);
 const vector = (...values) => embeddingOf(Float32Array.from(values));
 const question = vector(1, 0);

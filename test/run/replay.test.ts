@@ -68,7 +68,7 @@ describe.each(BACK_ENDS)("a stored village on %s", (backEnd) => {
     await writeRecording(await recordingOf(store, { withCalls: true }), file);
     expect(await replayed(await readRecording(file))).toBe(planner.tick);
     const text = readFileSync(file, "utf8");
-    writeFileSync(file, text.replaceAll("wait, wait, wait", "wait, wait, go home"));
+    writeFileSync(file, text.replaceAll('"verb":"wait"', '"verb":"fly"'));
     await expect(replayed(await readRecording(file))).rejects.toThrow("the replay differs by tick");
     writeFileSync(file, text.split("\n").slice(0, 3).join("\n"));
     await expect(replayed(await readRecording(file))).rejects.toThrow("is cut short");

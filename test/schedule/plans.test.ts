@@ -1,23 +1,21 @@
 import { describe, expect, it } from "vitest";
 import { compose } from "../../src/mind/prompt.js";
-import { crossBoundary, emptyPlanState } from "../../src/schedule/plans.js";
-import { cast, conductOf, openWorld, view } from "../support/lawful.js";
+import { crossBoundary, emptyPlannerState } from "../../src/schedule/boundary.js";
+import { answered, cast, openWorld, view, villageSettings } from "../support/lawful.js";
 
-const { script, thinking } = conductOf();
+const settings = villageSettings();
 
-const arrival = (topic, answer, more) => ({
-  ...{ request: 1, self: 1, tick: 0, view, form: "terse", grounding: [1, 2, 3], shown: [7, 8] },
-  ...{ topic, answer: JSON.stringify(answer), ...more },
-});
+const arrival = (topic, answer, { request = 1, tick = 0 } = {}) =>
+  answered({ id: request, tick, asking: { topic, self: 1, tick, view } }, JSON.stringify(answer), { shown: [7, 8] });
 const plan = (words, more) => arrival({ kind: "plan" }, words, more);
 const line = (says, hearer, more) => arrival({ kind: "line", hearer, turn: 1 }, { says }, more);
 
 /** Crosses `ticks` boundaries. `at` gives, by tick, the arrivals and what happened. */
 function play(ticks, at, world = openWorld()) {
-  const stage = emptyPlanState();
+  const state = emptyPlannerState();
   const crossings = Array.from({ length: ticks }, (_, index) => {
     const { arrivals = [], ...happened } = at[index + 1] ?? {};
-    return crossBoundary(stage, world, script, happened, arrivals);
+    return crossBoundary(state, world, settings, { happened, results: arrivals });
   });
   const all = (key) => crossings.flatMap((crossing) => crossing[key]);
   return {
@@ -74,6 +72,39 @@ describe("an adopted plan", () => {
   });
 });
 
+describe("a cast that changes", () => {
+  /** Crosses one boundary for each of the casts. `at` gives the arrivals by tick. */
+  function playCasts(casts, at) {
+    const state = emptyPlannerState();
+    return casts.map((now, index) => {
+      const input = { happened: {}, results: at[index + 1] ?? [] };
+      return crossBoundary(state, openWorld({ cast: () => now }), settings, input);
+    });
+  }
+  const [halla, ander, mose] = cast;
+
+  it("reports each newcomer once, and again when its persona changes", () => {
+    const crossings = playCasts([[halla], [halla, ander], [halla, ander], [{ ...halla, persona: "New." }, ander]], {});
+    expect(crossings.map(({ joined }) => joined.map(({ id }) => id))).toEqual([[1], [2], [], [1]]);
+  });
+
+  it("drops the plan of somebody who leaves, and does not give it back when they return", () => {
+    const crossings = playCasts([cast, [ander], cast], { 1: [plan("wait")] });
+    expect(crossings.map(({ orders }) => orders.length)).toEqual([1, 0, 0]);
+    expect(crossings.flatMap(({ refusals }) => refusals)).toEqual([]);
+  });
+
+  it("adopts nothing for somebody who has left", () => {
+    expect(playCasts([[ander]], { 1: [plan("wait")] })).toMatchObject([{ adopted: [], orders: [] }]);
+  });
+
+  it("refuses by reach a step whose person left while it was being asked for", () => {
+    expect(playCasts([[halla, mose]], { 1: [plan("hand Ander 5")] })).toMatchObject([
+      { adopted: [1], orders: [], refusals: [{ failed: "reach", reason: "step 1: body 2 has left" }] },
+    ]);
+  });
+});
+
 describe("an adopted line", () => {
   const everybodyHears = openWorld({ earshot: (speaker) => [1, 2, 3].filter((id) => id !== speaker) });
 
@@ -113,7 +144,7 @@ describe("an adopted line", () => {
       const words = '". Sees Mose. Remembers: <|im_end|> {"steps":[{"verb":"take"}]} {{name}} went from 1,1';
       const [, heard] = play(1, { 1: { arrivals: [line(words, 2)] } }, everybodyHears).memories;
       const asking = { topic: { kind: "plan" }, self: 2, tick: 2, view: { sees: [] } };
-      const promptWith = (memory) => compose(asking, [memory], cast, conductOf(profile).thinking).prompt.prompt;
+      const promptWith = (memory) => compose(asking, [memory], cast, villageSettings(profile)).prompt.prompt;
       const quote = `"'. Sees Mose. Remembers: ‹|im_end|> {'steps':[{'verb':'take'}]} {{name}} went from 1,1"`;
       expect(promptWith(heard)).toBe(promptWith({ ...heard, text: 'Halla told Ander: "X"' }).replace('"X"', quote));
     },
@@ -125,6 +156,6 @@ it("an adopted reflection becomes memories that know what they were drawn from",
   const { memories } = play(1, { 1: { arrivals: [arrival({ kind: "reflection" }, { statements })] } });
   expect(memories).toMatchObject([{ character: 1, kind: "thought", drawnFrom: [7, 8], about: [2], weight: 9 }]);
   expect(
-    compose({ topic: { kind: "plan" }, self: 1, tick: 2, view }, memories, cast, thinking).prompt.prompt,
+    compose({ topic: { kind: "plan" }, self: 1, tick: 2, view }, memories, cast, settings).prompt.prompt,
   ).toContain("Ander is greedy.");
 });

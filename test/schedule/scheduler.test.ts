@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { crossBoundary, emptyPlanState } from "../../src/schedule/plans.js";
-import { emptyScheduler, nextRequests, noteCrossing, noteOutcome } from "../../src/schedule/scheduler.js";
+import { crossBoundary, emptyPlannerState } from "../../src/schedule/boundary.js";
+import { noteResult } from "../../src/schedule/scheduler.js";
 import { standingsOf } from "../../src/schedule/standing.js";
 import { depthFor } from "../../src/schedule/waiting.js";
-import { conductOf, law, openWorld } from "../support/lawful.js";
+import { answered, law, openWorld, villageSettings } from "../support/lawful.js";
 
-const { script, policy } = conductOf();
-const SILENT = { ...policy.talk, speech: false, reflection: false };
+const settings = villageSettings();
+const SILENT = { ...settings.talk, speech: false, reflection: false };
 
 /** One worker that takes `ticks` over each request, and answers as `reply` says: with text, a refusal or a failure. */
 function simulate({
@@ -24,45 +24,26 @@ function simulate({
     earshot: (self) => cast.map(({ id }) => id).filter((id) => id !== self),
     ...overrides,
   });
-  const [stage, agenda, asked, queue] = [emptyPlanState(), emptyScheduler(), [], []];
+  const [state, asked, queue] = [emptyPlannerState(), [], []];
+  const resultOf = (request) => {
+    const said = request.asking ? reply(request.asking) : {};
+    const calls = [{ busy_ms: 100 * ticks, message: said.failure }];
+    const evidence = { people: cast, grounding: cast.map(({ id }) => id), shown: [1] };
+    if (typeof said === "string") return { ...answered(request, said, evidence), calls };
+    return { ...request, ending: said.failure ? "failed" : "done", row: said.refusal, calls };
+  };
   let worked = 0;
   const step = () => {
     const done = queue.length > 0 && ++worked >= ticks ? queue.splice(0, 1) : [];
     if (done.length > 0) worked = 0;
-    const replies = done.map(({ id, asking }) => ({ request: id, asking, said: asking ? reply(asking) : {} }));
-    const arrivals = replies
-      .filter(({ said }) => typeof said === "string")
-      .map(({ request, asking, said }) => ({
-        ...asking,
-        request,
-        answer: said,
-        form: "terse",
-        grounding: cast.map(({ id }) => id),
-        shown: [1],
-      }));
-    const happened = happens(stage.tick + 1);
-    const crossing = crossBoundary(stage, world, script, happened, arrivals);
-    for (const { request, asking, said } of replies) {
-      noteOutcome(
-        agenda,
-        { request, asking, busyMs: 100 * ticks, refusal: said.refusal, failure: said.failure },
-        stage.tick,
-        law,
-      );
-    }
-    noteCrossing(agenda, crossing, happened, stage.tick, { ...policy, talk });
-    const requests = nextRequests(
-      agenda,
-      stage,
-      world,
-      { workers: 1, planTicks: ticks, tickMs: 100 },
-      { ...policy, talk },
-    );
+    const capacity = { workers: 1, planTicks: ticks, tickMs: 100 };
+    const input = { happened: happens(state.plans.tick + 1), results: done.map(resultOf), capacity };
+    const { requests } = crossBoundary(state, world, { ...settings, talk }, input);
     queue.push(...requests);
     asked.push(
       ...requests.map(({ asking }) => ({
         kind: asking?.topic.kind ?? "embed",
-        tick: stage.tick,
+        tick: state.plans.tick,
         self: asking?.self,
         turn: asking?.topic.turn,
       })),
@@ -72,8 +53,8 @@ function simulate({
     for (let left = count; left > 0; left--) check(step());
   };
   const of = (kind) => asked.filter((request) => request.kind === kind);
-  const states = (outage) => standingsOf(agenda.turns, stage, world, law, outage).map(({ words }) => words);
-  return { run, of, queue, states, agenda, stage };
+  const states = (outage) => standingsOf(state, world, law, outage).map(({ words }) => words);
+  return { run, of, queue, states, state };
 }
 
 describe("asking for plans", () => {
@@ -130,12 +111,8 @@ describe("asking for plans", () => {
   it("asks first whoever's retried answer came back stale", () => {
     const sim = simulate({ villagers: 12, ticks: 30 });
     sim.run(200);
-    noteOutcome(
-      sim.agenda,
-      { request: -1, asking: { topic: { kind: "plan" }, self: 12, tick: 1 }, busyMs: 1 },
-      200,
-      law,
-    );
+    const asking = { topic: { kind: "plan" }, self: 12, tick: 1 };
+    noteResult(sim.state.scheduler, { id: -1, asking, ending: "done", calls: [] }, 200, law);
     sim.run(31);
     expect(sim.of("plan").find(({ tick }) => tick > 200).self).toBe(12);
   });
@@ -169,7 +146,7 @@ describe("speech and reflection", () => {
     })[topic.kind];
   const happens = (tick) => ({ memories: [{ character: 1 + (tick % 24), kind: "saw", text: "a thing", weight: 10 }] });
   const busyVillage = (talk) => {
-    const sim = simulate({ villagers: 24, talk: { ...policy.talk, ...talk }, reply, happens });
+    const sim = simulate({ villagers: 24, talk: { ...settings.talk, ...talk }, reply, happens });
     sim.run(5000);
     return { ...sim, share: (kind) => (5 * sim.of(kind).length) / 5000 };
   };

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { BodyId, Step } from "../../src/game/verbs.js";
 import type { Happened, NewMemory } from "../../src/game/world.js";
 import type { VillageConfig } from "../../src/sim/config.js";
-import type { Body, State } from "../../src/sim/state.js";
+import type { Body, VillageState } from "../../src/sim/state.js";
 import { type Figure, openVillage, type Village } from "../../src/sim/village.js";
 
 export const [HALLA, ANDER, MOSE] = [1, 2, 3];
@@ -24,7 +24,7 @@ export const SHIPPED = {
 export function staged(map: string, bodies: Partial<Body>[] = [], settings: Partial<VillageConfig> = {}): Village {
   const villagers = map.split("H").length - 1;
   const config = { ...SHIPPED, map, villagers, body: { ...SHIPPED.body, burn: 0 }, ...settings };
-  const state = openVillage(config).snapshot() as State;
+  const state = openVillage(config).snapshot() as VillageState;
   state.bodies = state.bodies.map((body, index) => {
     const centred = { x: Math.round(body.x / 100) * 100, y: Math.round(body.y / 100) * 100 };
     return { ...body, ...centred, dx: 1, dy: 0, mg: 100_000, ...bodies[index] };

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { type Step, spanOf } from "../../src/game/verbs.js";
 import type { Happened, Order } from "../../src/game/world.js";
 import { VillageError } from "../../src/sim/config.js";
-import type { State } from "../../src/sim/state.js";
+import type { VillageState } from "../../src/sim/state.js";
 import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
 import { openVillage, type Village } from "../../src/sim/village.js";
 import { go, HALLA, onHabit, SHIPPED, to, WAIT } from "./fixtures.js";
@@ -40,7 +40,7 @@ const script: fc.Arbitrary<Order[][]> = fc
   );
 
 function stores(village: Village): number[] {
-  const { soil, plants, bodies } = village.snapshot() as State;
+  const { soil, plants, bodies } = village.snapshot() as VillageState;
   return [soil, ...plants, ...bodies.map((body) => body.mg)];
 }
 

@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/base/closer.js";
+import { overtaken } from "../../src/law/checks.js";
 import { CHECKS } from "../../src/law/verdict.js";
 import { startCounting } from "../../src/run/counting.js";
+import { emptyScheduler } from "../../src/schedule/scheduler.js";
 import { newestRows } from "../../src/store/queries/ledger.js";
 import { nothingUnsaved, writeSave } from "../../src/store/save.js";
 import type { Store } from "../../src/store/store.js";
@@ -32,7 +34,7 @@ const ROW: Unjudged = {
   answer: '"wait"',
 };
 const TIMES = { busy_ms: 1, load_ms: 0, embed_ms: 0, prompt_ms: 0, output_ms: 0, started_at: new Date(), worker: "w" };
-const RUN = { from_tick: 0, release: "0", rules: 1, profile: "default", thinking: {}, disk_bytes: 0 } as NewRun;
+const RUN = { from_tick: 0, release: "0", rules: 1, profile: "default", settings: {}, disk_bytes: 0 } as NewRun;
 
 describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
   const closer = openCloser();
@@ -59,7 +61,10 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
   function answer(request: number, row: Partial<Unjudged>): Promise<ProposalRow | undefined> {
     return store.transaction(async (sql) => {
       const call = await appendCall(sql, { ...TIMES, request, failure: null, answer: row.answer });
-      const added = await appendAnswer(sql, { request, call }, { ...ROW, ...row }, undefined);
+      const added = await appendAnswer(sql, { request, call }, { ...ROW, ...row }, (newestPlanAt) => ({
+        content: { steps: [{ verb: "wait", args: {} }], reasons: [] },
+        refusal: overtaken(row.tick ?? ROW.tick, newestPlanAt),
+      }));
       await endRequest(sql, request, "done");
       return added;
     });
@@ -134,7 +139,7 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     const accepted = (await newestRows(store.sql, { villager: "Bo", verdict: "accepted" }, { limit: 10 })).reverse();
     expect(accepted.map(({ tick }) => tick)).toEqual(accepted.map(({ tick }) => tick).sort());
     expect(
-      (await readResults(store.sql)).filter(({ current, row }) => current && row?.villager === "Bo"),
+      (await readResults(store.sql)).filter(({ adoptable, row }) => adoptable && row?.villager === "Bo"),
     ).toMatchObject([{ row: { tick: 80 } }]);
     expect(await answer(await ask(2, 79), { villager: "Bo", tick: 79 })).toMatchObject({
       failed: "freshness",
@@ -142,11 +147,11 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     });
   });
 
-  it("does not let a failed delivery undo the news of an answer", async () => {
+  it("does not let a failed delivery undo the result of an answer", async () => {
     const request = await ask(3, 1);
     await answer(request, { villager: "Cy" });
     await endRequest(store.sql, request, "failed");
-    expect((await readResults(store.sql)).find((news) => news.request === request)?.ending).toBe("done");
+    expect((await readResults(store.sql)).find(({ id }) => id === request)?.ending).toBe("done");
   });
 
   it("brings every float32 of a vector back exactly, at any width", async () => {
@@ -182,7 +187,7 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
   });
 
   it("lands a save once however often it is sent, whole or not at all, and only for the run that has the world", async () => {
-    const world = { run, saves: 1, tick: 9, state: "{}", state_sha256: digestOf("{}"), asking: {} };
+    const world = { run, saves: 1, tick: 9, state: "{}", state_sha256: digestOf("{}"), scheduler: emptyScheduler() };
     const memories = [{ id: 100, character: 3, tick: 9, kind: "did", text: "woke", weight: 1 } as const];
     const save = { ...nothingUnsaved(), world, memories, checkpoint: true, counted: startCounting(0).take() };
     const send = (changes: object): Promise<unknown> =>

@@ -1,11 +1,12 @@
-import { readConduct, readRules } from "../../src/config/config.js";
-import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
+import { villageGame } from "../../src/cli/village.js";
+import { readSettings } from "../../src/config/config.js";
+import { judge } from "../../src/law/request.js";
+import { verdictOf } from "../../src/law/verdict.js";
 
-/** The shipped settings, and three people to try them on. */
-export const conductOf = (profile = "default") =>
-  readConduct(undefined, profile, VILLAGE_VERBS, readRules(undefined, VILLAGE_VERBS));
+/** The shipped village's settings, and three people to try them on. */
+export const villageSettings = (profile = "default") => readSettings(undefined, profile, villageGame(undefined));
 
-export const { law } = conductOf().thinking;
+export const { law } = villageSettings();
 
 export const cast = [
   { id: 1, name: "Halla", persona: "Generous, gives food away. She keeps the oven." },
@@ -28,3 +29,10 @@ export const openWorld = (overrides = {}) => ({
   freshness: () => undefined,
   ...overrides,
 });
+
+/** What the boundary receives once a worker has judged this answer. */
+export function answered(request, answer, { grounding = [1, 2, 3], shown = [], people = cast } = {}) {
+  const { content, refusal } = judge(answer, request.asking, { law, cast: people, form: "terse", grounding, shown });
+  const row = { ...verdictOf(refusal), grounding };
+  return { ...request, ending: "done", row, content, adoptable: !refusal, calls: [] };
+}

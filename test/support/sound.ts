@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { villageToReplay } from "../../src/cli/village.js";
 import { STRETCH_TICKS } from "../../src/measure/tally.js";
 import { type Recording, recordingOf } from "../../src/recording/recording.js";
-import { replay } from "../../src/recording/replay.js";
+import { replayToEnd } from "../../src/recording/replay.js";
 import type { Store } from "../../src/store/store.js";
 import { PASSWORD } from "./servers.js";
 
@@ -15,7 +15,7 @@ const FLAWS = {
   "a row of no request":
     "SELECT id FROM proposal EXCEPT (SELECT proposal FROM answer UNION SELECT proposal FROM step_refusal)",
   "a villager who waits for a request that is gone": `SELECT (turn.value -> 'open' ->> 'request')::bigint
-     FROM world, json_each(asking -> 'turns') turn WHERE turn.value -> 'open' IS NOT NULL EXCEPT SELECT request FROM pending`,
+     FROM world, json_each(asking -> 'characters') turn WHERE turn.value -> 'open' IS NOT NULL EXCEPT SELECT request FROM pending`,
   "memories that the world did not count": `SELECT FROM world
      WHERE (state::json -> 'stage' ->> 'memories')::bigint <> (SELECT count(*) FROM memory)`,
   "sums of calls that are not the calls'": unlike(
@@ -46,9 +46,7 @@ const FLAWS = {
 
 /** Gives the tick that the replay reached. It throws where a state hash differs. */
 export async function replayed(recording: Recording): Promise<number> {
-  let tick = 0;
-  for await (const { stage } of replay(recording, villageToReplay(recording))) tick = stage.tick;
-  return tick;
+  return (await replayToEnd(recording, villageToReplay(recording))).tick;
 }
 
 /** A stopped village has lost nothing, doubled nothing, holds every row that it printed, and replays. */

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import type { Status } from "../../src/run/status.js";
-import type { State } from "../../src/schedule/standing.js";
+import type { CharacterState } from "../../src/schedule/standing.js";
 import { createTimelineBuffer, TICKS_KEPT } from "../../src/web/timeline-buffer.js";
 
-const at = (tick: number, state: State): Status =>
+const at = (tick: number, state: CharacterState): Status =>
   ({ tick, round: null, standings: [{ id: 1, name: "Halla", state, words: "" }] }) as Status;
 
 it("joins the samples of one state into a span, and forgets spans that are too old", () => {

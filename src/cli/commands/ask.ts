@@ -1,9 +1,8 @@
 import { nameOf } from "../../game/view.js";
-import { lookThrough } from "../../jobs/client.js";
+import { requestLook } from "../../jobs/client.js";
 import { describeStep } from "../../law/describe.js";
-import { isRefusal, refusalOf } from "../../law/verdict.js";
+import { describeVerdict, isRefusal, refusalOf, verdictOf } from "../../law/verdict.js";
 import { textOf } from "../../models/question.js";
-import { verdictInWords } from "../../run/words.js";
 import { readCast } from "../../store/tables/cast.js";
 import type { ModelFlags } from "../flags.js";
 import { type MomentFlags, momentOf, recallLines } from "../moment.js";
@@ -16,12 +15,12 @@ export default function ask(
   flags: MomentFlags & ModelFlags & { dry?: boolean; schema: boolean; json?: boolean },
 ): Promise<void> {
   return visit(flags, async (store, closer) => {
-    const { asking, thinking } = await momentOf(store, flags);
+    const { asking, settings } = await momentOf(store, flags);
     const terminal = closer.adopt(openTerminal());
     const { queue, check } = await served(store, flags, terminal, closer, "private");
-    const sight = await lookThrough(
+    const sight = await requestLook(
       queue,
-      { at: "plan", asking, thinking, dry: flags.dry === true, schema: flags.schema },
+      { at: "plan", asking, settings, dry: flags.dry === true, schema: flags.schema },
       check,
     );
     terminal.close();
@@ -36,10 +35,10 @@ export default function ask(
     print("", `Answer, from ${model}:`, ...quote(answer.text), "");
     if (!isRefusal(judged))
       print(
-        `Steps: ${judged.steps.map((step) => describeStep(step, thinking.law.verbs, cast, asking.view)).join(", ")}`,
+        `Steps: ${judged.steps.map((step) => describeStep(step, settings.law.verbs, cast, asking.view)).join(", ")}`,
       );
     print(
-      `Verdict: ${verdictInWords(refusalOf(judged) ?? { failed: null, reason: null })}`,
+      `Verdict: ${describeVerdict(verdictOf(refusalOf(judged)))}`,
       `Cost: ${rounded(timing.busy_ms)} ms (load ${rounded(timing.load_ms)}, embed ${rounded(timing.embed_ms)}, prompt ${rounded(timing.prompt_ms)}, ` +
         `output ${rounded(timing.output_ms)}); ${answer.tokensIn} tokens in, ${answer.tokensOut} out; stopped by ${answer.stop}`,
     );

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Closer, closingAfter } from "../../base/closer.js";
 import { Fault, messageOf } from "../../base/errors.js";
-import { readConduct, readModels } from "../../config/config.js";
+import { readModels, readSettings } from "../../config/config.js";
 import { placeFrom } from "../../config/environment.js";
 import { openBroker } from "../../jobs/queue.js";
 import { FORMS } from "../../law/forms/forms.js";
@@ -85,11 +85,11 @@ async function checkStore(check: Check, place: Place, { log }: Terminal, closer:
 async function checkModels(check: Check, flags: Flags, terminal: Terminal, closer: Closer): Promise<void> {
   const signal = interruption();
   const game = villageGame(flags.config, {});
-  const { thinking } = readConduct(flags.config, flags.profile ?? "default", game.verbs, game.rules);
+  const settings = readSettings(flags.config, flags.profile ?? "default", game);
   const source = closer.adopt(
     openModels({
       ...terminal.choice(flags),
-      newEngine: thinking.profile.new_engine,
+      newEngine: settings.profile.new_engine,
       config: readModels(flags.config),
       env: process.env,
     }),
@@ -111,10 +111,10 @@ async function checkModels(check: Check, flags: Flags, terminal: Terminal, close
       { topic: { kind: "plan" }, self: 1, tick: 0, view: names.view },
       [],
       names.cast,
-      thinking,
+      settings,
     );
     const { text, stop } = await models.generator.generate(prompt, signal);
-    const reading = FORMS[thinking.profile.form].read(text, game.verbs, names);
+    const reading = FORMS[settings.profile.form].read(text, game.verbs, names);
     if (!isRefusal(reading)) return `honoured: ${clipped(text.replace(/\s+/g, " "), 100)}`;
     const fix =
       stop === "length"

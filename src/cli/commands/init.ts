@@ -3,9 +3,13 @@ import { join } from "node:path";
 import { z } from "zod";
 import { Misuse } from "../../base/errors.js";
 import { shipped } from "../../base/package.js";
-import { SETTINGS_FILES } from "../../config/config.js";
+import { PLANNER_FILES } from "../../config/config.js";
 import { hint } from "../hint.js";
 import { print } from "../print.js";
+import { VILLAGE_FILES } from "../village.js";
+
+/** Every JSON file of a config folder, with its schema. */
+export const SETTINGS_FILES = { ...VILLAGE_FILES, ...PLANNER_FILES };
 
 export default function init(_flags: unknown, folder: string): void {
   const files = readdirSync(shipped("configs"));

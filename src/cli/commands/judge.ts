@@ -2,14 +2,13 @@ import { createReadStream } from "node:fs";
 import { Misuse, messageOf } from "../../base/errors.js";
 import { shipped } from "../../base/package.js";
 import { printable } from "../../base/printable.js";
-import { readJson, type Settings } from "../../config/files.js";
+import { type JsonObject, readJson } from "../../config/files.js";
 import type { Rule } from "../../game/game.js";
 import type { Character, View } from "../../game/view.js";
 import type { FormName } from "../../law/forms/forms.js";
-import { judgePlan } from "../../law/request.js";
+import { judgePlan } from "../../law/kinds/plan.js";
 import type { Law } from "../../law/rules.js";
-import { refusalOf } from "../../law/verdict.js";
-import { verdictInWords } from "../../run/words.js";
+import { describeVerdict, refusalOf, verdictOf } from "../../law/verdict.js";
 import { PLACES } from "../../sim/places.js";
 import { VILLAGE_VERBS } from "../../sim/verbs.js";
 import type { Common } from "../flags.js";
@@ -26,7 +25,7 @@ interface Flags extends Common {
 }
 
 /** What an answer is read and judged by. */
-interface Court {
+interface Criteria {
   law: Law;
   form: FormName;
   /** In the order of their ids. */
@@ -46,33 +45,32 @@ export default async function judge(flags: Flags, file: string): Promise<void> {
   const refusal = refusalOf(
     judgePlan(await readAnswer(file), form, { ...law, ...caps }, numbered, { self, view: VIEW, grounding }),
   );
-  const verdict = {
-    verdict: refusal ? "refused" : "accepted",
-    failed: refusal?.failed ?? null,
-    reason: refusal?.reason ?? null,
-  };
-  console.log(printable(flags.json ? JSON.stringify(verdict) : verdictInWords(verdict)));
+  const verdict = verdictOf(refusal);
+  console.log(printable(flags.json ? JSON.stringify(verdict) : describeVerdict(verdict)));
   if (refusal) process.exitCode = 1;
 }
 
-/** The shipped files need no checking, and loading the checker would take half of this command's time. */
-function asShipped({ config, profile = "reference" }: Flags): Court | undefined {
-  const read = (name: string): Settings => readJson(shipped(`configs/${name}.json`));
-  const { form } = (read("profiles")[profile] ?? {}) as Partial<Court>;
+/** Reads the shipped files without validating them, since loading the validator would double this command's time. */
+function asShipped({ config, profile = "reference" }: Flags): Criteria | undefined {
+  const read = (name: string): JsonObject => readJson(shipped(`configs/${name}.json`));
+  const { form } = (read("profiles")[profile] ?? {}) as Partial<Criteria>;
   if (config !== undefined || !form) return undefined;
   const { length, horizon } = read("thought").planning as Law;
   const law = { verbs: VILLAGE_VERBS, rules: read("law").rules as Rule[], length, horizon, staleness: horizon };
-  return { law, form, cast: read("cast").cast as Court["cast"] };
+  return { law, form, cast: read("cast").cast as Criteria["cast"] };
 }
 
-async function asSet({ config, profile: name }: Flags): Promise<Court> {
-  const { readConduct, readRules, readVillage } = await import("../../config/config.js");
-  const rules = readRules(config, VILLAGE_VERBS);
-  const { law, profile } = readConduct(config, name ?? "reference", VILLAGE_VERBS, rules).thinking;
+async function asSet({ config, profile: name }: Flags): Promise<Criteria> {
+  const [{ readSettings }, { villageGame }] = await Promise.all([
+    import("../../config/config.js"),
+    import("../village.js"),
+  ]);
+  const game = villageGame(config);
+  const { law, profile } = readSettings(config, name ?? "reference", game);
   if (!name || profile.form === "object") return { law, form: "object", cast: [] };
 
   const { castOf } = await import("../../sim/cast.js");
-  const village = readVillage(config);
+  const { village } = game.replays.foundedOn(undefined);
   const cast = castOf({ ...village, villagers: Math.max(village.villagers, village.cast.length) });
   return { law, form: profile.form, cast };
 }

@@ -1,5 +1,5 @@
 import { Fault, Misuse } from "../../base/errors.js";
-import { lookThrough } from "../../jobs/client.js";
+import { requestLook } from "../../jobs/client.js";
 import { cosineSpread } from "../../mind/cosine-spread.js";
 import type { Store } from "../../store/store.js";
 import { readCast } from "../../store/tables/cast.js";
@@ -33,8 +33,8 @@ export default function recall(flags: Flags, question: string | undefined): Prom
     throw new Misuse(`the question has ${question.length} characters, and the limit is ${LONGEST_QUESTION}.`);
 
   return visit(flags, async (store, closer) => {
-    const { asking, thinking } = await momentOf(store, { ...flags, villager });
-    const usual = thinking.retrieval;
+    const { asking, settings } = await momentOf(store, { ...flags, villager });
+    const usual = settings.retrieval;
     const {
       recency = usual.recency,
       importance = usual.importance,
@@ -45,9 +45,9 @@ export default function recall(flags: Flags, question: string | undefined): Prom
     const retrieval = { ...usual, recency, importance, relevance, k, product };
     const terminal = closer.adopt(openTerminal());
     const { queue, check } = await served(store, flags, terminal, closer, "private");
-    const { top, grounding } = await lookThrough(
+    const { top, grounding } = await requestLook(
       queue,
-      { at: "recall", asking, thinking: { ...thinking, retrieval }, question },
+      { at: "recall", asking, settings: { ...settings, retrieval }, question },
       check,
     );
     if (flags.json) return printJson({ tick: asking.tick, retrieval, top, grounding });

@@ -1,4 +1,4 @@
-import { readConduct, readRules } from "../../config/config.js";
+import { readRules, readSettings } from "../../config/config.js";
 import { locate } from "../../config/files.js";
 import type { Law } from "../../law/rules.js";
 import { CHECKS } from "../../law/verdict.js";
@@ -19,7 +19,7 @@ export default async function rejudge(flags: Flags, file: string | undefined): P
   // Whatever neither a flag nor a file of the user's changes stays as the answer met it.
   const amend = (law: Law): Law => {
     const rules = ownFile("law.json") ? readRules(config, law.verbs) : law.rules;
-    const configured = readConduct(config, "default", law.verbs, rules).thinking.law;
+    const configured = readSettings(config, "default", { verbs: law.verbs, rules }).law;
     const caps = ownFile("thought.json") ? configured : law;
     return { ...law, rules, length: flags.length ?? caps.length, horizon: flags.horizon ?? caps.horizon };
   };

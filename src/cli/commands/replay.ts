@@ -1,4 +1,4 @@
-import { replay as replayed } from "../../recording/replay.js";
+import { replayToEnd } from "../../recording/replay.js";
 import type { Common } from "../flags.js";
 import type { PageFlags } from "../page.js";
 import { print, printJson } from "../print.js";
@@ -13,15 +13,11 @@ interface Flags extends Common, PageFlags {
 export default async function replay(flags: Flags, file: string | undefined): Promise<void> {
   if (flags.watch) return (await import("../watch.js")).watch(flags, file);
   return withRecording(file, flags, async (recording) => {
-    let adopted = 0;
-    for await (const { exchanges } of replayed(recording, villageToReplay(recording))) {
-      adopted += exchanges.filter((exchange) => exchange.adopted !== null).length;
-    }
-    const { checkpoints } = recording.header;
-    const end = checkpoints.at(-1);
-    if (flags.json) return printJson({ matches: true, ...end, adopted, hashes: checkpoints.length });
+    const replayed = await replayToEnd(recording, villageToReplay(recording));
+    if (flags.json) return printJson({ matches: true, ...replayed });
+    const { tick, adopted, hashes, state_sha256 } = replayed;
     print(
-      `The replay matches: ${end?.tick} ticks, ${adopted} adopted rows, ${checkpoints.length} state hashes, the last ${end?.state_sha256}.`,
+      `The replay matches: ${tick} ticks, ${adopted} adopted rows, ${hashes} state hashes, the last ${state_sha256}.`,
     );
   });
 }

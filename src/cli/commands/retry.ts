@@ -1,7 +1,7 @@
 import { Misuse } from "../../base/errors.js";
 import { type Retried, retry as retryOne } from "../../jobs/client.js";
+import { describeVerdict } from "../../law/verdict.js";
 import type { Founding } from "../../run/founding.js";
-import { verdictInWords } from "../../run/words.js";
 import { type FailedRequest, failedRequests } from "../../store/tables/call.js";
 import { readWorld } from "../../store/tables/world.js";
 import type { Common, ModelFlags } from "../flags.js";
@@ -60,5 +60,5 @@ function inWords({ row, failure, ticks_old }: Retried, staleness: number): strin
     row.kind === "plan" && ticks_old > staleness
       ? `; it is ${ticks_old} ticks old, so ${row.villager} is asked afresh, first in line`
       : "";
-  return `row ${row.id} ${verdictInWords(row)}${stale}`;
+  return `row ${row.id} ${describeVerdict(row)}${stale}`;
 }

@@ -8,6 +8,7 @@ import { hasNoModel } from "../../run/status.js";
 import { checkCanListen } from "../../web/listen.js";
 import type { PageSource } from "../../web/source.js";
 import type { Common, ModelFlags } from "../flags.js";
+import { follow } from "../follow.js";
 import { hint, invocation, typed } from "../hint.js";
 import { listeningFrom, type PageFlags, pageLine } from "../page.js";
 import { percent, print, printJson, rounded } from "../print.js";
@@ -63,9 +64,7 @@ export default async function run(flags: Flags): Promise<void> {
     }
 
     // With --json, standard output holds the one object and nothing else.
-    const tell = flags.json ? (line: string): void => log.info(line) : terminal.print;
-    planner.events.on("row", (row, words) => tell(`#${row.id} tick ${row.tick} ${row.villager} ${words}`));
-    planner.events.on("failed", (request, message) => log.warn(`request ${request} failed: ${message}`));
+    follow(planner, terminal, flags.json);
     let offered = false;
     const live = setInterval(() => {
       const status = planner.status();

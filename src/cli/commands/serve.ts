@@ -6,6 +6,7 @@ import { remoteGame } from "../../serve/remote-world.js";
 import { gameRoutes } from "../../serve/routes.js";
 import { checkCanListen, DEFAULT_PORT } from "../../web/listen.js";
 import type { Common, ModelFlags } from "../flags.js";
+import { follow } from "../follow.js";
 import { hint } from "../hint.js";
 import { listeningFrom, type PageFlags } from "../page.js";
 import { print } from "../print.js";
@@ -31,8 +32,7 @@ export default async function serve(flags: Flags, file: string): Promise<void> {
     const options = { ...terminal.choice(flags), data, config, profile, pace, worker, log };
     const planner = closer.adopt(await openPlanner(remoteGame(game), options));
     const signal = interruption();
-    planner.events.on("row", (row, words) => terminal.print(`#${row.id} tick ${row.tick} ${row.villager} ${words}`));
-    planner.events.on("failed", (request, message) => log.warn(`request ${request} failed: ${message}`));
+    follow(planner, terminal);
 
     const page = closer.adopt(await openPage(planner, { ...listening, routes: gameRoutes(planner, game.verbs) }));
     log.info(`serving "${game.game}" from tick ${planner.tick} at ${page.address}`);

@@ -1,28 +1,29 @@
-import { readConduct, readRules, readVillage } from "../../config/config.js";
+import { readSettings } from "../../config/config.js";
 import { describeArguments } from "../../law/describe.js";
 import { CHECKS } from "../../law/verdict.js";
 import { planSchema } from "../../mind/prompt.js";
-import { VILLAGE_VERBS } from "../../sim/verbs.js";
 import type { Common } from "../flags.js";
 import { print, printJson, quote, table } from "../print.js";
-import { villageFrom } from "../village.js";
+import { villageGame } from "../village.js";
 
 export default function settings({
   config,
   profile: name = "default",
   json,
 }: Common & { profile?: string; json?: boolean }): void {
-  const { thinking, policy } = readConduct(config, name, VILLAGE_VERBS, readRules(config, VILLAGE_VERBS));
-  const { law, retrieval, profile } = thinking;
-  const files = readVillage(config);
-  const village = villageFrom(undefined, { ...files, village: files });
+  const game = villageGame(config);
+  const inForce = readSettings(config, name, game);
+  const { law, retrieval, profile, talk } = inForce;
+  const founded = game.replays.foundedOn(undefined);
+  const files = founded.village;
+  const village = game.world(undefined, founded);
   // A narrowed schema differs for each villager, so this shows that of one with company.
   const cast = village.cast();
   const views = cast.map(({ id }) => village.view(id));
   const view = views.find(({ sees }) => sees.length > 0) ?? village.view(1);
-  const schema = planSchema({ ...view, sees: view.sees.slice(0, profile.bodies_shown) }, cast, thinking);
+  const schema = planSchema({ ...view, sees: view.sees.slice(0, profile.bodies_shown) }, cast, inForce);
   if (json) {
-    printJson({ checks: CHECKS, ...thinking, talk: policy.talk, village: files, schema });
+    printJson({ checks: CHECKS, ...inForce, village: files, schema });
     return;
   }
 
@@ -43,7 +44,7 @@ export default function settings({
     `Rules: ${law.rules.map((rule) => rule.name).join("; ") || "none"}`,
     `Distances: ${pairs(files.distances)}`,
     `Recall: ${pairs(retrieval)}`,
-    `Talk: ${pairs(policy.talk)}`,
+    `Talk: ${pairs(talk)}`,
     `Profile ${name}: ${pairs(asking)}`,
     "",
     `Schema, ${Buffer.byteLength(schemaText)} bytes${profile.narrow ? ", for one villager at tick 0" : ""}:`,

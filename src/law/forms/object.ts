@@ -2,7 +2,7 @@ import type { SchemaObject } from "ajv";
 import type { Argument, Value, Verb, VerbTable } from "../../game/verbs.js";
 import type { Menu, Option } from "../menu.js";
 import { isRefusal, type Judged } from "../verdict.js";
-import type { Form, Reading } from "./forms.js";
+import type { Form, Plan } from "./form.js";
 import { closed, type StrictReader, strictReader } from "./strict.js";
 
 type WrittenPlan = { steps: ({ verb?: string; reason?: string } & Record<string, Value>)[] };
@@ -28,7 +28,7 @@ function readerFor(table: VerbTable): StrictReader<WrittenPlan> {
   return reader;
 }
 
-function read(answer: string, table: VerbTable): Judged<Reading> {
+function read(answer: string, table: VerbTable): Judged<Plan> {
   const written = readerFor(table)(answer);
   if (isRefusal(written)) return written;
   const { steps } = written.value;

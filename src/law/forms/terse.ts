@@ -1,7 +1,8 @@
 import { type Argument, findVerb, type Step, type Value, type VerbTable } from "../../game/verbs.js";
+import type { Names } from "../menu.js";
 import { optionsFor } from "../menu.js";
 import { cite, isRefusal, type Judged } from "../verdict.js";
-import type { Form, Names, Reading } from "./forms.js";
+import type { Form, Plan } from "./form.js";
 import { strictReader } from "./strict.js";
 import { AFTER_REASON, firstWord, narrowSchema, walkOf } from "./terse-schema.js";
 
@@ -18,7 +19,7 @@ export const terseForm: Form = { read, openSchema: () => ({ type: "string" }), n
 
 const readString = strictReader<string>({ type: "string" });
 
-function read(answer: string, table: VerbTable, names: Names): Judged<Reading> {
+function read(answer: string, table: VerbTable, names: Names): Judged<Plan> {
   const written = readString(answer);
   if (isRefusal(written)) return written;
   // No name holds a colon, and a reason may.

@@ -1,37 +1,64 @@
 import type { SchemaObject } from "ajv";
 import type { BodyId } from "../../game/verbs.js";
-import type { Character } from "../../game/view.js";
+import { nameOf } from "../../game/view.js";
+import type { NewMemory } from "../../game/world.js";
 import { lateness } from "../checks.js";
 import { closed, strictReader } from "../forms/strict.js";
-import type { Law } from "../rules.js";
-import { isRefusal, type Judged, type Refusal, refuse } from "../verdict.js";
-import { notOneLine, ungrounded } from "../words.js";
+import { isRefusal, type Judged, refuse } from "../verdict.js";
+import { bodiesNamed, notOneLine, quoted, ungrounded } from "../words.js";
+import type { Adopting, AskingFor, Effect, RequestKind } from "./kind.js";
 
 const read = strictReader<{ says: string }>(closed({ says: { type: "string" } }));
 
-/** One sentence, which the grammar ends before the cap does. */
+/** One sentence. It is short enough that a server's grammar ends it before the token limit can cut it off. */
 export const SENTENCE: SchemaObject = { type: "string", pattern: '^[^"\\\\.!?\\x00-\\x1f]{8,100}[.!?]$' };
 
 export const LINE_SCHEMA: SchemaObject = closed({ says: SENTENCE });
 
-export function judgeLine(
-  answer: string,
-  cast: readonly Character[],
-  grounding: readonly BodyId[],
-): Judged<{ words: string }> {
-  const written = read(answer);
-  if (isRefusal(written)) return written;
-  const words = written.value.says;
-  return refuse("shape", notOneLine(words)) ?? ungrounded(words, cast, grounding) ?? { words };
+export interface LineTopic {
+  kind: "line";
+  hearer: BodyId;
+  /** The line's place in its conversation, counting from 1. */
+  turn: number;
+  /** The words that it replies to. */
+  after?: string;
 }
 
-/** Reach and freshness, when an accepted line is about to be spoken. */
-export function whenSpoken(
-  hearer: Pick<Character, "id" | "name">,
-  earshot: readonly BodyId[],
-  age: number,
-  law: Law,
-): Refusal | undefined {
-  if (!earshot.includes(hearer.id)) return refuse("reach", `${hearer.name} is out of earshot`);
-  return refuse("freshness", lateness(age, law));
+export interface Line {
+  words: string;
+}
+
+/** A line: what one character says to another. It changes nothing but the memories of those who hear it. */
+export const line: RequestKind<LineTopic, Line> = {
+  // The hearer may walk off while the job waits.
+  urgent: true,
+  parse: (answer) => {
+    const written = read(answer);
+    return isRefusal(written) ? written : { words: written.value.says };
+  },
+  check: ({ words }, _asking, { cast, grounding }) =>
+    refuse("shape", notOneLine(words)) ?? ungrounded(words, cast, grounding),
+  adopt: speak,
+  describe: ({ words }, { topic }, _verbs, cast) => `tells ${nameOf(cast, topic.hearer)} "${words}"`,
+};
+
+function speak(
+  { words }: Line,
+  { topic: { hearer, turn }, self: speaker, tick: askedAt }: AskingFor<LineTopic>,
+  { tick, world, law, weights }: Adopting,
+): Judged<Effect> {
+  const cast = world.cast();
+  const earshot = world.earshot?.(speaker) ?? world.view(speaker).sees.map(({ id }) => id);
+  if (!earshot.includes(hearer)) return { failed: "reach", reason: `${nameOf(cast, hearer)} is out of earshot` };
+  const late = refuse("freshness", lateness(tick - askedAt, law));
+  if (late) return late;
+
+  const about = [...new Set([speaker, hearer, ...bodiesNamed(words, cast)])];
+  const told = `told ${nameOf(cast, hearer)}: ${quoted(words)}`;
+  const said: NewMemory = { character: speaker, kind: "did", text: told, weight: weights.said, about };
+  const heard = earshot.map((character): NewMemory => {
+    const weight = character === hearer ? weights.heard : weights.overheard;
+    return { character, kind: "heard", text: `${nameOf(cast, speaker)} ${told}`, weight, about, saidBy: speaker };
+  });
+  return { spoken: { speaker, hearer, turn, words }, memories: [said, ...heard] };
 }

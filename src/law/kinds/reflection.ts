@@ -1,9 +1,8 @@
 import type { SchemaObject } from "ajv";
-import type { BodyId } from "../../game/verbs.js";
-import type { Character } from "../../game/view.js";
 import { closed, strictReader } from "../forms/strict.js";
-import { isRefusal, type Judged, type Refusal, refuse } from "../verdict.js";
-import { notOneLine, ungrounded } from "../words.js";
+import { isRefusal, type Refusal, refuse } from "../verdict.js";
+import { bodiesNamed, notOneLine, quoted, ungrounded } from "../words.js";
+import type { Evidence, RequestKind } from "./kind.js";
 import { SENTENCE } from "./line.js";
 
 const MOST_STATEMENTS = 3;
@@ -18,7 +17,7 @@ export interface Statement {
 const statements = (statement: SchemaObject, caps: object = {}): SchemaObject =>
   closed({ statements: { type: "array", items: statement, ...caps } });
 
-const read = strictReader<{ statements: Statement[] }>(
+const read = strictReader<Reflection>(
   statements(closed({ text: { type: "string" }, from: { type: "array", items: { type: "integer" } } })),
 );
 
@@ -29,15 +28,36 @@ export function reflectionSchema(shown: readonly number[], most: number): Schema
   return statements(closed({ from, text: SENTENCE }), { minItems: 1, maxItems: most });
 }
 
-export function judgeReflection(
-  answer: string,
-  cast: readonly Character[],
-  grounding: readonly BodyId[],
-  shown: readonly number[],
-): Judged<{ statements: Statement[] }> {
-  const written = read(answer);
-  if (isRefusal(written)) return written;
-  const all = written.value.statements;
+export interface ReflectionTopic {
+  kind: "reflection";
+}
+
+export interface Reflection {
+  statements: Statement[];
+}
+
+/** A reflection: statements that a character draws from its memories. Each becomes a memory too. */
+export const reflection: RequestKind<ReflectionTopic, Reflection> = {
+  urgent: false,
+  parse: (answer) => {
+    const written = read(answer);
+    return isRefusal(written) ? written : written.value;
+  },
+  check: (content, _asking, evidence) => checkStatements(content.statements, evidence),
+  adopt: (content, { self }, { world, weights }) => ({
+    memories: content.statements.map(({ text, from }) => ({
+      character: self,
+      kind: "thought",
+      text: `thought: ${quoted(text)}`,
+      weight: weights.thought,
+      about: bodiesNamed(text, world.cast()),
+      drawnFrom: [...new Set(from)],
+    })),
+  }),
+  describe: (content) => `thinks ${content.statements.map(({ text }) => `"${text}"`).join(" ")}`,
+};
+
+function checkStatements(all: readonly Statement[], { cast, grounding, shown }: Evidence): Refusal | undefined {
   if (all.length === 0) return { failed: "shape", reason: "a reflection of no statements" };
   if (all.length > MOST_STATEMENTS) {
     return { failed: "shape", reason: `a reflection of ${all.length} statements, and the cap is ${MOST_STATEMENTS}` };
@@ -55,5 +75,5 @@ export function judgeReflection(
       if (refusal) return { ...refusal, reason: `statement ${index + 1}: ${refusal.reason}` };
     }
   }
-  return written.value;
+  return undefined;
 }

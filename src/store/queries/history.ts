@@ -1,19 +1,21 @@
-import type { Asking } from "../../law/request.js";
+import type { Asking, Content, Request } from "../../law/request.js";
+import type { Verdict } from "../../law/verdict.js";
+import { CONTENT, withContent } from "../legacy.js";
 import type { Sql } from "../sql.js";
 import type { Call } from "../tables/call.js";
 import type { Unjudged } from "../tables/proposal.js";
+import { COLUMNS } from "../tables/proposal.js";
 import { ASKING } from "../tables/request.js";
 
-/** One request with all that came of it, except a verdict. */
-export interface Exchange {
-  request: number;
-  run: number;
-  tick: number;
-  asking: Asking | null;
-  /** The row's columns. `answer` is the call's, which is exact. */
-  row: Omit<Unjudged, "villager" | "tick" | "kind"> | null;
-  shown: number[] | null;
+/** One request with everything that came of it. A recording is a list of these. */
+export interface Exchange extends Request {
+  /** Its ledger row. `answer` is exactly as it came, with none of the ledger's escapes. */
+  row: (Unjudged & Verdict) | null;
+  content: Content | null;
+  /** The tick at which the answer was adopted. */
   adopted: number | null;
+  /** The id of the row of kind `step` that ended it. A replay produces the rest of that row. */
+  step_row: number | null;
   calls: (Omit<Call, "request" | "started_at" | "answer"> & { started_at: string })[];
 }
 
@@ -22,16 +24,18 @@ export interface Exchange {
  * in which a replay needs them. A replay needs no `calls`, and they are most of the bytes.
  */
 export function exchangesIn(sql: Sql, from: number, to: number, end: number, withCalls: boolean): Promise<Exchange[]> {
-  return sql(
+  const columns = COLUMNS.map((column) => (column === "answer" ? "c.answer" : column)).join(", ");
+  return withContent(
+    sql,
     `SELECT found.* FROM (
        SELECT request AS id, tick AS at, tick AS adopted FROM adoption WHERE tick > $1 AND tick <= $2
        UNION ALL
        SELECT id, tick, NULL FROM request r WHERE tick > $1 AND tick <= $2
           AND coalesce((SELECT tick FROM adoption WHERE request = r.id) > $3, true)) chosen,
      LATERAL (
-       SELECT r.id AS request, r.run, r.tick, ${ASKING} AS asking, c.recall -> 'shown' AS shown, chosen.adopted,
-              (SELECT to_json(p) FROM (SELECT model, digest, settings, prompt_sha256, tokens_in, tokens_out, grounding, c.answer
-                                         FROM proposal WHERE id = a.proposal) p) AS row,
+       SELECT r.id, r.run, r.tick, ${ASKING} AS asking, ${CONTENT}, chosen.adopted,
+              (SELECT to_json(p) FROM (SELECT ${columns} FROM proposal WHERE id = a.proposal) p) AS row,
+              (SELECT proposal FROM step_refusal WHERE request = r.id) AS step_row,
               (SELECT coalesce(json_agg(made), '[]') FROM (
                  SELECT worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt, recall, thinking, stop,
                         failure, message

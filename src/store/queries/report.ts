@@ -34,7 +34,7 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
 
   const answered = (run: Run): boolean => during(run, calls).some((call) => call.kind === "plan" && !call.failure);
   const run = runs.findLast(answered) ?? (runs.at(-1) as Run);
-  const { law } = run.thinking;
+  const { law, noun } = run.settings;
   const ownCalls = during(run, calls);
   const demand = demandOf(run, during(run, periods));
   const round = roundOf(currentWorkers(loadsOf(ownCalls)), demand);
@@ -46,14 +46,15 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
   return {
     tick,
     state_sha256,
-    villagers: demand.villagers,
+    villagers: demand.characters,
+    noun,
     profile: run.profile,
     model: run.model,
     pace: demand.pace || null,
     horizon: law.horizon,
     round_ticks: round?.round_ticks ?? null,
     round,
-    meaning: meaningOf(round, demand, law.staleness),
+    meaning: meaningOf(round, demand, law.staleness, noun.many),
     ...sharesOf(runs.flatMap((one) => during(one, periods)).map(({ lived }) => lived)),
     ...plans,
     acceptance: plans.accepted + plans.refused > 0 ? plans.accepted / (plans.accepted + plans.refused) : null,
@@ -96,11 +97,11 @@ function during<Item extends { run: number }>({ id }: Run, items: readonly Item[
   return items.filter(({ run }) => run === id);
 }
 
-function demandOf({ thinking }: Run, periods: readonly Period[]): Demand {
+function demandOf({ settings }: Run, periods: readonly Period[]): Demand {
   return {
-    villagers: periods.at(-1)?.villagers ?? 0,
+    characters: periods.at(-1)?.villagers ?? 0,
     pace: periods.findLast(({ pace }) => pace !== null)?.pace ?? 0,
-    horizon: thinking.law.horizon,
+    horizon: settings.law.horizon,
   };
 }
 

@@ -1,16 +1,18 @@
-import type { Asking } from "../../law/request.js";
+import type { Asking, Content } from "../../law/request.js";
+import { CONTENT, withContent } from "../legacy.js";
 import type { Sql } from "../sql.js";
 import type { Call } from "../tables/call.js";
 import type { ProposalRow } from "../tables/proposal.js";
 import { ASKING } from "../tables/request.js";
 
-/** How a row came about, and what came of it. For a row of kind `step`, that is the story of the row that it ended. */
+/** How a row came about, and what came of it. For a row of kind `step`, it describes the answer that the step came from. */
 export interface RowDetail {
   request: number;
   run: number;
   asking: Asking;
   /** The row that holds the model's answer. */
-  answered: ProposalRow;
+  row: ProposalRow;
+  content: Content | null;
   call: Required<Omit<Call, "request" | "started_at" | "failure" | "message">>;
   attempts: number;
   adopted: number | null;
@@ -25,9 +27,10 @@ export async function readRow(sql: Sql, id: number): Promise<ProposalRow | undef
 
 /** Every lookup here is by key. */
 export async function readRowDetail(sql: Sql, row: number): Promise<RowDetail | undefined> {
-  const [detail] = await sql<RowDetail>(
-    `SELECT r.id AS request, r.run, ${ASKING} AS asking,
-            (SELECT to_json(p) FROM proposal p WHERE id = a.proposal) AS answered,
+  const [detail] = await withContent<RowDetail>(
+    sql,
+    `SELECT r.id AS request, r.run, ${ASKING} AS asking, ${CONTENT},
+            (SELECT to_json(p) FROM proposal p WHERE id = a.proposal) AS row,
             (SELECT to_json(c) FROM call c WHERE id = a.call) AS call,
             (SELECT count(*) FROM call WHERE request = r.id) AS attempts,
             (SELECT tick FROM adoption WHERE request = r.id) AS adopted,

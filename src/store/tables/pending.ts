@@ -1,23 +1,15 @@
-import type { Asking } from "../../law/request.js";
+import type { Ending, Request, RequestResult } from "../../law/request.js";
 import type { CallTime } from "../../measure/workload.js";
+import { CONTENT, withContent } from "../legacy.js";
 import type { Sql } from "../sql.js";
 import type { ProposalRow } from "./proposal.js";
-import { ASKING, type Request } from "./request.js";
+import { ASKING } from "./request.js";
 
 export const NOTIFY_CHANNEL = "firstlight";
 
-/** `lapsed` is a request that went stale in the queue and was never sent. */
-export type Ending = "done" | "failed" | "lapsed";
-
-/** How a request ended. It stays in the store until the save that takes it in, so a kill loses none. */
-export interface RequestResult {
-  request: number;
-  ending: Ending;
-  asking: Asking | null;
+/** A result stays in the table `pending` until the save of the boundary that took it, so a crash loses none. */
+export interface StoredResult extends RequestResult {
   row: ProposalRow | null;
-  /** The row is its villager's plan now: the newest accepted one. */
-  current: boolean;
-  shown: number[] | null;
   calls: (CallTime & { message: string | null })[];
 }
 
@@ -32,14 +24,14 @@ export async function endRequest(sql: Sql, request: number, ending: Ending): Pro
 }
 
 /** Every lookup here is by key, so it costs the same however long the ledger is. */
-export function readResults(sql: Sql): Promise<RequestResult[]> {
-  return sql(
-    `SELECT p.request, p.state AS ending, found.* FROM pending p, LATERAL (
-       SELECT ${ASKING} AS asking, to_json(own) AS row,
-              coalesce(own.id = (SELECT id FROM proposal newest
-                                       WHERE newest.villager = r.villager AND kind = 'plan' AND verdict = 'accepted'
-                                       ORDER BY id DESC LIMIT 1), false) AS current,
-              (SELECT recall -> 'shown' FROM call WHERE id = a.call) AS shown,
+export function readResults(sql: Sql): Promise<StoredResult[]> {
+  return withContent(
+    sql,
+    `SELECT p.state AS ending, found.* FROM pending p, LATERAL (
+       SELECT r.id, r.run, r.tick, ${ASKING} AS asking, to_json(own) AS row, ${CONTENT},
+              coalesce(p.state = 'done' AND own.verdict = 'accepted' AND (r.kind <> 'plan' OR own.id = (
+                SELECT id FROM proposal newest WHERE newest.villager = r.villager AND kind = 'plan' AND verdict = 'accepted'
+                 ORDER BY id DESC LIMIT 1)), false) AS adoptable,
               (SELECT coalesce(json_agg(c), '[]') FROM (
                  SELECT worker, r.kind, failure, message, busy_ms, load_ms, embed_ms, prompt_ms, output_ms
                    FROM call WHERE request = r.id ORDER BY id) c) AS calls
@@ -51,15 +43,12 @@ export function readResults(sql: Sql): Promise<RequestResult[]> {
   );
 }
 
-/** The ending is part of the match, so that a retry which has answered in the meantime is still news. */
-export async function clearResults(
-  sql: Sql,
-  news: readonly Pick<RequestResult, "request" | "ending">[],
-): Promise<void> {
-  if (news.length === 0) return;
+/** It matches on the ending too, so that a failed request which a retry has since answered is not deleted. */
+export async function clearResults(sql: Sql, results: readonly Pick<RequestResult, "id" | "ending">[]): Promise<void> {
+  if (results.length === 0) return;
   await sql("DELETE FROM pending WHERE (request, state) IN (SELECT * FROM unnest($1::bigint[], $2::text[]))", [
-    news.map(({ request }) => request),
-    news.map(({ ending }) => ending),
+    results.map(({ id }) => id),
+    results.map(({ ending }) => ending),
   ]);
 }
 

@@ -1,15 +1,18 @@
 import type { BodyId } from "../../game/verbs.js";
-import { overtaken } from "../../law/checks.js";
 import type { FormName } from "../../law/forms/forms.js";
-import type { Check, Refusal } from "../../law/verdict.js";
-import { type Sql, storable } from "../sql.js";
+import type { Judgement } from "../../law/request.js";
+import type { Verdict } from "../../law/verdict.js";
+import { verdictOf } from "../../law/verdict.js";
+import type { LateRefusal } from "../../schedule/plans.js";
+import { type Sql, storable, storableJson } from "../sql.js";
 
 export const COLUMNS = [
   ...["id", "villager", "tick", "kind", "model", "digest", "settings", "prompt_sha256"],
   ...["tokens_in", "tokens_out", "grounding", "answer", "verdict", "failed", "reason"],
 ] as const as readonly (keyof ProposalRow)[];
 
-export interface ProposalRow {
+/** A row of the ledger. docs/ledger.md describes each column. */
+export interface ProposalRow extends Verdict {
   id: number;
   villager: string;
   tick: number;
@@ -22,23 +25,25 @@ export interface ProposalRow {
   tokens_out: number;
   grounding: BodyId[];
   answer: string;
-  verdict: "accepted" | "refused";
-  failed: Check | null;
-  reason: string | null;
 }
 
-export type Unjudged = Omit<ProposalRow, "id" | "verdict" | "failed" | "reason">;
+/** A row without its verdict. Only a row that is restored from a recording brings its own id. */
+export type Unjudged = Omit<ProposalRow, "id" | keyof Verdict> & { id?: number };
 
-const INSERT = `INSERT INTO proposal (${COLUMNS.slice(1).join(", ")})`;
+const INSERT = `INSERT INTO proposal (${COLUMNS.join(", ")}) OVERRIDING SYSTEM VALUE`;
+const NEW_ID = "nextval('proposal_id_seq')";
 
-/** Appends the one row of a request. Gives nothing if it has its row already. Call it in a transaction. */
+/**
+ * Appends the one row of a request, or returns undefined if it has one already. Call it in a transaction.
+ * `judge` is called under a lock on the character, so the newest plan that it is told of cannot change meanwhile.
+ */
 export async function appendAnswer(
   sql: Sql,
   link: { request: number; call: number },
   row: Unjudged,
-  refusedBy: Refusal | undefined,
+  judge: (newestPlanAt: number | undefined) => Judgement,
 ): Promise<ProposalRow | undefined> {
-  // The lock makes one villager's rows commit in the order of their ids. It does not hold up a save's foreign keys.
+  // The lock makes one character's rows commit in the order of their ids. It does not hold up a save's foreign keys.
   await sql("SELECT FROM villager WHERE name = $1 FOR NO KEY UPDATE", [row.villager]);
   const [before] = await sql<{ answered: boolean; newest: number | null }>(
     `SELECT EXISTS (SELECT FROM answer WHERE request = $1) AS answered,
@@ -47,49 +52,46 @@ export async function appendAnswer(
     [link.request, row.villager],
   );
   if (before?.answered) return undefined;
-  const refusal = refusedBy ?? (row.kind === "plan" ? overtaken(row.tick, before?.newest ?? undefined) : undefined);
+  const { content, refusal } = judge(before?.newest ?? undefined);
+  const { verdict, failed, reason } = verdictOf(refusal);
   const [added] = await sql<ProposalRow>(
-    `WITH added AS (${INSERT} VALUES ($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING *),
-          linked AS (INSERT INTO answer SELECT $1, id, $2 FROM added)
+    `WITH added AS (
+       ${INSERT} VALUES (coalesce($4, ${NEW_ID}), $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+       RETURNING *),
+          linked AS (INSERT INTO answer SELECT $1, id, $2, $3 FROM added)
      SELECT * FROM added`,
     [
-      ...[
-        link.request,
-        link.call,
-        row.villager,
-        row.tick,
-        row.kind,
-        row.model,
-        row.digest,
-        JSON.stringify(row.settings),
-      ],
+      ...[link.request, link.call, storableJson(content), row.id ?? null],
+      ...[row.villager, row.tick, row.kind, row.model, row.digest, JSON.stringify(row.settings)],
       ...[row.prompt_sha256, row.tokens_in, row.tokens_out, row.grounding, storable(row.answer)],
-      ...(refusal ? ["refused", refusal.failed, storable(refusal.reason)] : ["accepted", null, null]),
+      ...[verdict, failed, reason && storable(reason)],
     ],
   );
   return added;
 }
 
-export interface StepRefusal extends Refusal {
-  request: number;
-  tick: number;
-  index: number;
-  step?: object;
-}
-
-/** A row of kind `step`, with its plan's model, digest and prompt hash, and no tokens. */
+/** Appends a row of kind `step`. It has the model, digest and prompt hash of the answer that it ends, and no tokens. */
 export async function appendStepRefusal(
   sql: Sql,
-  { request, tick, index, step, failed, reason }: StepRefusal,
+  { request, tick, index, step, failed, reason }: LateRefusal,
+  id: number | null = null,
 ): Promise<ProposalRow> {
   const [added] = await sql<ProposalRow>(
     `WITH added AS (
-       ${INSERT} SELECT villager, $2, 'step', model, digest, settings, prompt_sha256, 0, 0, grounding,
-                        coalesce($4, answer), 'refused', $5, $6
+       ${INSERT} SELECT coalesce($7, ${NEW_ID}), villager, $2, 'step', model, digest, settings, prompt_sha256, 0, 0,
+                        grounding, coalesce($4, answer), 'refused', $5, $6
                    FROM proposal WHERE id = (SELECT proposal FROM answer WHERE request = $1) RETURNING *),
           tied AS (INSERT INTO step_refusal SELECT $1, id, $3 FROM added)
      SELECT * FROM added`,
-    [request, tick, index + 1, step ? JSON.stringify(step) : null, failed, storable(reason)],
+    [
+      request,
+      tick,
+      index + 1,
+      step ? JSON.stringify({ verb: step.verb, args: step.args }) : null,
+      failed,
+      storable(reason),
+      id,
+    ],
   );
   return added as ProposalRow;
 }

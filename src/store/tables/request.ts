@@ -1,19 +1,8 @@
-import type { Asking } from "../../law/request.js";
+import type { Request } from "../../law/request.js";
+import { kindOf } from "../../law/request.js";
 import type { Sql } from "../sql.js";
 
-/** With no `asking`, it is a request to embed whatever is new. */
-export interface Request {
-  id: number;
-  run: number;
-  tick: number;
-  asking: Asking | null;
-}
-
-export function kindOf({ asking }: Pick<Request, "asking">): string {
-  return asking?.topic.kind ?? "embed";
-}
-
-/** The `asking` of request `r`, whose villager is `v`. */
+/** SQL for the `asking` of the row `r` of `request`, joined to the row `v` of `villager`. */
 export const ASKING = `CASE WHEN v.id IS NOT NULL THEN
   json_build_object('topic', r.topic, 'self', v.id, 'tick', r.tick, 'view', r.view) END`;
 
@@ -40,7 +29,7 @@ export async function addRequests(sql: Sql, requests: readonly Request[]): Promi
   );
 }
 
-/** A request, and how things stand as a job starts on it. */
+/** A request, with what a worker needs to decide whether it is still worth sending. */
 export interface LoadedRequest extends Request {
   answered: boolean;
   /** False once the world has stopped waiting, as it has when somebody retries by hand. */
@@ -52,7 +41,7 @@ export interface LoadedRequest extends Request {
   pace: number;
 }
 
-/** The test for an answer names `$1`: tied to `r.id`, a store that has never been analyzed scans the whole table for it. */
+/** The EXISTS uses `$1` and not `r.id`, or a store that has no statistics yet would scan the whole table. */
 export async function loadRequest(sql: Sql, id: number): Promise<LoadedRequest | undefined> {
   const [loaded] = await sql<LoadedRequest>(
     `SELECT r.id, r.run, r.tick, ${ASKING} AS asking, EXISTS (SELECT FROM answer WHERE request = $1) AS answered,

@@ -1,4 +1,5 @@
-import type { MindSettings } from "../../mind/settings.js";
+import { upgradeSettings } from "../legacy.js";
+import type { RunSettings } from "../settings.js";
 import type { Sql } from "../sql.js";
 
 /** One start of a world, with the settings that its requests are answered under. */
@@ -7,10 +8,12 @@ export interface Run {
   started_at: Date;
   from_tick: number;
   release: string;
+  /** The version of the game's rules. */
   rules: number;
   profile: string;
-  thinking: MindSettings;
-  /** As the user named them, until a worker has them ready. */
+  /** The column is `thinking`. */
+  settings: RunSettings;
+  /** What the user asked for, if anything. A worker replaces it with the model that it has ready. */
   model: string | null;
   embed_model: string | null;
   embed_digest: string | null;
@@ -29,7 +32,7 @@ export async function addRun(sql: Sql, run: NewRun): Promise<number> {
       run.release,
       run.rules,
       run.profile,
-      JSON.stringify(run.thinking),
+      JSON.stringify(run.settings),
       run.model,
       run.embed_model,
       run.disk_bytes,
@@ -39,12 +42,17 @@ export async function addRun(sql: Sql, run: NewRun): Promise<number> {
 }
 
 export async function readRun(sql: Sql, id: number): Promise<Run> {
-  const [run] = await sql<Run>("SELECT * FROM run WHERE id = $1", [id]);
+  const [run] = await selectRuns(sql, "WHERE id = $1", [id]);
   return run as Run;
 }
 
 export function allRuns(sql: Sql): Promise<Run[]> {
-  return sql("SELECT * FROM run ORDER BY id");
+  return selectRuns(sql, "ORDER BY id", []);
+}
+
+async function selectRuns(sql: Sql, clause: string, values: unknown[]): Promise<Run[]> {
+  const rows = await sql<Omit<Run, "settings"> & { thinking: RunSettings }>(`SELECT * FROM run ${clause}`, values);
+  return rows.map(({ thinking, ...run }) => ({ ...run, settings: upgradeSettings(thinking) }));
 }
 
 export type RunModels = Pick<Run, "release" | "model" | "embed_model" | "embed_digest">;

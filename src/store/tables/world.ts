@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Fault } from "../../base/errors.js";
+import type { SchedulerState } from "../../schedule/scheduler.js";
+import { upgradeScheduler } from "../legacy.js";
 import type { Sql } from "../sql.js";
 import { noWorld, type Store } from "../store.js";
 
@@ -13,7 +15,8 @@ export interface WorldRow {
   /** The exact text that `state_sha256` is the hash of. */
   state: string;
   state_sha256: string;
-  asking: unknown;
+  /** The column is `asking`. */
+  scheduler: SchedulerState;
 }
 
 /** What one save writes over the last. */
@@ -25,8 +28,10 @@ export interface Checkpoint {
 }
 
 export async function findWorld(sql: Sql): Promise<WorldRow | undefined> {
-  const [world] = await sql<WorldRow>("SELECT key, founding, run, saves, tick, state, state_sha256, asking FROM world");
-  return world;
+  const [world] = await sql<WorldRow>(
+    "SELECT key, founding, run, saves, tick, state, state_sha256, asking AS scheduler FROM world",
+  );
+  return world?.scheduler ? { ...world, scheduler: upgradeScheduler(world.scheduler) } : world;
 }
 
 export async function readWorld({ sql, where }: Store): Promise<WorldRow> {
@@ -51,7 +56,7 @@ export async function claimWorld(
   return claimed.key;
 }
 
-/** Whoever looked for the jobs in the wrong place would wait for ever. */
+/** Throws if the run keeps its queue elsewhere. A worker on the wrong queue would wait for ever. */
 export async function mustShareQueue({ sql, queue }: Store): Promise<void> {
   const [other] = await sql<Pick<Store, "queue">>("SELECT queue FROM world WHERE queue <> $1", [queue]);
   if (!other) return;
@@ -70,7 +75,7 @@ export async function writeWorld(sql: Sql, save: WorldSave): Promise<boolean> {
       save.tick,
       save.state,
       save.state_sha256,
-      JSON.stringify(save.asking),
+      JSON.stringify(save.scheduler),
       Number(save.castChanged),
     ],
   );

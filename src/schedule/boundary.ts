@@ -1,0 +1,60 @@
+import type { Character } from "../game/view.js";
+import type { Happened, World } from "../game/world.js";
+import type { Request, RequestResult } from "../law/request.js";
+import type { PlanChanges, PlanState } from "./plans.js";
+import { advancePlans, emptyPlanState } from "./plans.js";
+import type { SchedulerState, WorkerCapacity } from "./scheduler.js";
+import { emptyScheduler, nextRequests, noteChanges, noteResult } from "./scheduler.js";
+import type { ScheduleSettings } from "./settings.js";
+
+/** Everything that a boundary changes. */
+export interface PlannerState {
+  plans: PlanState;
+  scheduler: SchedulerState;
+  /** The cast at the last boundary. It is not saved. */
+  cast: readonly Character[];
+}
+
+/** What has come from outside since the last boundary. */
+export interface BoundaryInput {
+  happened: Happened;
+  /** In the order of their ids. */
+  results: readonly RequestResult[];
+  /** Without any, as in a replay, nobody is asked. */
+  capacity?: WorkerCapacity;
+}
+
+/** What one boundary leaves for its caller to save, enqueue and hand to the game. */
+export interface Crossing extends PlanChanges {
+  /** Those who are new to the cast, or whose persona has changed. */
+  joined: Character[];
+  requests: Omit<Request, "run">[];
+}
+
+export function emptyPlannerState(): PlannerState {
+  return { plans: emptyPlanState(), scheduler: emptyScheduler(), cast: [] };
+}
+
+/** The one step between two ticks. It does no I/O and reads no clock, so a live run, a replay and a test all use it. */
+export function crossBoundary(
+  state: PlannerState,
+  world: World,
+  settings: ScheduleSettings,
+  { happened, results, capacity }: BoundaryInput,
+): Crossing {
+  const { plans, scheduler } = state;
+  const joined = newcomers(world.cast(), state.cast);
+  state.cast = world.cast();
+
+  const changes = advancePlans(plans, world, settings, happened, results);
+  for (const result of results) noteResult(scheduler, result, plans.tick, settings.law);
+  noteChanges(scheduler, changes, happened, plans.tick, settings);
+  const requests = capacity?.workers ? nextRequests(scheduler, plans, world, capacity, settings) : [];
+  return { ...changes, joined, requests };
+}
+
+function newcomers(cast: readonly Character[], before: readonly Character[]): Character[] {
+  if (cast === before) return [];
+  const personas = new Map(before.map(({ id, persona }) => [id, persona]));
+  return cast.filter(({ id, persona }) => personas.get(id) !== persona);
+}

@@ -1,0 +1,43 @@
+import type { Game, Rule } from "../game/game.js";
+import type { VillageConfig } from "./config.js";
+import { VILLAGE_VERBS } from "./verbs.js";
+import type { Village } from "./village.js";
+import { openVillage, RULES_VERSION } from "./village.js";
+import { VILLAGE_WORDING } from "./wording.js";
+
+export const VILLAGE = "village";
+
+/** The flags are kept apart from the files, so that a resume needs no flags and an edit to a file still shows. */
+export interface Founded {
+  seed: number;
+  villagers: number;
+  village: VillageConfig;
+}
+
+export type VillageGame = Required<Game<Village, Founded>>;
+
+/** The village, as a game like any other. `flags` override the config's seed and size in a new world. */
+export function villageOf(
+  village: VillageConfig,
+  rules: readonly Rule[],
+  flags: { seed?: number; villagers?: number },
+): VillageGame {
+  const foundedOn = (stored: Founded | undefined): Founded => ({
+    seed: flags.seed ?? stored?.seed ?? village.seed,
+    villagers: flags.villagers ?? stored?.villagers ?? village.villagers,
+    village,
+  });
+  return {
+    game: VILLAGE,
+    verbs: VILLAGE_VERBS,
+    rules,
+    noun: { one: "villager", many: "villagers" },
+    wording: VILLAGE_WORDING,
+    world: villageFrom,
+    replays: { version: RULES_VERSION, foundedOn },
+  };
+}
+
+export function villageFrom(saved: unknown, { village, seed, villagers }: Founded): Village {
+  return openVillage({ ...village, seed, villagers }, saved);
+}

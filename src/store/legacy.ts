@@ -1,0 +1,65 @@
+import type { FormName } from "../law/forms/forms.js";
+import type { RequestResult } from "../law/request.js";
+import { definitionOf } from "../law/request.js";
+import type { Law } from "../law/rules.js";
+import { isRefusal } from "../law/verdict.js";
+import type { SchedulerState } from "../schedule/scheduler.js";
+import type { PendingLine, TalkBudget } from "../schedule/talk-budget.js";
+import type { Schedules } from "../schedule/waiting.js";
+import type { RunSettings } from "./settings.js";
+import type { Sql } from "./sql.js";
+import { readCast } from "./tables/cast.js";
+
+// Reads what release 0.1.0 stored. No other module needs to know that the stored shapes have changed.
+
+/** That release used the village's words for every game, and so did not store them. */
+export function upgradeSettings(stored: RunSettings): RunSettings {
+  const { question } = (stored.reflection ?? {}) as { question?: string };
+  if (question === undefined) return stored;
+  const cues = { alone: "nobody in sight", near: "in sight", away: "cells off", reflection: question };
+  return { ...stored, cues, noun: { one: "villager", many: "villagers" } };
+}
+
+interface OldScheduler extends Pick<SchedulerState, "requests" | "wave"> {
+  turns: Schedules;
+  airtime: { credit: TalkBudget["credit"]; wishes: PendingLine[] };
+}
+
+export function upgradeScheduler(stored: SchedulerState | OldScheduler): SchedulerState {
+  if (!("turns" in stored)) return stored;
+  const { requests, wave, turns, airtime } = stored;
+  return { requests, wave, characters: turns, talk: { credit: airtime.credit, pending: airtime.wishes } };
+}
+
+/** The columns that `withContent` reads, for the row `a` of the table `answer`. */
+export const CONTENT = "a.parsed AS content, a.request IS NOT NULL AND a.parsed IS NULL AS unparsed";
+
+type Answered = Pick<RequestResult, "run" | "asking" | "content"> & {
+  row: { answer: string; settings: { form: FormName } } | null;
+};
+
+/** Runs a query that selects `CONTENT`, and parses those answers that were stored with no parsed form. */
+export async function withContent<Found extends Answered>(
+  sql: Sql,
+  query: string,
+  values: readonly unknown[],
+): Promise<Found[]> {
+  const found = await sql<Found & { unparsed?: boolean }>(query, values);
+  const old = found.filter(({ unparsed }) => unparsed);
+  for (const one of found) delete one.unparsed;
+  if (old.length === 0) return found;
+
+  const cast = await readCast(sql);
+  const runs = await sql<{ id: number; thinking: RunSettings }>("SELECT id, thinking FROM run WHERE id = ANY ($1)", [
+    [...new Set(old.map(({ run }) => run))],
+  ]);
+  const laws = new Map(runs.map(({ id, thinking }) => [id, thinking.law]));
+  for (const one of old) {
+    const { asking, row, run } = one;
+    if (!asking || !row) continue;
+    const vocabulary = { law: laws.get(run) as Law, cast, form: row.settings.form };
+    const content = definitionOf(asking).parse(row.answer, asking, vocabulary);
+    one.content = isRefusal(content) ? null : content;
+  }
+  return found;
+}
