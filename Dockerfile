@@ -3,7 +3,8 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+# The image is for a model server, so the built-in engine, 790 MB of optional packages, is left out.
+RUN npm run build && npm prune --omit=dev --omit=optional --ignore-scripts
 
 FROM node:22.20.0-bookworm-slim
 WORKDIR /app

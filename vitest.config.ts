@@ -8,7 +8,7 @@ import { cacheDirectory } from "./src/models/weights/cache.js";
 const EVERY_BACK_END = ["test/{store,jobs,run}/**/*.test.ts", "test/web/board.test.ts"];
 
 /** These run last, one at a time: a real model's threads stall whenever another test takes one of their cores. */
-const ALONE = ["test/real/{day,models,stop}.test.ts"];
+const ALONE = ["test/real/{builtin,day,models,stop}.test.ts"];
 
 /** These start first, so that the short files fill in round them and no core is idle at the end. */
 const LONGEST = /\/(package|docs|outages|page|kills|commands|faults|worker|api)\.test\.ts$/;

@@ -86,6 +86,7 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
         openModels({
           ...choice,
           model: contender.model,
+          profileEngine: settings.profile.engine,
           newEngine: settings.profile.new_engine,
           config: readModels(config),
           env: process.env,

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import type { Engine } from "../models/engine.js";
 
 /** The flags that every command takes. */
 export interface Common {
@@ -7,6 +8,7 @@ export interface Common {
 }
 
 export interface ModelFlags {
+  engine?: Engine;
   model?: string;
   embedModel?: string;
   pull?: boolean;

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { RELEASE } from "../base/package.js";
 import { CHECKS, ROW_KINDS } from "../law/verdict.js";
+import { ENGINES } from "../models/engine.js";
 import { amount, listOf, pace, rate, whole } from "./flags.js";
 import { invocation } from "./hint.js";
 
@@ -26,9 +27,14 @@ export function program(): Command {
         (await import(`./commands/${added.name()}.js`)).default(added.opts(), ...added.processedArgs),
       );
   };
+  const engine = (): Option =>
+    new Option("--engine <name>", "what runs the models (default: builtin, or ollama with OLLAMA_HOST)").choices(
+      ENGINES,
+    );
   const usingModels = (added: Command): Command =>
     added
-      .option("--model <name>", "the model that plans; it is never swapped for another")
+      .addOption(engine())
+      .option("--model <name>", "the model that plans, or a GGUF file; it is never swapped for another")
       .option("--embed-model <name>", "the model that embeds")
       .option("--pull", "download missing models to a server that Firstlight did not start")
       .option("--deadline <ms>", "give up on a call after this long", whole(1, 2 ** 31 - 1));
@@ -142,6 +148,7 @@ export function program(): Command {
 
   command("bench", "can this model on this machine keep up with my cast?", "--profiles default,reference --ticks 1000")
     .option("--profiles <names>", "the profiles to compare", listOf(String), ["default", "reference"])
+    .addOption(engine())
     .option("--models <names>", "the models to compare (default: the usual one)", listOf(String))
     .option("--embed-model <name>", "the model that embeds")
     .option("--pull", "download missing models to a server that Firstlight did not start")

@@ -68,7 +68,8 @@ export function openTerminal(): Terminal {
     log,
     print: (...lines) => above(() => print(...lines)),
     live,
-    choice: ({ model, embedModel, pull, deadline }) => ({
+    choice: ({ engine, model, embedModel, pull, deadline }) => ({
+      engine,
       model,
       embedModel,
       pull,

@@ -2,20 +2,29 @@ import { z } from "zod";
 
 const word = z.string().trim().min(1);
 
-const hub = z.strictObject({
+const repository = z.strictObject({
   repo: z
     .string()
     .regex(/^[\w.-]+\/[\w.-]+$/, 'expected "owner/name"')
     .describe("The Hugging Face repository."),
+  revision: word.optional().describe("A commit, tag or branch. Absent takes the commit that main has at the download."),
+});
+
+const gguf = repository.extend({
+  file: word.optional().describe("The file to take. Absent takes the one whose name ends in the model's tag."),
+});
+
+const safetensors = repository.extend({
   files: z.array(word).min(1).describe("The files that Ollama needs from it: weights, config and tokenizer."),
   quantize: word.optional().describe("What Ollama quantizes the weights to, such as q8_0. Absent keeps 16 bits."),
   template: z.string().min(1).optional().describe("The chat template, in Ollama's syntax."),
 });
 
 const choice = z.strictObject({
-  name: word.describe("The model's name in Ollama."),
+  name: word.describe("The model's name, as name:tag. It is the same on both engines."),
   size_mb: z.number().positive().optional().describe("The download's size, shown before anything is fetched."),
-  import: hub.optional().describe("Import it from Hugging Face. Absent pulls it from Ollama's registry."),
+  gguf: gguf.optional().describe("Where a ready-made GGUF is. With neither this nor import, Ollama pulls the name."),
+  import: safetensors.optional().describe("Safetensors for Ollama to convert, where no ready-made GGUF can be had."),
 });
 
 const embedChoice = choice.extend({
@@ -41,9 +50,10 @@ const server = z
     revision: word.optional().describe("Any text, changed whenever the weights behind the id change."),
   })
   .optional()
-  .describe("An OpenAI-compatible server to use for this role instead of Ollama.");
+  .describe("An OpenAI-compatible server to use for this role instead of an engine.");
 
-const ORDER = "Models for Ollama, best first. One that is installed is used before any is downloaded.";
+const ORDER =
+  "Models, best first. The built-in engine takes the first that can be had, and Ollama the first that it has.";
 
 /** configs/models.json */
 export const modelsFile = z.strictObject({

@@ -125,6 +125,10 @@ export const profile = z.strictObject({
   temperature: voice.temperature,
   repeat_penalty: z.number().min(0).max(2).nullable().describe("Null leaves it to the server."),
   thinking: count(0, 131_072, "Tokens that a thinking model may spend before it answers. 0 turns thinking off."),
+  engine: z
+    .enum(["builtin", "ollama"])
+    .nullable()
+    .describe("What runs the models, where no flag, variable or model name decides. Null means builtin."),
   new_engine: z
     .boolean()
     .describe("An Ollama that Firstlight starts uses its newer runner, which spends less on a schema."),

@@ -140,10 +140,11 @@ function mustMatch(world: Awaited<ReturnType<typeof currentModels>>, models: Mod
       `this worker is release ${RELEASE}, and the world runs on ${world.release}. Install the same release on both.`,
     );
   }
-  const pin = models?.embedder.pin;
-  if (!pin || !world?.embed_digest || world.embed_digest === pin.digest) return;
+  if (!models || !world?.embed_digest) return;
+  const { pin, otherDigests = [] } = models.embedder;
+  if ([pin.digest, ...otherDigests].includes(world.embed_digest)) return;
   throw new Fault(
     `this worker embeds with ${pin.name} at digest ${pin.digest.slice(0, 12)}, and the world with ${world.embed_model} at ` +
-      `${world.embed_digest.slice(0, 12)}. Give it the same embedding model.`,
+      `${world.embed_digest.slice(0, 12)}. Give it the same embedding model, on the same --engine.`,
   );
 }

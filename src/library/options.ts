@@ -5,7 +5,10 @@ import type { MindSettings } from "../mind/settings.js";
 import type { ModelOptions } from "../models/source.js";
 
 /** Which models, and how to get them. */
-export type ModelChoice = Pick<ModelOptions, "model" | "embedModel" | "pull" | "deadlineMs" | "confirm" | "progress">;
+export type ModelChoice = Pick<
+  ModelOptions,
+  "engine" | "model" | "embedModel" | "pull" | "deadlineMs" | "confirm" | "progress"
+>;
 
 export interface Surroundings {
   /** The folder of the embedded store. Default `.firstlight`. */
@@ -32,5 +35,5 @@ export interface PlannerOptions extends Surroundings, ModelChoice {
 /** What `openModels` needs, from the user's options and the config folder that they name. */
 export function modelOptionsOf(options: ModelChoice & Surroundings, { profile }: MindSettings): ModelOptions {
   const { data: _data, log: _log, config, env = process.env, ...choice } = options;
-  return { ...choice, config: readModels(config), env, newEngine: profile.new_engine };
+  return { ...choice, config: readModels(config), env, profileEngine: profile.engine, newEngine: profile.new_engine };
 }

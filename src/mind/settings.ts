@@ -22,6 +22,7 @@ export interface Profile {
   temperature: number;
   repeat_penalty: number | null;
   thinking: number;
+  engine: "builtin" | "ollama" | null;
   new_engine: boolean;
 }
 

@@ -8,9 +8,19 @@ export type Purpose = "memory" | "question";
 /** How the user names a role's model. */
 export const FLAG: Record<Role, string> = { generate: "--model", embed: "--embed-model" };
 
-/** Safetensors on Hugging Face, for Ollama to convert. */
-export interface HubImport {
+/** A repository on Hugging Face. */
+export interface HubRevision {
   repo: string;
+  revision?: string;
+}
+
+/** Ready-made GGUFs. Without `file`, the one whose name ends in the choice's tag is taken. */
+export interface HubGguf extends HubRevision {
+  file?: string;
+}
+
+/** Safetensors, for Ollama to convert. */
+export interface HubImport extends HubRevision {
   files: readonly string[];
   quantize?: string;
   template?: string;
@@ -20,7 +30,8 @@ export interface HubImport {
 export interface Choice {
   name: string;
   size_mb?: number;
-  /** Absent for a model in Ollama's registry. */
+  /** A choice with neither of these is in Ollama's registry. */
+  gguf?: HubGguf;
   import?: HubImport;
   prefixes?: Record<Purpose, string>;
   lower_case?: boolean;
@@ -42,7 +53,9 @@ export interface ModelsConfig extends Record<Role, RoleConfig> {
   deadline_ms: number;
 }
 
-const QUANTIZATION = /^(f16|q\d\w*)$/;
+const QUANTIZATION = /^(f16|i?q\d\w*)$/;
+/** All that Ollama 0.24 can make from safetensors. */
+const CONVERTIBLE = ["f16", "q8_0", "q4_k_m", "q4_k_s"];
 
 /** Ollama ignores case, and reads a missing tag as `latest`. */
 function split(name: string): { family: string; tag: string } {
@@ -55,14 +68,29 @@ export function sameModel(one: string, other: string): boolean {
   return a.family === b.family && a.tag === b.tag;
 }
 
+export function tagOf(name: string): string {
+  return split(name).tag;
+}
+
+/** Ollama's name for a file on the hub can end in .gguf too. */
+export function isGgufFile(name = ""): boolean {
+  return /\.gguf$/i.test(name) && !/^(hf|huggingface)\.co\//i.test(name);
+}
+
 /** The choice for a model that the user named. Another tag of a listed model keeps what the list knows of it. */
 export function choiceNamed(name: string, listed: readonly Choice[]): Choice {
   const exact = listed.find((choice) => sameModel(choice.name, name));
   if (exact) return exact;
   const { family, tag } = split(name);
-  const sibling = listed.find((choice) => split(choice.name).family === family || choice.import?.repo === name);
-  if (sibling?.import && QUANTIZATION.test(tag)) {
-    return { ...sibling, name, import: { ...sibling.import, quantize: tag === "f16" ? undefined : tag } };
-  }
-  return { name, prefixes: sibling?.prefixes, lower_case: sibling?.lower_case };
+  const siblings = listed.filter((choice) => split(choice.name).family === family || choice.import?.repo === name);
+  const known: Partial<Choice> = Object.assign({}, ...siblings.toReversed());
+  const { gguf, import: safetensors, prefixes, lower_case } = known;
+  return {
+    name,
+    prefixes,
+    lower_case,
+    ...(gguf && QUANTIZATION.test(tag) && { gguf: { ...gguf, file: undefined } }),
+    ...(safetensors &&
+      CONVERTIBLE.includes(tag) && { import: { ...safetensors, quantize: tag === "f16" ? undefined : tag } }),
+  };
 }

@@ -8,6 +8,7 @@ export const FAILURES = {
   "prompt too long": "permanent",
   "bad request": "permanent",
   "broken reply": "passing",
+  crashed: "passing",
 } as const;
 
 export type FailureName = keyof typeof FAILURES;
@@ -22,17 +23,18 @@ export const FIXES: Record<FailureName, string> = {
   "prompt too long": "Raise the context of the profile or the server, or shorten the prompt.",
   "bad request": "Check that the model suits its role, and that the server takes the profile's schema.",
   "broken reply": "If it goes on, read the server's log.",
+  crashed: "It is started again. If it goes on, set NODE_LLAMA_CPP_GPU=false, or use --engine ollama.",
 };
 
-/** A call that brought no answer. Its message is one line, "name: cause. fix", and holds no secret. */
+/** A call that brought no answer. Its message is one line, "name: reason. fix", and holds no secret. */
 export class ModelFailure extends Error {
   constructor(
     readonly failure: FailureName,
-    cause: string,
-    fix: string = FIXES[failure],
+    readonly reason: string,
+    readonly fix: string = FIXES[failure],
     /** How long the server asked us to stay away. */
     readonly retryAfterMs?: number,
   ) {
-    super(`${failure}: ${cause}. ${fix}`);
+    super(`${failure}: ${reason}. ${fix}`);
   }
 }

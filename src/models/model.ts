@@ -48,6 +48,8 @@ export interface Generator {
 
 export interface Embedder {
   pin: Pin;
+  /** What another engine calls the same weights, so that a world that was run there accepts this embedder. */
+  otherDigests?: readonly string[];
   /** One call to the server, and one vector a text. Throws as `generate` does. */
   embed(
     texts: readonly { text: string; purpose: Purpose }[],

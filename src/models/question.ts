@@ -14,6 +14,8 @@ export interface Question {
   raw?: boolean;
   /** A JSON Schema for the answer. A server may ignore it. */
   schema?: object;
+  /** The answer ends before the first of these. See `stopsOf` for the default. */
+  stop?: readonly string[];
   limit: number;
   context: number;
   temperature: number;
@@ -29,11 +31,27 @@ export function textOf({ system, examples = [], prompt }: Question): string {
   return [system ?? [], examples.map((example) => `${example.prompt}\n${example.answer}`), prompt].flat().join("\n\n");
 }
 
-/** The whole question as a chat, which both kinds of server take alike. */
-export function messagesOf({ system, examples = [], prompt }: Question): { role: string; content: string }[] {
+/** What a model is given to continue when the question is `raw`. */
+export function rawTextOf(question: Question): string {
+  return `${textOf(question)}\n`;
+}
+
+/** Raw text has no turn to end, so it ends with its line. A JSON object may span lines, and its grammar ends it. */
+export function stopsOf({ stop, raw, schema }: Question): readonly string[] {
+  const isObject = schema !== undefined && "type" in schema && schema.type === "object";
+  return stop ?? (raw && !isObject ? ["\n"] : []);
+}
+
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+/** The whole question as a chat. */
+export function messagesOf({ system, examples = [], prompt }: Question): Message[] {
   return [
-    ...(system ? [{ role: "system", content: system }] : []),
-    ...examples.flatMap((example) => [
+    ...(system ? [{ role: "system", content: system } as const] : []),
+    ...examples.flatMap((example): Message[] => [
       { role: "user", content: example.prompt },
       { role: "assistant", content: example.answer },
     ]),

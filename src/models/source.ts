@@ -1,5 +1,8 @@
-import { choiceNamed, type ModelsConfig, ROLES, type Role } from "./choices.js";
+import { resolve } from "node:path";
+import { openBuiltin } from "./builtin/backend.js";
+import { type Choice, choiceNamed, isGgufFile, type ModelsConfig, ROLES, type Role } from "./choices.js";
 import { abortable } from "./deadline.js";
+import { type EngineOptions, engineFor } from "./engine.js";
 import { ModelFailure } from "./failure.js";
 import type { Backend, Environment, ModelSource, Models, Progress } from "./model.js";
 import { type OllamaOptions, openOllama } from "./ollama/backend.js";
@@ -7,7 +10,9 @@ import { openCompatible, serverFor } from "./openai/backend.js";
 
 export type { ModelsConfig, Progress };
 
-export interface ModelOptions extends Pick<OllamaOptions, "pull" | "confirm" | "newEngine" | "usualHost"> {
+export interface ModelOptions
+  extends EngineOptions,
+    Pick<OllamaOptions, "pull" | "confirm" | "newEngine" | "usualHost"> {
   config: ModelsConfig;
   /** All settings are read from this, and a program that we start gets it as its environment. */
   env: Environment;
@@ -53,24 +58,29 @@ export function openModels(options: ModelOptions): ModelSource {
 }
 
 function openBackends(options: ModelOptions): Record<Role, Backend> {
-  const { config, env, model, embedModel } = options;
-  const named = { generate: model, embed: embedModel };
+  const { config, env } = options;
+  const names = { generate: options.model, embed: options.embedModel };
+  const servers = { generate: serverFor("generate", config, env), embed: serverFor("embed", config, env) };
+  const localRoles = ROLES.filter((role) => !servers[role]);
+  const named: Partial<Record<Role, Choice>> = {};
+  for (const role of localRoles) {
+    const name = names[role];
+    // A file's name is stored with the run, and a later command may be typed in another folder.
+    if (name) named[role] = choiceNamed(isGgufFile(name) ? resolve(name) : name, config[role].choices);
+  }
+  const choicesFor = (role: Role): readonly Choice[] => (named[role] ? [named[role]] : config[role].choices);
   const shared = {
     ...options,
-    choices: {
-      generate: model ? [choiceNamed(model, config.generate.choices)] : config.generate.choices,
-      embed: embedModel ? [choiceNamed(embedModel, config.embed.choices)] : config.embed.choices,
-    },
+    choices: { generate: choicesFor("generate"), embed: choicesFor("embed") },
     deadlineMs: options.deadlineMs ?? config.deadline_ms,
     report: options.progress ?? ((): void => {}),
   };
-  const ollama = openOllama(
-    ROLES.filter((role) => !serverFor(role, config, env)),
-    shared,
-  );
+  const ollamaRoles = localRoles.filter((role) => engineFor(role, named, options) === "ollama");
+  const [builtin, ollama] = [openBuiltin(shared), openOllama(ollamaRoles, shared)];
   const backendFor = (role: Role): Backend => {
-    const server = serverFor(role, config, env);
-    return server ? openCompatible(role, { ...server, model: named[role] ?? server.model }, shared) : ollama;
+    const server = servers[role];
+    if (server) return openCompatible(role, { ...server, model: names[role] ?? server.model }, shared);
+    return ollamaRoles.includes(role) ? ollama : builtin;
   };
   return { generate: backendFor("generate"), embed: backendFor("embed") };
 }

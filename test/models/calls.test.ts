@@ -11,6 +11,7 @@ import {
   failureOf,
   GENERATOR,
   type Handler,
+  NOMIC,
   never,
   open,
   question,
@@ -82,8 +83,8 @@ describe.each([ollama, compatible])("$kind", ({ at, answer, cutOff, vectors }) =
   });
 
   it("embeds a batch in one call, worded as the model was trained", async () => {
-    const server = await standIn({ width: 16 });
-    const { embedder } = await ready(at(server.url));
+    const server = await standIn({ width: 16, models: [GENERATOR, NOMIC] });
+    const { embedder } = await ready({ ...at(server.url), embedModel: NOMIC });
     expect((await embedder.embed(texts, never)).vectors.map(({ length }) => length)).toEqual([16, 16]);
     expect((await embedder.embed([], never)).vectors).toEqual([]);
     expect(server.embedded).toEqual([["search_document: bo gave me food", "search_query: who has food?"]]);

@@ -94,7 +94,7 @@ describe.skipIf(process.platform === "win32")("a server of our own", () => {
     const { env, starts } = machine({ ollama: OLLAMA });
     const script = `
       import { openModels } from ${JSON.stringify(new URL("../../src/models/source.ts", import.meta.url))};
-      const source = openModels(${JSON.stringify({ config, env, usualHost: await deadEnd() })});
+      const source = openModels(${JSON.stringify({ config, env, engine: "ollama", usualHost: await deadEnd() })});
       const ready = () => source.ready(new AbortController().signal).then(() => console.log("ready"));
       process.on("SIGINT", () => setTimeout(ready, 200));
       setInterval(() => {}, 1000);

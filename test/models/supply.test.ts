@@ -1,9 +1,20 @@
 import { hash } from "node:crypto";
 import { expect, it, vi } from "vitest";
-import { config, EMBEDDER, failureOf, GENERATOR, never, open, serve, standIn } from "./rig.js";
-
-const SMOL = "smollm2-360m-instruct:q8_0";
-const WEIGHTS = "w".repeat(200_000);
+import {
+  EMBEDDER,
+  failureOf,
+  GENERATOR,
+  hub,
+  NOMIC,
+  never,
+  open,
+  SMOL,
+  SMOL_GGUF,
+  SMOL_SAFETENSORS,
+  serve,
+  standIn,
+  WEIGHTS,
+} from "./rig.js";
 
 interface Store {
   url: string;
@@ -37,20 +48,6 @@ async function store(names: string[], registry: string[] = []): Promise<Store> {
   return { url, ...state };
 }
 
-/** A hub that serves SmolLM2-360M alone. */
-async function hub(weights = WEIGHTS): Promise<{ url: string; asked: string[] }> {
-  const asked: string[] = [];
-  const paths = config.generate.choices.find(({ name }) => name === SMOL)?.import?.files ?? [];
-  const big = { size: WEIGHTS.length, lfs: { oid: hash("sha256", WEIGHTS) } };
-  const url = await serve(({ url = "" }, response) => {
-    asked.push(url);
-    if (!url.includes("SmolLM2-360M")) return response.writeHead(403).end();
-    if (url.includes("/tree/")) return paths.map((path) => ({ path, size: 2, ...(path.endsWith("tensors") && big) }));
-    return response.end(url.endsWith("tensors") ? weights : "{}");
-  });
-  return { url, asked };
-}
-
 it("uses a later choice that is installed before it downloads an earlier one, and reports nothing", async () => {
   const [ollama, progress] = [await store([SMOL, EMBEDDER], [GENERATOR]), vi.fn()];
   const source = await open({ env: { OLLAMA_HOST: ollama.url }, pull: true, progress });
@@ -71,15 +68,15 @@ it("fetches nothing to another's server after a no, asks once, and shows sizes a
   const source = await open({ env: { OLLAMA_HOST: ollama.url }, confirm });
   await failureOf(source.ready(never));
   const { message } = await failureOf(source.ready(never));
-  expect(message).toMatch(/^model missing: .*398 MB.*274 MB.*--pull.*--model .*\(llama3:8b\).*--embed-model .*mxbai/);
+  expect(message).toMatch(/^model missing: .*994 MB.*46 MB.*--pull.*--model .*\(llama3:8b\).*--embed-model .*mxbai/);
   expect([confirm.mock.calls.length, ollama.pulls]).toEqual([1, []]);
 });
 
 it("pulls both models after one yes, with progress in bytes", async () => {
-  const [ollama, confirm, progress] = [await store([], [GENERATOR, EMBEDDER]), vi.fn(async () => true), vi.fn()];
-  await (await open({ env: { OLLAMA_HOST: ollama.url }, confirm, progress })).ready(never);
-  expect([confirm.mock.calls.length, ollama.pulls]).toEqual([1, [GENERATOR, EMBEDDER]]);
-  expect(progress).toHaveBeenCalledWith({ task: `downloading ${GENERATOR}`, done: 5, total: 9 });
+  const [ollama, confirm, progress] = [await store([], ["llama3:8b", NOMIC]), vi.fn(async () => true), vi.fn()];
+  await (await open({ env: { OLLAMA_HOST: ollama.url }, model: "llama3:8b", confirm, progress })).ready(never);
+  expect([confirm.mock.calls.length, ollama.pulls]).toEqual([1, ["llama3:8b", NOMIC]]);
+  expect(progress).toHaveBeenCalledWith({ task: "downloading llama3:8b", done: 5, total: 9 });
 });
 
 it("can be closed while its question is unanswered", async () => {
@@ -91,21 +88,39 @@ it("can be closed while its question is unanswered", async () => {
   await attempt;
 });
 
-it("falls through the registry and a refused repository to the first import that works", async () => {
+it("falls through refused repositories to the first import that works", async () => {
   const ollama = await store([EMBEDDER]);
-  const source = await open({ env: { OLLAMA_HOST: ollama.url, HF_ENDPOINT: (await hub()).url }, pull: true });
+  const source = await open({
+    env: { OLLAMA_HOST: ollama.url, HF_ENDPOINT: (await hub(SMOL_SAFETENSORS)).url },
+    pull: true,
+  });
   expect((await source.ready(never)).generator.pin.name).toBe(SMOL);
   const files = { "model.safetensors": `sha256:${hash("sha256", WEIGHTS)}` };
   expect(ollama.creates).toMatchObject([{ model: SMOL, quantize: "q8_0", files }]);
 });
 
+it("gives Ollama a ready-made GGUF where there is one, with nothing to convert", async () => {
+  const [ollama, mirror] = [await store([EMBEDDER]), await hub({ ...SMOL_GGUF, ...SMOL_SAFETENSORS })];
+  await (await open({ env: { OLLAMA_HOST: ollama.url, HF_ENDPOINT: mirror.url }, pull: true, model: SMOL })).ready(
+    never,
+  );
+  const digest = `sha256:${hash("sha256", WEIGHTS)}`;
+  expect(ollama.creates).toEqual([expect.objectContaining({ model: SMOL, files: { "model.gguf": digest } })]);
+  expect([[...ollama.blobs], ollama.creates[0]?.quantize]).toEqual([[digest], undefined]);
+});
+
+it("refuses a GGUF file as a model's name", async () => {
+  const source = await open({ env: { OLLAMA_HOST: (await store([EMBEDDER])).url }, model: "mine.gguf" });
+  expect((await failureOf(source.ready(never))).message).toContain("--engine builtin");
+});
+
 it("imports another quantization of a listed model, without downloading weights that Ollama holds", async () => {
-  const [ollama, mirror] = [await store([SMOL, EMBEDDER]), await hub()];
+  const [ollama, mirror] = [await store([SMOL, EMBEDDER]), await hub(SMOL_SAFETENSORS)];
   ollama.blobs.add(`sha256:${hash("sha256", WEIGHTS)}`);
   const model = "smollm2-360m-instruct:q4_K_M";
   await (await open({ env: { OLLAMA_HOST: ollama.url, HF_ENDPOINT: mirror.url }, pull: true, model })).ready(never);
   expect(ollama.creates).toMatchObject([{ model, quantize: "q4_k_m" }]);
-  expect(mirror.asked.join()).not.toContain("safetensors");
+  expect(JSON.stringify(mirror.asked)).not.toContain("safetensors");
 });
 
 it.each([
@@ -113,7 +128,10 @@ it.each([
   ["short", "www", "3 of its 200000 bytes"],
 ])("creates no model from %s weights", async (_, weights, reason) => {
   const ollama = await store([EMBEDDER]);
-  const env = { OLLAMA_HOST: ollama.url, HF_ENDPOINT: (await hub(weights)).url };
+  const env = {
+    OLLAMA_HOST: ollama.url,
+    HF_ENDPOINT: (await hub(SMOL_SAFETENSORS, (_, response) => response.end(weights))).url,
+  };
   expect((await failureOf((await open({ env, pull: true, model: SMOL })).ready(never))).message).toContain(reason);
   expect(ollama.creates).toEqual([]);
 });

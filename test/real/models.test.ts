@@ -1,12 +1,12 @@
 import getPort from "get-port";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { ollamaAddress } from "../../src/models/http/address.js";
 import type { ModelSource, Models } from "../../src/models/model.js";
 import { OllamaLocator } from "../../src/models/ollama/locate.js";
 import type { Question } from "../../src/models/question.js";
 import { openModels } from "../../src/models/source.js";
 import { cacheDirectory } from "../../src/models/weights/cache.js";
-import { config, failureOf, never, open, question } from "../models/rig.js";
+import { config, deadEnd, failureOf, never, open, question, scratch } from "../models/rig.js";
 
 const NAMED = { model: "smollm2-135m-instruct:q8_0", embedModel: "all-minilm-l6-v2:f16" };
 const FIRST_DOWNLOAD_MS = 20 * 60_000;
@@ -80,6 +80,21 @@ it("does both through the OpenAI-compatible routes", async () => {
   const compatible = await (await open({ env, ...NAMED })).ready(never);
   await expectFoodNearerThanRain(compatible);
   expect((await compatible.generator.generate(asked, never)).text.trim()).toMatch(PLAN);
+});
+
+it("gives an Ollama that lacks a model the GGUF that this machine has", async () => {
+  const env = { ...process.env, OLLAMA_HOST: undefined };
+  const empty = new OllamaLocator({ ...env, OLLAMA_MODELS: scratch() }, await deadEnd(), () => {});
+  onTestFinished(() => empty.close());
+  const OLLAMA_HOST = (await empty.find(never)).endpoint.url;
+  const { generator } = await (await open({ env: { ...env, OLLAMA_HOST }, pull: true, ...NAMED })).ready(never);
+  expect(generator.pin).toMatchObject({ name: NAMED.model, quantization: "Q8_0" });
+});
+
+it("runs an embedder that the built-in engine knows for the same weights", async () => {
+  const env = { ...process.env, FIRSTLIGHT_CACHE: cacheDirectory(process.env) };
+  const { embedder } = await (await open({ env, engine: "builtin", ...NAMED })).ready(never);
+  expect(embedder.otherDigests).toContain(models.embedder.pin.digest);
 });
 
 it("starts a server of its own without a word once the models are there, and stops it", async () => {

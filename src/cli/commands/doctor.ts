@@ -89,6 +89,7 @@ async function checkModels(check: Check, flags: Flags, terminal: Terminal, close
   const source = closer.adopt(
     openModels({
       ...terminal.choice(flags),
+      profileEngine: settings.profile.engine,
       newEngine: settings.profile.new_engine,
       config: readModels(flags.config),
       env: process.env,
@@ -97,7 +98,11 @@ async function checkModels(check: Check, flags: Flags, terminal: Terminal, close
   let models!: Models;
   const ready = await check("server", async () => {
     models = await source.ready(signal);
-    return `${models.generator.pin.server}, with ${models.generator.pin.name} and ${models.embedder.pin.name}`;
+    const { generator, embedder } = models;
+    const elsewhere = embedder.pin.server === generator.pin.server ? "" : ` (${embedder.pin.server})`;
+    const processor = await models.processor();
+    const on = processor === "unknown" ? "" : `, on ${processor}`;
+    return `${generator.pin.server}, with ${generator.pin.name} and ${embedder.pin.name}${elsewhere}${on}`;
   });
   if (!ready) return;
   await check("embedder", async () => {

@@ -7,7 +7,7 @@ import type { Endpoint, Limits } from "../http/endpoint.js";
 import { duration, optionalText, tokens } from "../http/lenient.js";
 import type { Embedder, Generator, Pin } from "../model.js";
 import { oneLine } from "../one-line.js";
-import { messagesOf, type Question, textOf } from "../question.js";
+import { messagesOf, type Question, rawTextOf, stopsOf } from "../question.js";
 
 /** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
 const KEEP_ALIVE = "2h";
@@ -109,6 +109,7 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
 }
 
 function send(client: Ollama, model: string, question: Question): Promise<unknown> {
+  const stops = stopsOf(question);
   const request = {
     model,
     format: question.schema,
@@ -124,12 +125,12 @@ function send(client: Ollama, model: string, question: Question): Promise<unknow
       temperature: question.temperature,
       seed: question.seed,
       repeat_penalty: question.repeatPenalty,
-      // With no turn to end, a model would go on to make up the next question.
-      stop: question.raw ? ["\n"] : undefined,
+      // An empty list would replace the model's own.
+      stop: stops.length > 0 ? [...stops] : undefined,
     },
   };
   return question.raw
-    ? client.generate({ ...request, raw: true, prompt: `${textOf(question)}\n` })
+    ? client.generate({ ...request, raw: true, prompt: rawTextOf(question) })
     : client.chat({ ...request, messages: messagesOf(question) });
 }
 

@@ -1,4 +1,5 @@
-import type { Choice, Role } from "../choices.js";
+import { type Choice, FLAG, isGgufFile, type Role } from "../choices.js";
+import { ModelFailure } from "../failure.js";
 import type { Endpoint } from "../http/endpoint.js";
 import type { Backend, BackendOptions, Pin } from "../model.js";
 import { allLoaded, ollamaEmbedder, ollamaGenerator, processorOf } from "./api.js";
@@ -21,6 +22,13 @@ export function openOllama(roles: readonly Role[], options: OllamaOptions): Back
   let lastUsed: Endpoint | undefined;
 
   async function obtain(role: Role, signal: AbortSignal): Promise<{ endpoint: Endpoint; choice: Choice; pin: Pin }> {
+    if (isGgufFile(choices[role][0]?.name)) {
+      throw new ModelFailure(
+        "bad request",
+        `${FLAG[role]} names a file, which Ollama cannot open`,
+        "Use --engine builtin.",
+      );
+    }
     const server = await locator.find(signal);
     lastUsed = server.endpoint;
     const needs = roles.map((each) => ({ role: each, choices: choices[each] }));

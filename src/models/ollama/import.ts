@@ -1,87 +1,73 @@
-import { hash } from "node:crypto";
-import { buffer } from "node:stream/consumers";
+import { createReadStream } from "node:fs";
+import { rm } from "node:fs/promises";
 import { z } from "zod";
-import type { HubImport } from "../choices.js";
+import type { Choice, HubImport } from "../choices.js";
 import type { Endpoint } from "../http/endpoint.js";
-import type { Report } from "../model.js";
-import { type HubFile, HubRepo } from "../weights/hub.js";
+import type { WeightsFile } from "../weights/cache.js";
+import { download } from "../weights/download.js";
+import type { FetchOptions, HubFile, HubRepo } from "../weights/hub.js";
 import { askOllama } from "./api.js";
 
 const created = z.object({ status: z.literal("success") });
 
-/**
- * Passes a repository's files from the hub to Ollama, which converts them. Nothing is kept on the way,
- * and the model is listed only after the last step, so an interrupted import leaves nothing that looks finished.
- */
-export async function importModel(
+/** Gives Ollama a GGUF under the choice's name, which every release can take. */
+export async function importGguf(
   endpoint: Endpoint,
-  model: string,
-  { repo, files: paths, quantize, template }: HubImport,
-  { mirror, report, signal }: { mirror: string | undefined; report: Report; signal: AbortSignal },
+  choice: Choice,
+  gguf: WeightsFile,
+  { report, signal }: FetchOptions,
 ): Promise<void> {
-  const hub = new HubRepo(repo, mirror, signal);
-  const files: Record<string, string> = {};
-  try {
-    const wanted = await hub.find(paths);
-    const total = wanted.reduce((sum, file) => sum + file.size, 0);
-    let done = 0;
-    const advance = (bytes: number): void => {
-      done += bytes;
-      report({ task: `downloading ${repo}`, done, total });
-    };
-    for (const file of wanted) files[file.path] = await transfer(hub, file, endpoint, advance);
-  } finally {
-    await hub.close();
-  }
-  report({ task: `importing ${repo} as ${model}` });
-  const request = { model, files, quantize, template };
+  report({ task: `importing ${choice.name} into Ollama` });
+  if (!(await hasBlob(endpoint, gguf.sha256, signal))) await upload(endpoint, gguf, signal);
+  const request = {
+    model: choice.name,
+    files: { "model.gguf": `sha256:${gguf.sha256}` },
+    template: choice.import?.template,
+  };
   await askOllama(endpoint, created, { signal }, (client) => client.create(request));
 }
 
-/** Makes one file a blob of Ollama's, and returns its digest. */
-async function transfer(
-  hub: HubRepo,
-  file: HubFile,
+/** Has Ollama convert a repository's safetensors. It lists the model only after the last step. */
+export async function importSafetensors(
   endpoint: Endpoint,
-  advance: (bytes: number) => void,
-): Promise<string> {
-  const blob = (digest: string, init: RequestInit): Promise<string> =>
-    endpoint.ask(z.string(), { signal: hub.signal }, async (fetch) =>
-      (await fetch(`${endpoint.url}/api/blobs/${digest}`, init)).text(),
-    );
+  model: string,
+  { files: paths, quantize, template }: HubImport,
+  hub: HubRepo,
+  options: FetchOptions,
+): Promise<void> {
+  const wanted = paths.map((path) => {
+    const file = hub.files.find((listed) => listed.path === path);
+    if (!file) throw new Error(`${hub.repo} has no ${path}`);
+    return file;
+  });
+  const files: Record<string, string> = {};
+  for (const file of wanted) files[file.path] = `sha256:${await transfer(endpoint, hub, file, options)}`;
+  options.report({ task: `importing ${hub.repo} as ${model}` });
+  const request = { model, files, quantize, template };
+  await askOllama(endpoint, created, { signal: options.signal }, (client) => client.create(request));
+}
 
-  if (!file.sha256) {
-    // A blob is sent under its digest, so a small file is read whole to work that out.
-    const body = await buffer(hub.read(file));
-    const digest = `sha256:${hash("sha256", body)}`;
-    await blob(digest, { method: "POST", body });
-    advance(file.size);
-    return digest;
-  }
+/** Makes one file of the hub a blob of Ollama's, and gives its sha256. */
+async function transfer(endpoint: Endpoint, hub: HubRepo, file: HubFile, options: FetchOptions): Promise<string> {
+  if (file.sha256 && (await hasBlob(endpoint, file.sha256, options.signal))) return file.sha256;
+  const downloaded = await download(hub, file, options);
+  await upload(endpoint, downloaded, options.signal);
+  await rm(downloaded.path, { force: true });
+  return downloaded.sha256;
+}
 
-  const digest = `sha256:${file.sha256}`;
-  const held = await blob(digest, { method: "HEAD" }).then(
+function hasBlob(endpoint: Endpoint, sha256: string, signal: AbortSignal): Promise<boolean> {
+  return askBlob(endpoint, sha256, { method: "HEAD" }, signal).then(
     () => true,
     () => false,
   );
-  if (held) {
-    advance(file.size);
-    return digest;
-  }
+}
 
-  // The upload fails when the download does, and it is the download's reason that helps.
-  let downloadError: unknown;
-  async function* body(): AsyncGenerator<Uint8Array> {
-    try {
-      for await (const chunk of hub.read(file)) {
-        yield chunk;
-        advance(chunk.length);
-      }
-    } catch (error) {
-      downloadError = error;
-      throw error;
-    }
-  }
-  await blob(digest, { method: "POST", body: body() }).catch((error) => Promise.reject(downloadError ?? error));
-  return digest;
+async function upload(endpoint: Endpoint, { path, sha256 }: WeightsFile, signal: AbortSignal): Promise<void> {
+  await askBlob(endpoint, sha256, { method: "POST", body: createReadStream(path) }, signal);
+}
+
+function askBlob(endpoint: Endpoint, sha256: string, init: RequestInit, signal: AbortSignal): Promise<string> {
+  const url = `${endpoint.url}/api/blobs/sha256:${sha256}`;
+  return endpoint.ask(z.string(), { signal }, async (fetch) => (await fetch(url, init)).text());
 }

@@ -3,8 +3,10 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
-import type { Environment, Report } from "../model.js";
+import type { Environment } from "../model.js";
 import { oneLine, reasonOf } from "../one-line.js";
+import { cacheDirectory } from "../weights/cache.js";
+import type { FetchOptions } from "../weights/hub.js";
 
 /** The release whose importer the choices in configs/models.json were tried with. */
 const PACKAGE = "ollama=0.24.*=cpu*";
@@ -27,23 +29,28 @@ export function onPath(program: string, env: Environment): Promise<string | unde
   return findIn(env.PATH ?? env.Path, program);
 }
 
+/** The Ollama in our cache, installed first if need be. Undefined if there is no conda to install it with. */
+export async function ownOllama(options: FetchOptions): Promise<string | undefined> {
+  const prefix = join(cacheDirectory(options.env), "ollama");
+  const installed = await inPrefix(prefix);
+  if (installed) return installed;
+  const conda = await findConda(options.env);
+  return conda && installOllama(conda, prefix, options);
+}
+
 /** The Ollama in a conda prefix. Windows packages have more than one place for programs. */
-export function inPrefix(prefix: string): Promise<string | undefined> {
+function inPrefix(prefix: string): Promise<string | undefined> {
   return findIn([join(prefix, "bin"), join(prefix, "Library", "bin"), prefix].join(delimiter), "ollama");
 }
 
-export async function findConda(env: Environment): Promise<string | undefined> {
+async function findConda(env: Environment): Promise<string | undefined> {
   const found = await Promise.all(["micromamba", "mamba", "conda"].map((program) => onPath(program, env)));
   // Where these are only shell functions, a variable names the program behind them.
   return found.find(Boolean) ?? (env.MAMBA_EXE || env.CONDA_EXE || undefined);
 }
 
 /** Installs beside `prefix` and renames, so that the prefix is whole or absent. Ollama finds its libraries either way. */
-export async function installOllama(
-  conda: string,
-  prefix: string,
-  { env, report, signal }: { env: Environment; report: Report; signal: AbortSignal },
-): Promise<string> {
+async function installOllama(conda: string, prefix: string, { env, report, signal }: FetchOptions): Promise<string> {
   report({ task: `installing Ollama from conda-forge into ${prefix}` });
   await mkdir(join(prefix, ".."), { recursive: true });
   const scratch = await mkdtemp(`${prefix}-unfinished-`);

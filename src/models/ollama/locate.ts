@@ -1,13 +1,12 @@
-import { join } from "node:path";
 import { ModelFailure } from "../failure.js";
 import { ollamaAddress } from "../http/address.js";
 import { Endpoint } from "../http/endpoint.js";
 import type { Environment, Report } from "../model.js";
 import { oneLine, reasonOf } from "../one-line.js";
-import { cacheDirectory } from "../weights/cache.js";
+import { ownStore } from "../weights/ollama-store.js";
 import { RecentFailures } from "../weights/recent-failures.js";
 import { type Installed, listInstalled } from "./api.js";
-import { findConda, inPrefix, installHint, installOllama, onPath } from "./install.js";
+import { installHint, onPath, ownOllama } from "./install.js";
 import { type Started, startOllama } from "./start.js";
 
 export interface Found {
@@ -19,7 +18,6 @@ export interface Found {
 
 /** Finds an Ollama: the one in OLLAMA_HOST, or else the usual one, or else one that it starts and owns. */
 export class OllamaLocator {
-  readonly #cache: string;
   readonly #failures = new RecentFailures();
   #theirs: Endpoint | undefined;
   #ours: Started | undefined;
@@ -28,9 +26,7 @@ export class OllamaLocator {
     readonly env: Environment,
     readonly usualHost: string,
     readonly report: Report,
-  ) {
-    this.#cache = cacheDirectory(env);
-  }
+  ) {}
 
   async find(signal: AbortSignal): Promise<Found> {
     const look = async (endpoint: Endpoint, ours: boolean): Promise<Found> => {
@@ -59,22 +55,12 @@ export class OllamaLocator {
   }
 
   async #start(signal: AbortSignal): Promise<Started> {
-    const logFile = join(this.#cache, "ollama.log");
-    const usersOwn = await onPath("ollama", this.env);
-    if (usersOwn) return startOllama(usersOwn, { env: this.env, logFile, signal });
+    const { env, report } = this;
+    const usersOwn = await onPath("ollama", env);
+    if (usersOwn) return startOllama(usersOwn, env, signal);
 
-    const prefix = join(this.#cache, "ollama");
-    const program = (await inPrefix(prefix)) ?? (await this.#install(prefix, signal));
-    const env = { ...this.env, OLLAMA_MODELS: this.env.OLLAMA_MODELS || join(this.#cache, "models") };
-    return startOllama(program, { env, logFile, signal });
-  }
-
-  async #install(prefix: string, signal: AbortSignal): Promise<string> {
-    const conda = await findConda(this.env);
-    const options = { env: this.env, report: this.report, signal };
-    const program =
-      conda && (await this.#failures.attempt("Ollama", signal, () => installOllama(conda, prefix, options)));
-    if (program) return program;
+    const program = await this.#failures.attempt("Ollama", signal, () => ownOllama({ env, report, signal }));
+    if (program) return startOllama(program, { ...env, OLLAMA_MODELS: ownStore(env) }, signal);
     const reason = this.#failures.reason("Ollama");
     const why = reason ? `installing one failed (${reason})` : "none is installed";
     const cause = `no Ollama answers at ${this.#theirs?.url}, and ${why}`;

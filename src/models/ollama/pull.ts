@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { Endpoint } from "../http/endpoint.js";
-import type { Report } from "../model.js";
+import type { FetchOptions } from "../weights/hub.js";
 import { askOllama } from "./api.js";
 
 /** A firewall that drops packets would otherwise hold up the next choice for minutes. */
 const MANIFEST_MS = 15_000;
 
 /** Has Ollama fetch a model from its registry. Ollama checks the digests, and lists the model only once it is whole. */
-export async function pull(endpoint: Endpoint, model: string, report: Report, signal: AbortSignal): Promise<void> {
+export async function pull(endpoint: Endpoint, model: string, { report, signal }: FetchOptions): Promise<void> {
   const task = `downloading ${model}`;
   const layers = new Map<string, { done: number; total: number }>();
   const sum = (key: "done" | "total"): number => [...layers.values()].reduce((all, layer) => all + layer[key], 0);

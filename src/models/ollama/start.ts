@@ -1,5 +1,5 @@
 import { closeSync, mkdirSync, openSync, readFileSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import getPort from "get-port";
 import { ModelFailure } from "../failure.js";
@@ -7,6 +7,7 @@ import { ollamaAddress } from "../http/address.js";
 import { Endpoint } from "../http/endpoint.js";
 import type { Environment } from "../model.js";
 import { oneLine } from "../one-line.js";
+import { cacheDirectory } from "../weights/cache.js";
 import { listInstalled } from "./api.js";
 import { spawnSupervised } from "./supervised.js";
 
@@ -20,14 +21,12 @@ export interface Started {
 }
 
 /** Starts an Ollama of our own, and waits until it answers. */
-export async function startOllama(
-  program: string,
-  { env, logFile, signal }: { env: Environment; logFile: string; signal: AbortSignal },
-): Promise<Started> {
+export async function startOllama(program: string, env: Environment, signal: AbortSignal): Promise<Started> {
   // Not the usual port, where a second Firstlight would borrow a server that vanishes when we stop.
   const host = `127.0.0.1:${await getPort({ host: "127.0.0.1" })}`;
   signal.throwIfAborted();
   const settings = { OLLAMA_HOST: host, OLLAMA_MAX_LOADED_MODELS: "1", OLLAMA_NO_CLOUD: "1" };
+  const logFile = join(cacheDirectory(env), "ollama.log");
   const log = openLog(logFile);
   const server = spawnSupervised(program, ["serve"], { ...env, ...settings }, log);
   closeSync(log);

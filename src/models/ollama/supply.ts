@@ -1,11 +1,14 @@
 import { type Choice, FLAG, type Role, sameModel } from "../choices.js";
 import { abortable } from "../deadline.js";
 import { ModelFailure } from "../failure.js";
+import type { Endpoint } from "../http/endpoint.js";
 import type { BackendOptions, Pin } from "../model.js";
 import { oneLine, reasonOf } from "../one-line.js";
+import { downloadGguf, findGguf } from "../weights/gguf.js";
+import { type FetchOptions, openRepo } from "../weights/hub.js";
 import { RecentFailures } from "../weights/recent-failures.js";
 import { type Installed, listInstalled } from "./api.js";
-import { importModel } from "./import.js";
+import { importGguf, importSafetensors } from "./import.js";
 import type { Found } from "./locate.js";
 import { pull } from "./pull.js";
 
@@ -42,9 +45,7 @@ export function createSupply(options: SupplyOptions): Supply {
   async function fetchChoice({ endpoint }: Found, choice: Choice, signal: AbortSignal): Promise<Supplied> {
     let reason = "the server does not list it after fetching it";
     try {
-      if (choice.import)
-        await importModel(endpoint, choice.name, choice.import, { mirror: env.HF_ENDPOINT, report, signal });
-      else await pull(endpoint, choice.name, report, signal);
+      await put(endpoint, choice, { env, report, signal });
     } catch (error) {
       reason = endpoint.quote(reasonOf(error));
     }
@@ -77,6 +78,13 @@ export function createSupply(options: SupplyOptions): Supply {
       throw failures.noneOf(choices, `Check the name and the network${alternatives(role, server.installed)}.`);
     },
   };
+}
+
+async function put(endpoint: Endpoint, choice: Choice, options: FetchOptions): Promise<void> {
+  const gguf = choice.gguf && ((await findGguf(choice, options)) ?? (await downloadGguf(choice, options)));
+  if (gguf) return importGguf(endpoint, choice, gguf, options);
+  if (!choice.import) return pull(endpoint, choice.name, options);
+  return importSafetensors(endpoint, choice.name, choice.import, await openRepo(choice.import, options), options);
 }
 
 function firstInstalled(choices: readonly Choice[], installed: readonly Installed[]): Supplied | undefined {

@@ -101,6 +101,7 @@ export function compatibleGenerator({ endpoint, pin, dialect }: Served, deadline
         max_tokens: question.limit + question.thinking,
         temperature: question.temperature,
         seed: question.seed,
+        stop: question.stop,
         ...dialect?.(question),
       });
       const [{ message, finish_reason }] = choices;

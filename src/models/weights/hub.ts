@@ -1,11 +1,15 @@
-import { createHash } from "node:crypto";
 import { Agent, fetch, type Response } from "undici";
 import { z } from "zod";
-import { type Address, hubAddress } from "../http/address.js";
+import type { HubRevision } from "../choices.js";
+import { hubAddress } from "../http/address.js";
+import type { Environment, Report } from "../model.js";
 
-const listing = z.array(
-  z.object({ path: z.string(), size: z.number().catch(0), lfs: z.object({ oid: z.string() }).nullish() }),
-);
+/** What every download and install is given. */
+export interface FetchOptions {
+  env: Environment;
+  report: Report;
+  signal: AbortSignal;
+}
 
 export interface HubFile {
   path: string;
@@ -14,53 +18,58 @@ export interface HubFile {
   sha256?: string;
 }
 
-/** One repository on Hugging Face, or on the mirror that HF_ENDPOINT names. */
-export class HubRepo {
-  readonly #hub: Address;
-  readonly #agent = new Agent({ headersTimeout: 120_000, bodyTimeout: 120_000 });
+/** A repository on Hugging Face, or on the mirror that HF_ENDPOINT names, as it was at one commit. */
+export interface HubRepo {
+  repo: string;
+  commit: string;
+  files: HubFile[];
+  /** Asks for a file's bytes from `offset` on. A server that cannot skip answers 200, with all of them. */
+  read(file: HubFile, offset: number): Promise<Response>;
+}
 
-  constructor(
-    readonly repo: string,
-    mirror: string | undefined,
-    readonly signal: AbortSignal,
-  ) {
-    this.#hub = hubAddress(mirror || "https://huggingface.co");
+const SILENCE_MS = 120_000;
+
+const commitId = z.string().regex(/^[0-9a-f]{40}$/);
+const revisionReply = z.object({ sha: commitId });
+const treeReply = z.array(
+  z
+    .object({ path: z.string(), size: z.number().catch(0), lfs: z.object({ oid: z.string() }).nullish() })
+    .transform(({ path, size, lfs }): HubFile => ({ path, size, sha256: lfs?.oid })),
+);
+
+/** Resolves a branch to its commit first, so that a push in mid-download cannot mix two versions. */
+export async function openRepo(
+  { repo, revision = "main" }: HubRevision,
+  { env, signal }: FetchOptions,
+): Promise<HubRepo> {
+  const hub = hubAddress(env.HF_ENDPOINT || "https://huggingface.co");
+  const token = env.HF_TOKEN?.trim();
+  const authorization = hub.authorization ?? (token && `Bearer ${token}`);
+  const dispatcher = new Agent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+
+  async function get(route: string, offset = 0): Promise<Response> {
+    const headers = { ...(authorization && { authorization }), ...(offset > 0 && { range: `bytes=${offset}-` }) };
+    const response = await fetch(`${hub.url}/${route}`, { headers, dispatcher, signal });
+    if (response.ok) return response;
+    await response.body?.cancel();
+    const hint = response.status === 401 ? ", which does not exist or needs a valid HF_TOKEN" : "";
+    throw new Error(`${hub.url} answered ${response.status} for ${repo}${hint}`);
   }
 
-  async find(paths: readonly string[]): Promise<HubFile[]> {
-    const response = await this.#get(`api/models/${this.repo}/tree/main?recursive=true`);
-    const files = listing.safeParse(await response.json().catch(() => undefined)).data;
-    if (!files) throw new Error(`${this.#hub.url} sent no list of the files in ${this.repo}`);
-    return paths.map((path) => {
-      const file = files.find((listed) => listed.path === path);
-      if (!file) throw new Error(`${this.repo} has no ${path}`);
-      return { path, size: file.size, sha256: file.lfs?.oid };
-    });
+  async function describe<T>(route: string, shape: z.ZodType<T>): Promise<T> {
+    const response = await get(`api/models/${repo}/${route}`);
+    const reply = shape.safeParse(await response.json().catch(() => undefined));
+    if (!reply.success) throw new Error(`${hub.url} sent no list of the files in ${repo}`);
+    return reply.data;
   }
 
-  /** A file's bytes as they arrive. It throws after the last if they are not what the hub listed. */
-  async *read(file: HubFile): AsyncGenerator<Uint8Array> {
-    const { body } = await this.#get(`${this.repo}/resolve/main/${file.path}`);
-    const hash = createHash("sha256");
-    let size = 0;
-    for await (const chunk of body ?? []) {
-      hash.update(chunk);
-      size += chunk.length;
-      yield chunk;
-    }
-    if (size !== file.size) throw new Error(`${file.path} came with ${size} of its ${file.size} bytes`);
-    if (file.sha256 && hash.digest("hex") !== file.sha256) throw new Error(`${file.path} came with the wrong sha256`);
-  }
-
-  close(): Promise<void> {
-    return this.#agent.destroy();
-  }
-
-  async #get(route: string): Promise<Response> {
-    const { url, authorization } = this.#hub;
-    const headers = authorization ? { authorization } : undefined;
-    const response = await fetch(`${url}/${route}`, { headers, dispatcher: this.#agent, signal: this.signal });
-    if (!response.ok) throw new Error(`${url} answered ${response.status} for ${this.repo}`);
-    return response;
-  }
+  const commit =
+    commitId.safeParse(revision).data ??
+    (await describe(`revision/${encodeURIComponent(revision)}`, revisionReply)).sha;
+  return {
+    repo,
+    commit,
+    files: await describe(`tree/${commit}?recursive=true`, treeReply),
+    read: (file, offset) => get(`${repo}/resolve/${commit}/${file.path}`, offset),
+  };
 }

@@ -1,0 +1,109 @@
+import {
+  type ChatHistoryItem,
+  type ChatWrapper,
+  LlamaGrammarEvaluationState,
+  type LlamaModel,
+  resolveChatWrapper,
+  type SequenceEvaluateOptions,
+  type Token,
+} from "node-llama-cpp";
+import { ModelFailure } from "../../failure.js";
+import type { Answer } from "../../model.js";
+import { oneLine, reasonOf } from "../../one-line.js";
+import { messagesOf, type Question, rawTextOf, stopsOf } from "../../question.js";
+import { grammarOf } from "./grammar.js";
+import type { Sequence } from "./sequence.js";
+
+/** How far back a repeat is penalized, as in Ollama. */
+const REPEAT_WINDOW = 64;
+
+const chatTemplates = new WeakMap<LlamaModel, ChatWrapper>();
+
+export async function generate(sequence: Sequence, question: Question, signal: AbortSignal): Promise<Answer> {
+  const { model } = sequence;
+  const started = performance.now();
+  await sequence.reserve(question.context);
+  const loaded = performance.now();
+
+  const prompt = question.raw ? rawTokens(model, rawTextOf(question)) : chatTokens(model, question);
+  // One place is left empty, or the library would make room by dropping the front of the prompt.
+  const room = question.context - prompt.length - 1;
+  if (room < 1) {
+    throw new ModelFailure(
+      "prompt too long",
+      `the prompt has ${prompt.length} tokens, and the context ${question.context}`,
+    );
+  }
+
+  const output: Token[] = [];
+  const sampling = await samplingFor(model, question, () => [...prompt, ...output].slice(-REPEAT_WINDOW));
+  const limit = Math.min(question.limit + question.thinking, room);
+  let [text, stop] = ["", "stop"];
+  let firstTokenAt: number | undefined;
+  for await (const token of sequence.continue(prompt, sampling)) {
+    firstTokenAt ??= performance.now();
+    signal.throwIfAborted();
+    output.push(token);
+    // Decoded whole each time, since one character can span tokens.
+    const whole = model.detokenize(output, false, prompt);
+    text = beforeFirst(stopsOf(question), whole);
+    if (text !== whole) break;
+    if (output.length >= limit) {
+      stop = "length";
+      break;
+    }
+  }
+  const ended = performance.now();
+  const read = firstTokenAt ?? ended;
+  const spent = { load: loaded - started, prompt: read - loaded, output: ended - read };
+  return { text, thinking: null, tokensIn: prompt.length, tokensOut: output.length, stop, spent };
+}
+
+/** Text stays text: a memory that spells out a control token does not become one. */
+export function rawTokens(model: LlamaModel, text: string): Token[] {
+  const { bos, shouldPrependBosToken } = model.tokens;
+  return [...(shouldPrependBosToken && bos !== null ? [bos] : []), ...model.tokenize(text, false)];
+}
+
+function chatTokens(model: LlamaModel, question: Question): Token[] {
+  const withoutThinking = {
+    qwen: { thoughts: "discourage" },
+    gemma4: { reasoning: false },
+    jinjaTemplate: { reasoning: false },
+  } as const;
+  const template = chatTemplates.get(model) ?? resolveChatWrapper(model, { customWrapperSettings: withoutThinking });
+  chatTemplates.set(model, template);
+  const turns = messagesOf(question).map(
+    ({ role, content }): ChatHistoryItem =>
+      role === "assistant" ? { type: "model", response: [content] } : { type: role, text: content },
+  );
+  const { contextText } = template.generateContextState({ chatHistory: [...turns, { type: "model", response: [] }] });
+  return contextText.tokenize(model.tokenizer);
+}
+
+async function samplingFor(
+  model: LlamaModel,
+  question: Question,
+  recent: () => Token[],
+): Promise<SequenceEvaluateOptions> {
+  const { temperature, seed, repeatPenalty: penalty = 1, schema } = question;
+  return {
+    temperature,
+    seed: seed >>> 0,
+    repeatPenalty: penalty === 1 ? undefined : { penalty, punishTokens: recent },
+    grammarEvaluationState: schema && (await constraintFor(model, schema)),
+  };
+}
+
+async function constraintFor(model: LlamaModel, schema: object): Promise<LlamaGrammarEvaluationState> {
+  try {
+    const grammar = await model.llama.createGrammar({ grammar: grammarOf(schema) });
+    return new LlamaGrammarEvaluationState({ model, grammar });
+  } catch (error) {
+    throw new ModelFailure("bad request", `the built-in engine cannot use the schema (${oneLine(reasonOf(error))})`);
+  }
+}
+
+function beforeFirst(stops: readonly string[], text: string): string {
+  return text.slice(0, Math.min(...stops.map((stop) => text.indexOf(stop)).filter((index) => index >= 0)));
+}
