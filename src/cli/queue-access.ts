@@ -75,7 +75,8 @@ export async function served(
     // The world's worker has stopped while this command waited.
     if (statuses.length === 0) own = await startWorker(queue, "joined", quiet);
   };
-  const wantsItsOwn = role === "private" && (flags.engine ?? flags.model ?? flags.embedModel ?? flags.deadline) !== undefined;
+  const wantsItsOwn =
+    role === "private" && (flags.engine ?? flags.model ?? flags.embedModel ?? flags.deadline) !== undefined;
   if (!wantsItsOwn && (await living()).length > 0) {
     await mustShareQueue(store);
     return { queue, check };
