@@ -27,7 +27,7 @@ function throwFirst(error: unknown): never {
   throw error;
 }
 
-/** Runs `work`, and then closes all that it opened. A failure of the work outranks one of the closing. */
+/** Runs `work`, and then closes all that it opened. If both fail, it throws the error of the work. */
 export async function closingAfter<Result>(work: (closer: Closer) => Promise<Result>): Promise<Result> {
   const closer = openCloser();
   const result = await closingOnFailure(closer, () => work(closer));

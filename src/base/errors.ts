@@ -1,7 +1,7 @@
-/** Something that the user can mend. Its message is one line with the cause and the fix, shown with no stack trace. */
+/** A problem that the user can fix. Its message is one line with the cause and the fix, shown with no stack trace. */
 export class Fault extends Error {}
 
-/** A wrong call or config, as against a failure or a refusal. */
+/** A mistake in a call or a config file. The command line exits with 2 for it, and with 1 for any other `Fault`. */
 export class Misuse extends Fault {}
 
 export function messageOf(error: unknown): string {

@@ -8,5 +8,5 @@ export function shipped(path: string): string {
 
 export const RELEASE: string = JSON.parse(readFileSync(shipped("package.json"), "utf8")).version;
 
-/** A real run, recorded, for whoever has no model yet. */
+/** A recording of a real run, to watch before a model is installed. */
 export const SHIPPED_DAY: string = shipped("exemplars/day.jsonl");

@@ -13,12 +13,14 @@ export function suggestion(word: string, known: readonly string[]): string {
     : "";
 }
 
-/** A suggestion, or else all that could have been meant. */
+/** A suggestion if there is one, and otherwise the list of known words. */
 export function choices(word: string, known: readonly string[]): string {
   return suggestion(word, known) || (known.length > 0 ? ` Choose from ${[...new Set(known)].join(", ")}.` : "");
 }
 
-/** The value as the schema reads it. A mistake names its source, its key and what was expected. */
+/**
+ * Parses a value with a schema. On a mistake it throws a `Misuse` that names the source, the key and what was expected.
+ */
 export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown, source: string): z.output<Schema> {
   const result = schema.safeParse(value, { reportInput: true, error: unknownKey });
   if (result.success) return result.data;

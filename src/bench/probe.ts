@@ -16,7 +16,9 @@ export interface ProbeScore {
   facts: { fact: string; held: number; of: number }[];
 }
 
-/** Do plans follow the facts? Both of a pair are asked under one seed and one schema. A refused answer fails its pair. */
+/**
+ * Do plans follow the facts? Both of a pair are asked under one seed and one schema. A refused answer fails its pair.
+ */
 export async function probe(
   generator: Generator,
   settings: MindSettings,

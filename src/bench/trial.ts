@@ -7,7 +7,10 @@ import { nap } from "../base/wait.js";
 import type { Ticking } from "../game/world.js";
 import { type Game, type OpenPlanner, openPlanner, type PlannerOptions, type Report } from "../index.js";
 
-/** One wave of embedding, so that taking turns costs a profile no swap that it would not make anyway. */
+/**
+ * Each contender runs this long in its turn. It is the time between two waves of embedding, so taking turns adds no
+ * model swap.
+ */
 const TURN_TICKS = 250;
 
 export interface Watcher {

@@ -75,7 +75,7 @@ export function benchLines(all: readonly Findings[]): string[] {
     ...roundBars(all, names),
     "",
     ...table(["", ...names], rows),
-    ...all.flatMap((one, at) => portrait(one, names[at] ?? "")),
+    ...all.flatMap((one, at) => medianRunLines(one, names[at] ?? "")),
   ];
 }
 
@@ -91,7 +91,7 @@ function roundBars(all: readonly Findings[], names: readonly string[]): string[]
 }
 
 /** The details of the run with the median round. */
-function portrait({ runs }: Findings, name: string): string[] {
+function medianRunLines({ runs }: Findings, name: string): string[] {
   const run = runs.toSorted((a, b) => (a.round_ticks ?? 0) - (b.round_ticks ?? 0))[
     Math.floor(runs.length / 2)
   ] as BenchRun;

@@ -3,7 +3,7 @@ import { shipped } from "../base/package.js";
 import { USUAL_DATA } from "../config/environment.js";
 import type { Common } from "./flags.js";
 
-/** `npm start` moves to the top of the clone, and the user stays where they were. */
+/** The folder that the user typed the command in. `npm start` changes the working directory to the top of the clone. */
 const whereTheUserIs = (): string => resolve((process.env.npm_command === "start" && process.env.INIT_CWD) || ".");
 
 /** How to start this program from where the user is. */

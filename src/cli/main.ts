@@ -4,7 +4,7 @@ import { Fault, Misuse, messageOf } from "../base/errors.js";
 import { printable } from "../base/printable.js";
 import { program } from "./program.js";
 
-// A reader that has seen enough, such as `head`, is no error. A run goes on, and saves as ever.
+// A closed pipe, as with `head`, is not an error. A run goes on, and still saves.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });

@@ -26,7 +26,7 @@ export interface MomentFlags extends Common {
   profile?: string;
 }
 
-/** One villager at one tick, and the settings to ask it under: the last run's, unless the flags name others. */
+/** One character at one tick, and the settings to ask it under: the last run's, unless the flags name others. */
 export async function momentOf(store: Store, flags: MomentFlags): Promise<{ asking: Asking; settings: MindSettings }> {
   const world = await readWorld(store);
   const villager = await findVillager(store, flags.villager);
@@ -41,7 +41,7 @@ export async function momentOf(store: Store, flags: MomentFlags): Promise<{ aski
   return { asking: { topic: { kind: "plan" }, self: villager.id, tick, view }, settings };
 }
 
-/** The village is replayed to the tick. Of another game, only the views that it was asked from are known. */
+/** The village is replayed to the tick. For another game, the last stored view at or before the tick is used. */
 async function viewAt(store: Store, world: WorldRow, { id, name }: Character, tick: number): Promise<View> {
   const founding = world.founding as Founding;
   if (founding.game !== VILLAGE) {

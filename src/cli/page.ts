@@ -6,7 +6,7 @@ export interface PageFlags {
   allowHost?: string[];
 }
 
-/** The token is no flag, since a command line can be read by other users. */
+/** The token comes from the environment and not from a flag, since a command line can be read by other users. */
 export function listeningFrom({ port, host, allowHost }: PageFlags): ListenOptions {
   return { port, host, allowedHosts: allowHost, token: process.env.FIRSTLIGHT_TOKEN?.trim() || undefined };
 }

@@ -3,7 +3,7 @@ import { printable } from "../base/printable.js";
 
 export type Entry = string | number | null | undefined;
 
-/** Results go to standard output, each as one harmless line. */
+/** Writes results to standard output, with control characters escaped. */
 export function print(...lines: (string | readonly string[])[]): void {
   process.stdout.write(`${lines.flat().map(printable).join("\n")}\n`);
 }

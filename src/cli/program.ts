@@ -59,7 +59,11 @@ export function program(): Command {
     .option("--ticks <n>", "stop after this many more ticks", whole(0))
     .option("--villagers <n>", "the size of a new world's cast", whole(1, MOST_VILLAGERS))
     .option("--seed <n>", "a new world's seed", seed)
-    .option("--pace <n|max>", "ticks a second; max asks nobody (default: 10)", pace)
+    .option(
+      "--pace <n|max>",
+      "ticks a second; max runs as fast as possible, without calling the model (default: 10)",
+      pace,
+    )
     .addOption(profile())
     .option("--no-page", "serve no page and no API")
     .option("--no-worker", "leave the queue to workers started elsewhere")

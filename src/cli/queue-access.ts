@@ -44,8 +44,8 @@ export async function reachQueue(
   };
 }
 
-/** A queue that somebody is working, and a `check` that throws once waiting on it is in vain. */
-export interface Served {
+/** A queue that has a worker, and a `check` that throws if no worker can answer it any more. */
+export interface WorkedQueue {
   queue: JobQueue;
   check(): Promise<void>;
 }
@@ -54,17 +54,17 @@ export interface Served {
  * Uses the world's own workers if it has any, and otherwise starts one for this command. A `private` one has a
  * queue to itself, so that it answers none of the world's requests.
  */
-export async function served(
+export async function queueWithWorker(
   store: Store,
   flags: Common & ModelFlags,
   terminal: Terminal,
   closer: Closer,
   role: "joined" | "private",
-): Promise<Served> {
+): Promise<WorkedQueue> {
   const { broker, queue, startWorker } = await reachQueue(store, flags, terminal, closer);
   const living = async (): ReturnType<typeof readWorkers> =>
     (await readWorkers(store.sql)).filter(({ alive }) => alive);
-  // Its trouble becomes the command's error, which is said once.
+  // The worker's warnings are dropped, since `check` throws the same message as the command's error.
   const quiet = { info: (line: string): void => terminal.log.info(line), warn: (): void => {} };
   let own: ModelWorker | undefined;
   const check = async (): Promise<void> => {

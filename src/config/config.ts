@@ -66,7 +66,10 @@ export function readModels(folder: Folder): ModelsFile {
   return read(folder, "models.json", modelsFile);
 }
 
-/** Combines the shipped files, the user's folder and what the game brings. A key that is null in the files is the game's. */
+/**
+ * Combines the shipped files, the user's folder and what the game brings. A key that is null in the files is the
+ * game's.
+ */
 export function readSettings(
   folder: Folder,
   profileName: string,

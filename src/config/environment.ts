@@ -22,7 +22,7 @@ function urlIn(env: Environment, name: string, schemes: readonly string[]): stri
   const url = env[name]?.trim();
   if (!url) return undefined;
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  // An @ past the host means that a / ? or # in the password has been read as the end of it.
+  // An @ after the host means that an unescaped / ? or # in the password cut the URL's authority short.
   if (
     parsed &&
     schemes.includes(parsed.protocol.slice(0, -1)) &&

@@ -12,14 +12,17 @@ const LARGEST_FILE = 4 * 1024 * 1024;
 /** The user's folder of settings, which needs only what differs from the shipped one. */
 export type Folder = string | undefined;
 
-/** A file whose name is nearly a known one would be silently ignored, so it is refused. */
+/**
+ * Throws if the folder is missing, or holds a file whose name looks like a misspelling of a known one, which would be
+ * silently ignored.
+ */
 export function checkFolder(folder: Folder, known: readonly string[]): void {
   if (folder === undefined) return;
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Misuse(`there is no config folder ${folder}. Make one with the init command.`);
   }
   const files = readdirSync(folder);
-  // Beside the real one, such a file is a spare copy.
+  // If the correctly named file is there too, a similar name is taken to be a spare copy.
   const absent = known.filter((name) => !files.includes(name));
   for (const file of files.filter((name) => !known.includes(name) && !name.endsWith("~"))) {
     const meant = absent.find((name) => distance(file.toLowerCase(), name) <= 1 || file === `${name}.txt`);
@@ -35,7 +38,7 @@ export function locate(folder: Folder, name: string): string | undefined {
     .find(existsSync);
 }
 
-/** However an editor ends its lines, the text is the same, and so are the prompts made from it. */
+/** Reads a UTF-8 file. Line endings and trailing blanks are normalized, so that prompts do not depend on the editor. */
 export function readText(path: string): string {
   if (!existsSync(path)) throw new Misuse(`there is no file ${path}. Check the path.`);
   try {

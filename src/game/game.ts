@@ -61,7 +61,9 @@ export interface Game<Own extends World, Founded = null> {
   /** Default: character, characters. */
   noun?: Noun;
   wording?: Wording;
-  /** Makes the world. `saved` is the last `snapshot()`, or undefined in a new one. `founded` is what `foundedOn` gave. */
+  /**
+   * Makes the world. `saved` is the last `snapshot()`, or undefined in a new one. `founded` is what `foundedOn` gave.
+   */
   world(saved: unknown, founded: Founded): Own;
   /**
    * Locks a stored world to the settings that it was created with, so that no edit can make it replay differently.

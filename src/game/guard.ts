@@ -7,13 +7,22 @@ import type { Happened, World } from "./world.js";
 
 const METHODS = ["cast", "view", "reach", "freshness"] as const;
 
-/** A game's world, with all that it hands over checked and copied. It is never asked about somebody who has left. */
+/**
+ * Wraps a game's world, and validates and copies all that it returns. The game is never asked about somebody who has
+ * left.
+ */
 export interface Guarded extends World {
-  /** Throws before anything has changed, so that the game may mend its call and make it again. */
+  /**
+   * Validates a boundary's argument and takes in the new cast. If it throws, nothing has changed, so the game can fix
+   * the call and repeat it.
+   */
   admit(happened: Happened): Happened;
 }
 
-/** `roster` is everybody that the stored world has known. The ledger goes by name, so names and ids stay paired. */
+/**
+ * `roster` is everybody that the stored world has known. The ledger refers to characters by name, so a name must keep
+ * its id.
+ */
 export function guard(world: World, roster: readonly Character[], verbs: VerbTable): Guarded {
   const missing = METHODS.find((method) => typeof world?.[method] !== "function");
   if (missing) throw new Misuse(`the game: its world has no ${missing}(). It needs ${METHODS.join(", ")}.`);
@@ -102,7 +111,7 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
   };
 }
 
-/** A `true` meant as "yes, it can", or the promise of an async method, must not pass for a refusal. */
+/** These methods return a reason or nothing. A `true` or a promise would be read as a refusal, so it is an error. */
 function objection(answer: unknown, method: string): string | undefined {
   if (!answer || typeof answer === "string") return (answer as string) || undefined;
   throw new Misuse(`the game: ${method}() gave ${answer}. Return a reason as a string, or undefined, and at once.`);

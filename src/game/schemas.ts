@@ -4,7 +4,6 @@ import { z } from "zod";
 import { Misuse } from "../base/errors.js";
 import { choices } from "../base/validate.js";
 import type { Rule } from "./game.js";
-import { label } from "./label.js";
 import type { VerbTable } from "./verbs.js";
 import type { Character, View } from "./view.js";
 import type { Happened } from "./world.js";
@@ -18,6 +17,15 @@ export const line = (most: number): z.ZodString =>
     .min(1)
     .max(most)
     .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*$/u, "expected one line, with no control characters");
+
+/** A name that a model writes in an answer: a character's, a place's, or a member's of a set. */
+export const label = z
+  .string()
+  .trim()
+  .normalize("NFC")
+  .min(1)
+  .max(40)
+  .regex(/^[\p{L}\p{M}\p{N}\p{Join_Control} '’·・._-]*$/u, "expected a name of letters, digits, spaces and ' . _ -");
 
 /** A game's names are never trimmed or normalized for it, so each must be a valid label as it stands. */
 const name = z.string().superRefine((text, context) => {
@@ -86,7 +94,7 @@ export const rule = z
     "expected one of not_self, arg or times",
   ) satisfies z.ZodType<Rule>;
 
-/** A rule about a verb or an argument that does not exist would never refuse anything. */
+/** Throws if a rule names an unknown verb or argument, since such a rule would silently never apply. */
 export function checkRules(rules: readonly Rule[], verbs: VerbTable, source: string): void {
   for (const [index, { verb, arg }] of rules.entries()) {
     const names = verbs.map(({ name }) => name);
@@ -143,7 +151,10 @@ const view = z.strictObject({
   reach: z.record(word, z.record(word, z.array(z.union([id, name])).max(100))).optional(),
 }) satisfies z.ZodType<View>;
 
-/** A misspelt set, verb or argument would only leave a step unoffered or unchecked, so it is refused. */
+/**
+ * The schema of a view. It refuses an unknown set, verb or argument, since a misspelt one would silently have no
+ * effect.
+ */
 export function viewUnder(table: VerbTable): typeof view {
   const args = new Map(table.map((row) => [row.name, Object.keys(row.args)]));
   const chosen = table.flatMap((row) => Object.values(row.args).flatMap((one) => ("of" in one ? one.of : [])));

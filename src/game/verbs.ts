@@ -1,3 +1,4 @@
+/** A character's id. A verb's argument of type `body` holds one. */
 export type BodyId = number;
 
 export interface Cell {
@@ -22,18 +23,18 @@ export interface Verb {
   span: number;
   /** What it does, in the prompt's words. */
   does: string;
-  /** The step takes the character elsewhere, so whoever was in sight is not offered after it. */
+  /** The step takes the character elsewhere, so later steps of the plan cannot target the people in sight now. */
   moves?: boolean;
-  /** The step opens a conversation with the body that it names. */
+  /** The step starts a conversation with the character that it names, and the model is then asked for the words. */
   speaks?: boolean;
 }
 
 export type VerbTable = readonly Verb[];
 
-/** A string is a member of a set, or a name that stood for no known body or place. */
+/** An argument's value. A string is a member of a set, or else an unknown name, which the grounding check refuses. */
 export type Value = Cell | number | string;
 
-/** A step as the checks receive it. It has no reason, so no check can read one. */
+/** One step of a plan. The model's reason for it is left out, so that no check can depend on it. */
 export interface Step {
   verb: string;
   args: Readonly<Record<string, Value>>;
@@ -43,7 +44,7 @@ export function findVerb(table: VerbTable, name: string): Verb | undefined {
   return table.find((verb) => verb.name === name);
 }
 
-/** The ticks that these steps add up to. A verb outside the table counts for nothing. */
+/** The ticks that these steps add up to. An unknown verb counts as 0. */
 export function spanOf(table: VerbTable, steps: readonly Step[]): number {
   return steps.reduce((ticks, step) => ticks + (findVerb(table, step.verb)?.span ?? 0), 0);
 }

@@ -1,14 +1,18 @@
 import type { BodyId, Cell } from "./verbs.js";
 
 export interface Character {
+  /** A whole number from 1. It stays paired with the name for as long as the world lasts. */
   id: BodyId;
   name: string;
+  /** Who the character is, in prose, for the prompt. */
   persona: string;
 }
 
+/** Another character in sight. */
 export interface Seen {
   id: BodyId;
   at?: Cell;
+  /** In cells. */
   distance?: number;
   /** A word or two on how the body looks, for the prompt. */
   note?: string;
@@ -16,6 +20,7 @@ export interface Seen {
 
 /** What a character sees and can reach at one boundary. It is plain data, stored with the request. */
 export interface View {
+  /** The character's own cell. */
   at?: Cell;
   /** Nearest first. */
   sees: readonly Seen[];
@@ -27,7 +32,7 @@ export interface View {
   sets?: Readonly<Record<string, readonly string[]>>;
   /**
    * By verb and argument, the bodies, place names or set members that would pass reach now.
-   * An argument that is not listed can reach everything above.
+   * An argument that is not listed here may take any value in the view.
    */
   reach?: Readonly<Record<string, Readonly<Record<string, readonly (BodyId | string)[]>>>>;
 }

@@ -25,7 +25,7 @@ export interface Prepared {
   prompt: Question;
 }
 
-/** What is known of a call so far. A call that fails keeps whatever it had got to. */
+/** The record of a call, filled in as it goes, so that a call which fails is stored with what it had so far. */
 export type Draft = Pick<Call, "prompt" | "recall" | "answer" | "thinking" | "stop">;
 
 export async function prepare(

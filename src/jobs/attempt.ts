@@ -16,7 +16,9 @@ import { ATTEMPTS } from "./queue.js";
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;
-/** A younger request is always sent, or at a very high pace every one would go stale before a worker could start on it. */
+/**
+ * A younger request is always sent, or at a very high pace every one would go stale before a worker could start on it.
+ */
 const SOONEST_LAPSE_SECONDS = 5;
 
 /** What an attempt needs from the worker that makes it. */
@@ -24,7 +26,7 @@ export interface AttemptHost {
   name: string;
   signal: AbortSignal;
   doing(work: string): void;
-  /** The model server is out: take no more jobs. */
+  /** Tells the worker that the model server is down, so that it takes no more jobs. */
   outage(failure: ModelFailure): void;
 }
 
@@ -38,7 +40,10 @@ export class TryAgain extends Error {
   }
 }
 
-/** One attempt at a request. It writes one call, and one row if the model answered. Returns a summary for the queue's page. */
+/**
+ * One attempt at a request. It writes one call, and one row if the model answered. Returns a summary for the queue's
+ * page.
+ */
 export async function attempt(
   context: WorkerContext,
   meter: Meter,
@@ -83,7 +88,7 @@ export async function attempt(
       if (afterMs === undefined) await endRequest(sql, request, "failed");
     });
     const message = storable(failure.message);
-    // Retry-After speaks for the whole server, so the next job waits too.
+    // Retry-After applies to the whole server, so the worker waits here and the next job is held back too.
     await nap(Math.min(failure.retryAfterMs ?? 0, LONGEST_BACKOFF_MS), host.signal);
     throw afterMs === undefined
       ? new UnrecoverableError(message)
@@ -98,7 +103,7 @@ export async function attempt(
   });
 }
 
-/** How long to wait before the next attempt. Nothing, if there is to be none. */
+/** How long to wait before the next attempt. Undefined if there is to be none. */
 function backoff(
   failure: ModelFailure,
   attempts: number,

@@ -14,7 +14,7 @@ export interface Retried {
   request: number;
   row: ProposalRow | null;
   failure: string | null;
-  /** How many ticks ago it was asked. Past `staleness` the answer is kept, and its villager is asked afresh. */
+  /** How many ticks ago it was asked. Past `staleness` the answer is kept, and its character is asked afresh. */
   ticks_old: number;
 }
 
@@ -24,7 +24,10 @@ export async function sendAgain(sql: Sql, queue: JobQueue, request: number): Pro
   if (loaded) await enqueueAgain(queue, loaded);
 }
 
-/** Waits for a job to end, and gives it if the queue still has it. `check` throws if the wait is in vain. */
+/**
+ * Waits for a job to end, and gives it if the queue still has it. `check` is called while waiting, and throws to give
+ * up.
+ */
 export async function jobEnded(
   queue: JobQueue,
   jobId: string,
@@ -53,7 +56,10 @@ export async function retry(sql: Sql, queue: JobQueue, request: number, check: (
   };
 }
 
-/** Puts a look at the front of the queue, and waits for what it saw. `check` throws if the wait is in vain. */
+/**
+ * Puts a `Look` at the front of the queue, and waits for its result. `check` is called while waiting, and throws to
+ * give up.
+ */
 export async function requestLook<Wanted extends Look>(
   queue: JobQueue,
   look: Wanted,

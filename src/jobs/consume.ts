@@ -10,10 +10,13 @@ import { type Meter, startMeter } from "./meter.js";
 import type { Broker, JobData } from "./queue.js";
 
 const CLOSING_MS = 700;
-/** The queue's errors that one shift puts up with. The next begins after a pause. */
+/** After this many errors from the queue, `consume` returns, and the worker calls it again after a pause. */
 const MOST_ERRORS = 20;
 
-/** Takes jobs one at a time, until the worker is stopped, the queue keeps failing or the model server goes out. Gives that outage. */
+/**
+ * Takes jobs one at a time, until the worker is stopped, the queue keeps failing or the model server goes down. In the
+ * last case it returns the failure.
+ */
 export async function consume(
   context: WorkerContext,
   broker: Broker,
@@ -66,13 +69,13 @@ export async function consume(
   // BullMQ tries again with no pause after any error but a refused connection, as while Postgres is starting up.
   let errors = 0;
   jobs.on("error", () => ++errors > MOST_ERRORS && void jobs.pause(true));
-  // A signal of this shift's own, so that many shifts leave no listeners on the worker's.
+  // A local signal, so that repeated calls leave no listeners on the worker's own.
   const stopped = new AbortController();
   const stop = (): void => stopped.abort();
   host.signal.addEventListener("abort", stop);
   if (host.signal.aborted) stop();
   const stopping = whenAborted(stopped.signal);
-  // BullMQ never recovers from a first connection that failed, so that ends the shift.
+  // BullMQ never recovers from a first connection that failed, so in that case this returns too.
   const ready = jobs.waitUntilReady();
   try {
     await Promise.race([stopping, whenAborted(out.signal), ready.then(() => jobs.run())]);

@@ -9,7 +9,7 @@ const MEMORIES_A_PASS = 1000;
 
 /**
  * One wave: gives a vector to every memory that lacks one, and to the situation lines that can be foreseen.
- * Under a new embedder that is every memory there is, so a wave is also the backfill.
+ * After a change of embedding model no memory has one, so the same job does the backfill.
  */
 export async function embedWave(
   context: WorkerContext,

@@ -11,7 +11,10 @@ import type { WorkerContext } from "./context.js";
 import type { Meter, Reading as Timing } from "./meter.js";
 import { remember } from "./remember.js";
 
-/** The job of the `recall` and `ask` commands. It goes through the queue like any other, and writes nothing to the ledger. */
+/**
+ * The job of the `recall` and `ask` commands. It goes through the queue like any other, and writes nothing to the
+ * ledger.
+ */
 export type Look = { asking: Asking; settings: MindSettings } & (
   | { at: "recall"; question: string }
   | { at: "plan"; dry: boolean; schema: boolean }

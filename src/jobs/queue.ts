@@ -6,7 +6,10 @@ import { within } from "../base/wait.js";
 import { definitionOf, kindOf, type Request } from "../law/request.js";
 import type { Store } from "../store/store.js";
 
-/** A job names its request, or carries a look as JSON text: the Postgres back end refuses NUL in job data. */
+/**
+ * A job names its request, or carries a `Look`. That is JSON text, because the Postgres back end refuses NUL in job
+ * data.
+ */
 export type JobData = { request: number } | { look: string };
 
 export type JobQueue = Queue<JobData, string>;
@@ -46,9 +49,9 @@ export async function openBroker(store: Store, redisUrl: string | undefined, log
   const redis = redisUrl ? await connectRedis(redisUrl, log) : undefined;
   if (!redis) await migrateQueue(store);
   // The two back ends share one interface, which BullMQ's types do not say.
-  const connection = (redis ?? lent(store.pool)) as Redis;
+  const connection = (redis ?? sharedPool(store.pool)) as Redis;
   const backend = (redis ? undefined : createPostgresBackend) as undefined;
-  // BullMQ reconnects by itself, and the outage is named once where it is first met.
+  // BullMQ reconnects by itself, and an outage is logged elsewhere.
   const ignore = (): void => {};
   const queues = new Map<string, JobQueue>();
   return {
@@ -92,15 +95,21 @@ export async function enqueueAgain(queue: JobQueue, request: Pick<Request, "id" 
   else await enqueue(queue, request);
 }
 
-/** Once the store is restored from a backup, Redis still has jobs under ids that are about to be used again. */
+/**
+ * Removes the jobs of later requests than this. After a restore from a backup, Redis may hold jobs under ids that are
+ * about to be reused.
+ */
 export async function forgetJobsAfter(queue: JobQueue, request: number): Promise<void> {
   for (const job of await queue.getJobs(["completed", "failed", "waiting", "delayed"])) {
     if (job?.id && "request" in job.data && job.data.request > request) await queue.remove(job.id);
   }
 }
 
-/** BullMQ adds a listener to the pool for each worker and never removes it, and every outage brings a new worker. */
-function lent(pool: Store["pool"]): unknown {
+/**
+ * The pool, with `on` and `end` disabled. BullMQ adds a listener for each worker and never removes it, and each outage
+ * makes a new worker.
+ */
+function sharedPool(pool: Store["pool"]): unknown {
   const { options } = pool;
   return { options, connect: () => pool.connect(), query: pool.query.bind(pool), end: () => {}, on: () => {} };
 }

@@ -8,7 +8,7 @@ import type { Meter } from "./meter.js";
 
 export interface Cue {
   line: string;
-  /** A line that will come again has its vector kept. Any other is embedded afresh. */
+  /** The line will be used again, so its vector is stored. Any other line is embedded each time. */
   foreseen: boolean;
   /** How many ticks of the newest memories may be left out, if embedding them would cost a swap of models. */
   lag: number;

@@ -7,11 +7,11 @@ import type { Meter } from "./meter.js";
 export const BATCH = 32;
 const READ_AT_ONCE = 1000;
 
-/** One embedder's vectors, in memory in front of the store. Each digest has its own, so two never meet. */
+/** A cache of one embedding model's vectors, in front of the store. Vectors of different models are never mixed. */
 export interface Vectors {
   digest: string;
   get(text: Text): Embedding | undefined;
-  /** Loads what the store has of these, and gives those that it has not, once each. */
+  /** Loads these from the store. Returns those that have no vector yet, without duplicates. */
   load(texts: readonly Text[]): Promise<Text[]>;
   /** Embeds these in batches, and keeps them. */
   make(texts: readonly Text[], meter: Meter): Promise<void>;

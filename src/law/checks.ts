@@ -39,7 +39,7 @@ export function lateness(ticksLate: number, { staleness }: Law): string | undefi
   return ticksLate > staleness ? `due ${ticksLate} ticks late, and staleness allows ${staleness}` : undefined;
 }
 
-/** The one freshness rule that runs on arrival: a late answer never displaces a newer plan. */
+/** The one freshness rule that runs on arrival. It refuses a plan if one that was asked for later has been accepted. */
 export function overtaken(askedAt: number, newestAcceptedAt: number | undefined): Refusal | undefined {
   if (newestAcceptedAt === undefined || newestAcceptedAt <= askedAt) return undefined;
   return { failed: "freshness", reason: `overtaken by the plan asked at tick ${newestAcceptedAt}` };

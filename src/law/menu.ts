@@ -26,7 +26,7 @@ export interface Offer {
 /** How a profile narrows the request's schema. Every check still runs on the answer. */
 export interface Narrowing {
   steps: number;
-  /** How many steps into a plan a body may be named. Later than that, it has usually walked off. */
+  /** How many steps into a plan a body may be named. By a later step, that character has usually walked away. */
   company: number;
   reasonWords: number;
 }

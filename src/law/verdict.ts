@@ -1,4 +1,4 @@
-/** The six checks, in the order that they run. The first to say no names the row. */
+/** The six checks, in the order that they run. A row records the first that refuses. */
 export const CHECKS = ["shape", "verb", "grounding", "law", "reach", "freshness"] as const;
 
 export type Check = (typeof CHECKS)[number];
@@ -26,7 +26,7 @@ export function refuse(failed: Check, reason: string | undefined): Refusal | und
   return reason === undefined ? undefined : { failed, reason };
 }
 
-/** A model's own word inside a reason: short, quoted, and safe to store. */
+/** Quotes a model's word for use in a reason. It is shortened and escaped, so that it is safe to store. */
 export function cite(word: string): string {
   return JSON.stringify(word.length > 40 ? `${word.slice(0, 40)}…` : word);
 }

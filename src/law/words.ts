@@ -6,10 +6,13 @@ import { type Refusal, refuse } from "./verdict.js";
 const LONGEST_LINE = 160;
 
 const BREAKS_A_LINE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}]/u;
-/** Scripts that put no spaces between words give a name no edges to look for. */
+/**
+ * A letter that continues a word. Scripts with no spaces are left out, so that a name is found in the middle of their
+ * text.
+ */
 const WORD_LETTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]/u;
 
-/** Why this is not one bounded line, if it is not. */
+/** Why this text is not a single short line. Undefined if it is one. */
 export function notOneLine(text: string): string | undefined {
   if (text.trim() === "") return "no words";
   if (text.length > LONGEST_LINE) return `${text.length} characters, and the cap is ${LONGEST_LINE}`;
@@ -39,7 +42,10 @@ export function ungrounded(
   return refuse("grounding", `it names ${nameOf(cast, stranger)}, who is not in the grounding set`);
 }
 
-/** A model's words as one quoted string, which can neither end a prompt's line nor open a chat template's tag. */
+/**
+ * Quotes a model's words for a later prompt. It replaces `"` and `<`, which could close the quotation or open a chat
+ * template's tag.
+ */
 export function quoted(words: string): string {
   return `"${words.replaceAll('"', "'").replaceAll("<", "‹")}"`;
 }

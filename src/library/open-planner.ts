@@ -37,7 +37,9 @@ export interface OpenPlanner<Own extends World> extends Planner {
   report(): Promise<Report>;
   /** Saves, and waits until the queue has no request left. Call it between ticks. */
   settle(): Promise<void>;
-  /** Stops the worker, and gives the figures that the world, or this run alone, ends on. Only `close` may follow. */
+  /**
+   * Stops the worker, and returns the final report on the whole world, or on this run alone. Only `close` may follow.
+   */
   finish(scope?: "world" | "run"): Promise<Report>;
   /** Saves and stops. If the database is away, it waits for it. */
   close(): Promise<void>;

@@ -1,4 +1,5 @@
-// Runs a planner's own worker in another thread, so that no recall, regular expression or large schema can delay a tick.
+// Runs a planner's own worker in another thread, so that no recall, regular expression or large schema can delay a
+// tick.
 
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
@@ -25,7 +26,9 @@ export interface Workplace {
 
 /** What the main thread may call in the worker's. */
 export interface ThreadCalls {
-  /** Resolves once the worker has started, and after any download. It does not wait for a model that is slow to load. */
+  /**
+   * Resolves once the worker has started, and after any download. It does not wait for a model that is slow to load.
+   */
   start(workplace: Workplace): Promise<void>;
   close(): Promise<void>;
 }

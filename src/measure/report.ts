@@ -6,7 +6,7 @@ export interface Verdicts {
   refused: number;
 }
 
-/** The ticks between one villager's adopted plans within a run. */
+/** The ticks between one character's adopted plans within a run. */
 export interface Gaps {
   gap_median: number | null;
   gap_worst: number | null;

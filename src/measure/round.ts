@@ -25,7 +25,9 @@ export interface Round {
   round_seconds: number;
   round_ticks: number;
   share_at_most: number;
-  /** Any one of these would bring the round inside the horizon. */
+  /**
+   * The largest cast whose round fits the horizon. The next three are other ways to make it fit, each enough by itself.
+   */
   capacity: number;
   pace_that_fits: number;
   horizon_that_fits: number;
@@ -51,7 +53,7 @@ export function together(workloads: readonly Workload[]): Workload {
   };
 }
 
-/** How long everybody waits when everybody is waiting. Workers add their rates. Null until a plan is answered. */
+/** The time that the workers together need to give every character one plan. Null until a plan has been answered. */
 export function roundOf(workers: readonly Workload[], { characters, pace, horizon }: Demand): Round | null {
   const answering = workers.filter((worker) => worker.plans > 0 && busyMs(worker) > 0);
   if (answering.length === 0) return null;

@@ -1,6 +1,6 @@
 import { total } from "./round.js";
 
-/** One villager's ticks: all of them, those that a plan drove, and those of them in which it did something. */
+/** One character's tick counts: in all, on a plan, and on a plan and doing something. */
 export type Lived = [ticks: number, onPlan: number, active: number];
 
 /** Steps of one verb when they fell due. */
@@ -9,7 +9,10 @@ export type Due = [passed: number, refused: number];
 /** `sum_calls` in the migrations cuts calls at the same ticks. */
 export const STRETCH_TICKS = 500;
 
-/** Some ticks of one run, everybody's together. It ends at a multiple of `STRETCH_TICKS`, or with the run. */
+/**
+ * A range of one run's ticks, with the counts of the whole cast. It ends at a multiple of `STRETCH_TICKS`, or with the
+ * run.
+ */
 export interface Stretch {
   from: number;
   to: number;
@@ -19,7 +22,7 @@ export interface Stretch {
   lived: Lived;
 }
 
-/** One run's counts, by villager's name and by verb. */
+/** One run's counts, by character's name and by verb. */
 export interface Tally {
   lived: [name: string, ...Lived][];
   due: [verb: string, ...Due][];

@@ -12,7 +12,7 @@ export interface CallTime {
   output_ms: number;
 }
 
-/** One worker's labour, and when it began and ended, in milliseconds on one clock. */
+/** One worker's workload, and when it began and ended, in milliseconds on one clock. */
 export interface WorkerLoad extends Workload {
   worker: string;
   began: number;
@@ -41,7 +41,9 @@ export function loadsOf(calls: readonly TimedCalls[]): WorkerLoad[] {
 
 const GONE_AFTER_MS = 60_000;
 
-/** The workers that were at work together at the end. One that another replaced, or that left, adds no rate. */
+/**
+ * The workers that were still working at the end. Counting one that had left or been replaced would overstate the rate.
+ */
 export function currentWorkers(shifts: readonly WorkerLoad[]): WorkerLoad[] {
   const answering = shifts.filter(({ plans }) => plans > 0);
   const lastBegan = Math.max(...answering.map(({ began }) => began));

@@ -1,6 +1,9 @@
 import { cosineWith, embeddingOf } from "./embedding.js";
 
-/** What a weight of 3 gives a spread of 0.2: a say in the score about equal to age's and weight's. */
+/**
+ * The range that the relevance term should span, to count about as much as recency and importance: 3 times a spread of
+ * 0.2.
+ */
 const SAY = 0.6;
 const FEWEST_MEMORIES = 10;
 const TAIL = 0.02;
@@ -12,7 +15,9 @@ export interface CosineSpread {
   relevance: number;
 }
 
-/** The band that a question's cosines fall in, less its two tails, as a mean over the questions. */
+/**
+ * The range of a question's cosines with the memories, without the outer 2% at each end, averaged over the questions.
+ */
 export function cosineSpread(
   questions: readonly Float32Array[],
   memories: readonly Float32Array[],

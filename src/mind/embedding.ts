@@ -8,7 +8,7 @@ export function embeddingOf(values: Float32Array): Embedding {
   return { values, norm: Math.sqrt(values.reduce((sum, value) => sum + value * value, 0)) };
 }
 
-/** The function that takes the question's cosine with another vector. */
+/** Returns a function that gives the cosine between the question and another vector. */
 export function cosineWith(question: Embedding): (other: Embedding) => number {
   // V8 reads a plain array with fewer checks than a typed one.
   const asked = Array.from(question.values);
@@ -20,7 +20,10 @@ export function cosineWith(question: Embedding): (other: Embedding) => number {
   };
 }
 
-/** In float64 and in a fixed order, so every machine gets the same digits. Eight terms a turn share the loop's cost. */
+/**
+ * Sums in float64 and in a fixed order, so that every machine gets the same digits. The loop is unrolled eight times
+ * for speed.
+ */
 function dot(a: number[], b: Float32Array): number {
   let sum = 0;
   let i = 0;

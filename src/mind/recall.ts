@@ -18,7 +18,7 @@ export interface Retrieval {
   importance: number;
   relevance: number;
   k: number;
-  /** Multiply the terms and ignore the weights: the counterfactual, in which any one term has a veto. */
+  /** Multiplies the three terms and ignores the weights, for comparison. One term near 0 then rules a memory out. */
   product?: boolean;
 }
 
@@ -30,18 +30,21 @@ export interface Scored {
   score: number;
 }
 
-/** One villager's memories of one text, oldest first. */
+/** One character's memories that share a text, and so a vector. Oldest first. */
 export interface MemoryGroup {
   embedding: Embedding;
   memories: Memory[];
-  /** Bounds on the weight and the tick of any of them, so that most texts are passed over without a look inside. */
+  /**
+   * The highest weight and the latest tick among them. They bound the group's best score, so most groups can be
+   * skipped.
+   */
   heaviest: number;
   newest: number;
 }
 
 /**
- * The k memories that come to mind at `now`, best first, ties by id. Exact: a memory is passed over only when
- * nothing that it could score would get it in.
+ * The k memories that come to mind at `now`, best first, ties by id. The result is exact: a memory is skipped only
+ * if its highest possible score is too low.
  */
 export function recall(
   stream: readonly MemoryGroup[],
@@ -82,7 +85,9 @@ function rank(top: Scored[], entry: Scored, k: number): void {
   if (top.length > k) top.pop();
 }
 
-/** Whom an answer may name: the character, whoever it saw or is talking to, and whoever its recalled memories are about. */
+/**
+ * Whom an answer may name: the character, whoever it saw or is talking to, and whoever its recalled memories are about.
+ */
 export function groundingSet({ self, view, topic }: Asking, recalled: readonly Scored[]): BodyId[] {
   const company = topic.kind === "line" ? [topic.hearer] : [];
   const bodies = [

@@ -14,7 +14,10 @@ export function emptyStream(): Stream {
   return { byText: new Map(), waiting: [], through: 0 };
 }
 
-/** Takes in the waiting memories up to `now`, stopping at the first without a vector: none is ever scored as nought. */
+/**
+ * Makes the waiting memories up to `now` searchable. It stops at the first with no vector, which could not be scored
+ * fairly.
+ */
 export function takeIn(stream: Stream, now: number, vectorOf: (text: string) => Embedding | undefined): void {
   let taken = 0;
   for (const memory of stream.waiting) {

@@ -31,7 +31,10 @@ export function paceAt({ runs }: Header, tick: number): number {
   return runs.findLast(({ from_tick, pace }) => from_tick <= tick && pace)?.pace ?? USUAL_PACE;
 }
 
-/** Reads every request in advance. A recording lists one when it is adopted, and a status must show it from when it was asked. */
+/**
+ * Reads every request in advance. A recording lists one when it is adopted, and a status must show it from when it was
+ * asked.
+ */
 export async function episodesOf({ header, exchanges }: Recording): Promise<Episode[]> {
   const episodes: Episode[] = [];
   for await (const exchange of exchanges()) {

@@ -92,7 +92,10 @@ export function startReplay(header: Header, own: Ticking): Replayer {
   };
 }
 
-/** Runs a world at tick 0 through a recording. A tick's `exchanges` are those adopted at it, or asked at it and never adopted. */
+/**
+ * Runs a world at tick 0 through a recording. A tick's `exchanges` are those adopted at it, or asked at it and never
+ * adopted.
+ */
 export async function* replayTicks(
   recording: Recording,
   world: Ticking,

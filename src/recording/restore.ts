@@ -16,7 +16,9 @@ import { replayTicks } from "./replay.js";
 
 const MEMORIES_AT_ONCE = 1000;
 
-/** Fills an empty store with a recording's ledger, ids and verdicts included, and with the memories that a replay makes. */
+/**
+ * Fills an empty store with a recording's ledger, ids and verdicts included, and with the memories that a replay makes.
+ */
 export function restore(recording: Recording, world: Ticking, store: Store): Promise<void> {
   const { header } = recording;
   return store.transaction(async (sql) => {

@@ -8,15 +8,15 @@ export const USUAL_PACE = 10;
 
 /** How long ticks may run back to back before timers and sockets get a turn. */
 const BURST_MS = 10;
-/** A world further behind than this, as after the machine slept, lets the lost time go. */
+/** The clock catches up by at most this much, as after the machine has slept. The rest of the lost time is skipped. */
 const MOST_BEHIND_MS = 1000;
 const WAIT_MS = 20;
 
 export interface Running {
-  /** How many more. Without it, until the signal is aborted. */
+  /** How many ticks to run. Without it, the clock runs until the signal is aborted. */
   ticks?: number;
   signal?: AbortSignal;
-  /** Told, after each boundary, how late its tick began. */
+  /** Called after each boundary, with how late its tick began. */
   onTick?: (lateMs: number) => void;
 }
 
@@ -25,7 +25,7 @@ export interface Clock {
   paused: boolean;
   /** False for a game with a loop of its own, which this clock cannot pause. */
   readonly used: boolean;
-  /** One tick, while paused. */
+  /** Runs one tick, if the clock is paused. */
   step(): void;
   /** Calls `tick` at the planner's pace, and crosses the boundary after each. */
   run(tick: (orders: readonly Order[]) => Happened, options?: Running): Promise<void>;

@@ -8,7 +8,10 @@ import { endRequest, openRequests } from "../store/tables/pending.js";
 
 const AUDIT_SECONDS = 3;
 
-/** Carries committed requests to the queue. Postgres is the truth, so whatever the queue loses is enqueued again. */
+/**
+ * Enqueues requests once they are saved. It also compares the queue with the store every few seconds, and enqueues
+ * whatever is missing.
+ */
 export interface Enqueuer {
   deliver(requests: readonly Request[]): void;
   close(): void;

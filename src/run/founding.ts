@@ -2,7 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { Misuse } from "../base/errors.js";
 import type { ScheduleSettings } from "../schedule/settings.js";
 
-/** The settings that a world was created with. With the tick at which each row was adopted, they decide its whole history. */
+/**
+ * The settings that a world was created with. With the tick at which each row was adopted, they decide its whole
+ * history.
+ */
 export interface Founding {
   game: string;
   /** The version of the game's rules. Raise it with any change that would make an old run replay differently. */
@@ -12,7 +15,10 @@ export interface Founding {
   script: Pick<ScheduleSettings, "law" | "weights">;
 }
 
-/** Chooses between the stored founding and the one that the config gives now. Throws, naming the key, if a locked setting was edited. */
+/**
+ * Chooses between the stored founding and the one that the config gives now. Throws, naming the key, if a locked
+ * setting was edited.
+ */
 export function settleFounding(wanted: Founding, stored: Founding | undefined, where: string): Founding {
   if (!stored) return wanted;
   if (stored.game !== wanted.game) {

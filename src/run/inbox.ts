@@ -8,7 +8,10 @@ import { readResults } from "../store/tables/pending.js";
 import { readWorkers, type WorkerRow } from "../store/tables/worker.js";
 
 const POLL_MS = 1000;
-/** The embedded store has one session. A read waits this long, so that the worker can first use it to start its next job. */
+/**
+ * The embedded store has one session. A read waits this long, so that the worker can first use it to start its next
+ * job.
+ */
 const GIVE_WAY_MS = 20;
 
 /** Reads results and worker statuses in the background, so that a boundary never waits for the store. */

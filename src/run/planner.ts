@@ -34,7 +34,10 @@ export interface PlannerEvents {
   row: [row: ProposalRow, words: string];
   /** A line has passed every check. `speaker` and `hearer` are character ids, and `words` is what was said. */
   spoken: [speaker: BodyId, hearer: BodyId, words: string];
-  /** A request has used up its attempts. `request` is the id that `retry` takes, and `message` gives the cause and the fix. */
+  /**
+   * A request has used up its attempts. `request` is the id that `retry` takes, and `message` gives the cause and the
+   * fix.
+   */
   failed: [request: number, message: string];
 }
 
@@ -55,7 +58,7 @@ export interface Planner {
   readonly events: EventEmitter<PlannerEvents>;
   /** This run's figures so far, and each character's state now. */
   status(): Status;
-  /** Saves now, and resolves when that has landed. Call it between ticks. */
+  /** Saves now, and resolves when that is written. Call it between ticks. */
   save(): Promise<void>;
 }
 
@@ -200,7 +203,10 @@ export function startPlanner(
   return { planner, stop };
 }
 
-/** A tick or a boundary that throws is half done, so it ends the run, and the last whole save stands. */
+/**
+ * A tick or a boundary that throws leaves the state half changed. So the run ends, and nothing after the last save is
+ * written.
+ */
 export function endRunOnError<Result>(failure: AbortController, change: () => Result): Result {
   try {
     return change();

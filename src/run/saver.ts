@@ -11,11 +11,11 @@ const SILENCE_MS = 5000;
 /** Writes saves in order, one at a time. While the database is away it holds on to them and tries again. */
 export interface Saver {
   push(save: Save): void;
-  /** Saves that have not landed, the one in flight included. */
+  /** How many saves are not written yet, the current one included. */
   readonly backlog: number;
-  /** Why the one in flight does not land. */
+  /** Why the current save cannot be written, if it cannot. */
   readonly trouble: string | undefined;
-  /** Resolves when all have landed, or when none ever can. */
+  /** Resolves when every save is written, or when the run has failed. */
   landed(): Promise<void>;
 }
 

@@ -2,7 +2,7 @@ import type { Standing } from "../schedule/standing.js";
 import type { WorkerRow } from "../store/tables/worker.js";
 import type { Figures } from "./live-stats.js";
 
-/** How this run stands now. */
+/** A snapshot of this run, for display. */
 export interface Status extends Figures {
   tick: number;
   /** Requests that have been handed to the queue and have not ended. */

@@ -12,7 +12,9 @@ import { emptyTalkBudget, nextTalk, notePendingLines, refill } from "./talk-budg
 import type { CharacterSchedule, Schedules } from "./waiting.js";
 import { depthFor, FIRST_IN_LINE, scheduleOf, waitingLine } from "./waiting.js";
 
-/** Who has been asked for what. It is saved, but it depends on the model's timing, so it is left out of the state hash. */
+/**
+ * Who has been asked for what. It is saved, but it depends on the model's timing, so it is left out of the state hash.
+ */
 export interface SchedulerState {
   /** How many requests there have been. The next one's id is one more. */
   requests: number;

@@ -58,7 +58,9 @@ export function notePendingLines(
   }
 }
 
-/** Takes the next line or reflection that there is credit for. A reply may overdraw the budget; later ticks refill it. */
+/**
+ * Takes the next line or reflection that there is credit for. A reply may overdraw the budget; later ticks refill it.
+ */
 export function nextTalk(
   budget: TalkBudget,
   characters: Schedules,

@@ -12,7 +12,9 @@ export interface CharacterSchedule {
   /** After a failed call it is not asked before this tick, so that a broken request is not sent in a tight loop. */
   restsUntil?: number;
   lastError?: { how: "refused" | "failed"; why: string };
-  /** The summed weight of its memories that are not embedded yet. Recall cannot see them, so they start no reflection. */
+  /**
+   * The summed weight of its memories that are not embedded yet. Recall cannot see them, so they start no reflection.
+   */
   unembedded: number;
   /** The summed weight of its embedded memories since it last reflected. */
   unreflected: number;

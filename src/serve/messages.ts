@@ -7,8 +7,8 @@ import type { Happened } from "../game/world.js";
 
 export const LARGEST_CALL = 4 * 1024 * 1024;
 
-/** A character as the game last told of it. */
-export interface Told extends Character {
+/** A character, with the latest of each key that the game has sent for it. */
+export interface RemoteCharacter extends Character {
   view: View;
   busy?: string | null;
   stale?: string | null;
@@ -18,7 +18,7 @@ export interface Told extends Character {
 /** One boundary, with only what has changed since the last. */
 export interface Call extends Happened {
   tick: number;
-  characters?: (Partial<Told> & Pick<Told, "id">)[];
+  characters?: (Partial<RemoteCharacter> & Pick<RemoteCharacter, "id">)[];
   left?: number[];
   state?: unknown;
 }

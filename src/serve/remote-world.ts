@@ -4,63 +4,66 @@ import type { BodyId } from "../game/verbs.js";
 import type { World } from "../game/world.js";
 import type { Game } from "../index.js";
 import { freshnessBy, reachBy } from "./checks.js";
-import type { Call, Told } from "./messages.js";
+import type { Call, RemoteCharacter } from "./messages.js";
 
-/** All that the game has said of itself. It is what is saved. */
-export interface Mirror {
-  characters: Told[];
+/** The latest of everything that the game has sent. This is the snapshot that is saved. */
+export interface RemoteState {
+  characters: RemoteCharacter[];
   state: unknown;
-  /** The hash of the last call, by which a repeat is known even after a restart. */
+  /** The hash of the last call, so that a repeat of it is recognized, even after a restart. */
   last?: string;
 }
 
 /** A game in another process, answering from what that game last sent. */
 export interface RemoteWorld extends World {
-  snapshot(): Mirror;
-  /** Takes in a call for `cross`, and takes it back if that throws. */
+  snapshot(): RemoteState;
+  /** Applies a call, and then runs `cross`. If that throws, the call is rolled back. */
   after<Result>(call: Call, hash: string, cross: () => Result): Result;
 }
 
 export function remoteGame(file: GameFile): Game<RemoteWorld> {
   const { game, verbs, rules, noun } = file;
-  return { game, verbs, rules, noun, world: (saved) => remoteWorld(file, saved as Mirror | undefined) };
+  return { game, verbs, rules, noun, world: (saved) => remoteWorld(file, saved as RemoteState | undefined) };
 }
 
-function remoteWorld(file: GameFile, saved: Mirror = { characters: [], state: null }): RemoteWorld {
+function remoteWorld(file: GameFile, saved: RemoteState = { characters: [], state: null }): RemoteWorld {
   if (!Array.isArray(saved.characters))
     throw new Misuse(`this world of "${file.game}" was not founded by serve. Pass another --data.`);
-  let mirror = saved;
+  let latest = saved;
   let byId = indexed(saved.characters);
-  const told = (id: BodyId): Told => byId.get(id) as Told;
+  const sent = (id: BodyId): RemoteCharacter => byId.get(id) as RemoteCharacter;
 
   return {
-    cast: () => mirror.characters,
-    view: (id) => told(id).view,
-    reach: (id, step) => reachBy({ cast: mirror.characters, view: told(id).view }, step, file.verbs),
+    cast: () => latest.characters,
+    view: (id) => sent(id).view,
+    reach: (id, step) => reachBy({ cast: latest.characters, view: sent(id).view }, step, file.verbs),
     freshness: (id, step, asked) =>
-      told(id).stale ?? freshnessBy({ cast: mirror.characters, view: told(id).view }, step, asked, file),
-    busy: (id) => told(id).busy ?? undefined,
-    earshot: (id) => told(id).earshot ?? told(id).view.sees.map((seen) => seen.id),
-    snapshot: () => mirror,
+      sent(id).stale ?? freshnessBy({ cast: latest.characters, view: sent(id).view }, step, asked, file),
+    busy: (id) => sent(id).busy ?? undefined,
+    earshot: (id) => sent(id).earshot ?? sent(id).view.sees.map((seen) => seen.id),
+    snapshot: () => latest,
     after: (call, last, cross) => {
-      const before = { mirror, byId };
+      const before = { latest, byId };
       byId = changed(byId, call);
-      mirror = { characters: [...byId.values()], state: call.state === undefined ? mirror.state : call.state, last };
+      latest = { characters: [...byId.values()], state: call.state === undefined ? latest.state : call.state, last };
       try {
         return cross();
       } catch (error) {
-        ({ mirror, byId } = before);
+        ({ latest, byId } = before);
         throw error;
       }
     },
   };
 }
 
-function indexed(characters: readonly Told[]): ReadonlyMap<BodyId, Told> {
+function indexed(characters: readonly RemoteCharacter[]): ReadonlyMap<BodyId, RemoteCharacter> {
   return new Map(characters.map((character) => [character.id, character]));
 }
 
-function changed(before: ReadonlyMap<BodyId, Told>, { characters = [], left = [] }: Call): ReadonlyMap<BodyId, Told> {
+function changed(
+  before: ReadonlyMap<BodyId, RemoteCharacter>,
+  { characters = [], left = [] }: Call,
+): ReadonlyMap<BodyId, RemoteCharacter> {
   const after = new Map(before);
   for (const id of left) {
     if (!after.delete(id)) throw new Misuse(`the boundary: left: ${id} is not in the cast.`);
@@ -72,7 +75,7 @@ function changed(before: ReadonlyMap<BodyId, Told>, { characters = [], left = []
       throw new Misuse(`the boundary: characters[${at}]: ${change.id} is not in the cast, so it needs a name.`);
     after.set(change.id, { persona: "", view: { sees: [] }, ...known, ...change, name });
   }
-  // The planner reads a view in mid-boundary, where a mistake would end the run.
+  // Views are checked now, because a mistake found later, in the middle of the boundary, would end the run.
   for (const [at, { view }] of characters.entries()) {
     const stranger = view?.sees.find(({ id }) => !after.has(id) && !before.has(id));
     if (stranger) throw new Misuse(`the boundary: characters[${at}].view.sees: ${stranger.id} is not in the cast.`);

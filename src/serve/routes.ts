@@ -42,7 +42,7 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
           body,
           response: { 200: reply, 400: trouble, 409: trouble, 503: trouble },
         },
-        // So that a mistake is explained as one in a file is.
+        // Our own validator, so that a mistake gets the same kind of message as one in a config file.
         validatorCompiler: () => (sent) => {
           try {
             return { value: checked(body, sent, "the boundary") };
@@ -66,7 +66,7 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
         const { memories, ended, interrupted, active } = call;
         world.after(call, hash, () => planner.boundary({ memories, ended, interrupted, active }));
         spoken = [];
-        // The planner tells of this boundary's lines in microtasks, which run before this one.
+        // The planner emits this boundary's `spoken` events in microtasks, so wait for those to run.
         await Promise.resolve();
         return standing();
       },

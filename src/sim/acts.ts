@@ -7,7 +7,9 @@ import { harvest } from "./plants.js";
 import type { Body, Sim } from "./state.js";
 import { note } from "./witness.js";
 
-/** The world's own check: does what it allows of an intent, whoever it came from. A body that is refused rests. */
+/**
+ * Carries out an intent if the world allows it, whether it came from a plan or from the habit. If not, the body rests.
+ */
 export function perform(sim: Sim, body: Body, intent: Intent): void {
   if (intent.act !== body.act || intent.whom !== body.whom) body.effort = 0;
   const allowed = attempt(sim, body, intent);
@@ -72,7 +74,8 @@ function pass(sim: Sim, body: Body, other: Body, act: typeof ACT.hand | typeof A
   if (moved > 0 && ++body.effort < sim.config.body.parcelTicks) return true;
 
   body.effort = 0;
-  // An empty store or a full one ends the matter, or crumbs would pass for as long as living burns them.
+  // A short parcel means that the giver is empty or the taker full. Stop there, or tiny amounts would keep passing as
+  // the taker burns food.
   body.owed = moved < parcel ? 0 : body.owed - moved;
   if (moved <= 0) return false;
   giver.mg -= moved;

@@ -3,7 +3,7 @@ import type { VillageConfig } from "./config.js";
 import { apart, cellOf, type Ground, type Spot, spotOf } from "./ground.js";
 import type { Dwelling } from "./homes.js";
 import { ACT } from "./mailbox.js";
-import { between, type Dice } from "./random.js";
+import { between, type Rng } from "./random.js";
 import type { Body, Sim } from "./state.js";
 
 /** Positions are whole hundredths of a cell. */
@@ -13,7 +13,7 @@ export function milligrams(grams: number): number {
   return Math.round(grams * 1000);
 }
 
-export function newBody(config: VillageConfig, ground: Ground, dice: Dice, id: BodyId, home: Spot): Body {
+export function newBody(config: VillageConfig, ground: Ground, dice: Rng, id: BodyId, home: Spot): Body {
   const capacity = milligrams(config.body.capacity);
   return {
     id,
@@ -80,7 +80,7 @@ export function face(body: Body, point: Cell): void {
   body.dy = point.y - body.y;
 }
 
-/** One tick of living. Hunger begins at one mark and ends at a higher one, so that it cannot flicker. */
+/** Burns one tick's food. Hunger begins at one mark and ends at a higher one, so that it cannot flicker. */
 export function burn(sim: Sim, body: Body): void {
   const burnt = Math.min(body.mg, milligrams(sim.config.body.burn));
   body.mg -= burnt;

@@ -1,5 +1,5 @@
 import { type CastMember, type VillageConfig, VillageError } from "./config.js";
-import { diceFor, pick, shuffled } from "./random.js";
+import { pick, rngFor, shuffled } from "./random.js";
 
 const HEADS =
   "Al Bar Bel Bren Cal Cor Dal Dor Ed El Fen Gar Hal Har Il Jor Kel Lor Mar Mer Nor Or Per Ren Sel Tal Tor Ul Vel Wil Yar Zel";
@@ -38,7 +38,7 @@ const QUIRKS = [
 /** The first `villagers` of the cast, then seeded ones. A larger village keeps those of a smaller. */
 export function castOf(config: VillageConfig): CastMember[] {
   const cast = config.cast.slice(0, config.villagers);
-  const dice = diceFor(config.seed, "cast");
+  const dice = rngFor(config.seed, "cast");
   const taken = new Set(cast.map((member) => member.name.toLowerCase()));
   const names = HEADS.split(" ").flatMap((head) => TAILS.split(" ").map((tail) => head + tail));
   for (const name of shuffled(dice, [...new Set(names)])) {

@@ -46,7 +46,7 @@ export function apart(a: Cell, b: Cell): number {
   return Math.sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }
 
-/** Nothing, off the map. */
+/** The tile at a cell. Undefined off the map. */
 export function tileAt(grid: Grid, x: number, y: number): string | undefined {
   return x >= 0 && x < grid.width && y >= 0 && y < grid.height ? grid.tiles[y * grid.width + x] : undefined;
 }
@@ -56,7 +56,7 @@ export function standable(grid: Grid, x: number, y: number): boolean {
   return tile !== undefined && tile !== TILE.water && tile !== TILE.rock;
 }
 
-/** What keeps a body off this cell, in words that follow "is". Nothing, if it can stand there. */
+/** What keeps a body off this cell, in words that follow "is". Undefined if it can stand there. */
 export function obstacle(grid: Grid, cell: Cell): string | undefined {
   const tile = Number.isInteger(cell.x) && Number.isInteger(cell.y) ? tileAt(grid, cell.x, cell.y) : undefined;
   if (tile === undefined) return `off the map, which ends at ${grid.width - 1},${grid.height - 1}`;

@@ -37,7 +37,7 @@ export function habit(sim: Sim, body: Body): Intent {
   return intent ?? REST;
 }
 
-/** The errand's next intent. Nothing, once it is over. */
+/** The errand's next intent. Undefined once it is over. */
 function pursue(sim: Sim, body: Body, { kind, to }: Errand): Intent | undefined {
   if (kind === "visit") return towards(sim, body, to) ?? REST;
   if (kind === "glean") return body.hungry ? EAT : undefined;
@@ -48,7 +48,7 @@ function pursue(sim: Sim, body: Body, { kind, to }: Errand): Intent | undefined 
   }
   const other = findBody(sim, to) as Body;
   if (kind !== "meet") return trade(sim, body, other, kind);
-  // Company that walks off is let go, or the two would trail across the map together.
+  // The meeting ends if the other walks off, or this body would follow it across the map.
   if (body.act === ACT.face && other.act === ACT.walk) return undefined;
   return closeOn(sim, body, other) ?? facing(other);
 }

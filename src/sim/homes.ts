@@ -1,7 +1,7 @@
 import type { Cell } from "../game/verbs.js";
 import { type CastMember, type VillageConfig, VillageError } from "./config.js";
 import { apart, cellOf, type Ground, mainland, obstacle, type Spot, spotOf, spotsOf, TILE, written } from "./ground.js";
-import { between, type Dice, diceFor, pick } from "./random.js";
+import { between, pick, type Rng, rngFor } from "./random.js";
 
 /** A home with fewer cells than this to walk on is cut off. A larger island will do. */
 const LEAST_ISLAND = 4;
@@ -60,7 +60,7 @@ function hamlets(config: VillageConfig, ground: Ground, given: readonly (Spot | 
     );
   }
 
-  const dice = diceFor(config.seed, "homes");
+  const dice = rngFor(config.seed, "homes");
   const centres: Cell[] = [];
   return Array.from({ length: wanted }, (_, index) => {
     if (index % config.ground.hamlet === 0) centres.push(clearing(ground, dice, plots, centres));
@@ -70,15 +70,15 @@ function hamlets(config: VillageConfig, ground: Ground, given: readonly (Spot | 
   });
 }
 
-/** The loneliest of a few plots, so that hamlets spread over the land. */
-function clearing(ground: Ground, dice: Dice, plots: readonly Spot[], taken: readonly Cell[]): Cell {
+/** Of a few random plots, the one furthest from the other hamlets, so that hamlets spread over the land. */
+function clearing(ground: Ground, dice: Rng, plots: readonly Spot[], taken: readonly Cell[]): Cell {
   const room = (cell: Cell): number => Math.min(...taken.map((other) => apart(cell, other)));
   return Array.from({ length: 6 }, () => cellOf(ground, pick(dice, plots))).reduce((best, cell) =>
     room(cell) > room(best) ? cell : best,
   );
 }
 
-function plotNear(ground: Ground, dice: Dice, free: ReadonlySet<Spot>, centre: Cell): Spot | undefined {
+function plotNear(ground: Ground, dice: Rng, free: ReadonlySet<Spot>, centre: Cell): Spot | undefined {
   for (let tries = 0; tries < 20; tries++) {
     const x = centre.x + between(dice, -HAMLET_RADIUS, HAMLET_RADIUS);
     const y = centre.y + between(dice, -HAMLET_RADIUS, HAMLET_RADIUS);

@@ -6,7 +6,7 @@ export interface Occasion {
   /** Parcels or mouthfuls. */
   size: number;
   first: boolean;
-  /** The line names its owner. */
+  /** The act was done to the villager who remembers it. */
   named: boolean;
 }
 

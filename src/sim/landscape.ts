@@ -1,7 +1,7 @@
 import type { Cell } from "../game/verbs.js";
 import type { VillageConfig } from "./config.js";
 import { apart, cellOf, type Grid, mainland, type Spot, spotOf, survey, TILE, tileAt } from "./ground.js";
-import { below, between, type Dice, diceFor, pick } from "./random.js";
+import { below, between, pick, type Rng, rngFor } from "./random.js";
 
 const LEAST_AREA = 140;
 const ASPECT = 10 / 7;
@@ -16,7 +16,7 @@ interface Canvas extends Grid {
 /** Seeded ground, sized for the cast: a rim, ponds, rocks and plants, with all its land in one piece. */
 export function growLandscape(config: VillageConfig): Grid {
   const { cellsEach, plantsEach, water, rock } = config.ground;
-  const dice = diceFor(config.seed, "ground");
+  const dice = rngFor(config.seed, "ground");
   const canvas = rimmed(Math.max(LEAST_AREA, config.villagers * cellsEach));
   const homes = config.cast.slice(0, config.villagers).flatMap((member) => member.home ?? []);
   const area = canvas.tiles.length;
@@ -45,7 +45,7 @@ function rimmed(area: number): Canvas {
 }
 
 /** Paints about `cells` cells in patches of up to `patch`, and none near a home that the cast asks for. */
-function scatter(canvas: Canvas, dice: Dice, homes: Cell[], tile: string, cells: number, patch: number): void {
+function scatter(canvas: Canvas, dice: Rng, homes: Cell[], tile: string, cells: number, patch: number): void {
   const patches = Math.ceil(cells / patch);
   for (let painted = 0; painted < patches; painted++) {
     for (const spot of blot(canvas, dice, cells / patches)) {
@@ -56,7 +56,7 @@ function scatter(canvas: Canvas, dice: Dice, homes: Cell[], tile: string, cells:
 }
 
 /** Overlapping discs, which make a rounded shape with no holes. */
-function blot(canvas: Canvas, dice: Dice, size: number): Set<Spot> {
+function blot(canvas: Canvas, dice: Rng, size: number): Set<Spot> {
   const radius = Math.sqrt(size / 7);
   const span = Math.ceil(radius);
   const centres = [{ x: between(dice, 2, canvas.width - 3), y: between(dice, 2, canvas.height - 3) }];

@@ -20,7 +20,7 @@ export const REST: Intent = { act: ACT.rest, whom: 0, mg: 0 };
 /** One slot of four numbers for each body: the intent, and the tick that it is for. */
 export interface Mailbox {
   post(body: BodyId, intent: Intent, tick: number): void;
-  /** Nothing, unless the slot was filled for this very tick. So no slot needs saving. */
+  /** The intent that was posted for this tick, if any. Older ones are ignored, so the mailbox need not be saved. */
   collect(body: BodyId, tick: number): Intent | undefined;
 }
 

@@ -21,7 +21,7 @@ export function grow(sim: Sim): void {
   }
 }
 
-/** The milligrams on the plant at this spot. Nought, if there is none. */
+/** The milligrams on the plant at this spot. 0 if there is none. */
 export function foodAt(sim: Sim, spot: Spot): number {
   const plant = sim.ground.plantAt.get(spot);
   return plant === undefined ? 0 : (sim.state.plants[plant] as number);
@@ -32,7 +32,9 @@ export function nearestFood(sim: Sim, body: Body): Spot | undefined {
   return sim.paths.nearest(spotUnder(sim, body), (spot) => foodAt(sim, spot) >= ripe, FORAGE);
 }
 
-/** Takes up to `wanted` milligrams from a spot, and says how many. With no plant to eat, they are gleaned from the soil. */
+/**
+ * Takes up to `wanted` milligrams from a spot, and says how many. With no plant to eat, they are gleaned from the soil.
+ */
 export function harvest(sim: Sim, spot: Spot, wanted: number): number {
   const { state, config } = sim;
   const plant = sim.ground.plantAt.get(spot);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { label } from "../game/label.js";
+import { label } from "../game/schemas.js";
 import type { CastMember, Importance, VillageConfig } from "./config.js";
 
 const MOST_VILLAGERS = 1000;

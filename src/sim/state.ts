@@ -5,12 +5,12 @@ import type { Ground, Spot } from "./ground.js";
 import type { Dwelling } from "./homes.js";
 import type { Act } from "./mailbox.js";
 import type { Paths } from "./paths.js";
-import type { Dice } from "./random.js";
+import type { Rng } from "./random.js";
 
 /** All that changes, as plain JSON in whole numbers. A snapshot is a copy of it. */
 export interface VillageState {
   tick: number;
-  dice: Dice;
+  dice: Rng;
   /** Milligrams in the soil and air. Living burns into it and plants grow out of it. */
   soil: number;
   /** Milligrams on each of the ground's plants. */
@@ -39,7 +39,7 @@ export interface Body {
   /** The rest of its walk, goal first. */
   route: Spot[];
   errand: Errand | null;
-  /** Who has come up to it. The habit waits for them. */
+  /** Who is coming to talk or trade with it. On habit, it stands still for them until that tick. */
   caller: { id: BodyId; until: number } | null;
   runs: Run[];
   /** By body, the tick of the last sighting, until that is forgotten. */
@@ -48,7 +48,7 @@ export interface Body {
   known: number;
 }
 
-/** What the habit is about. `to` is a body for meet, hand and take, and a spot for the rest. */
+/** What a body on habit is doing. `to` is a body for meet, hand and take, and a spot for the rest. */
 export interface Errand {
   kind: "eat" | "glean" | "visit" | "meet" | "hand" | "take";
   to: number;
@@ -66,7 +66,7 @@ export interface Run {
   last: number;
 }
 
-/** Bodies filed by block of ground, so that looking around costs the same in any size of village. */
+/** A spatial index of the bodies, so that finding neighbours costs the same in any size of village. */
 export interface Crowd {
   /** Files every body afresh. Call it once they have all moved. */
   refile(): void;
@@ -74,7 +74,7 @@ export interface Crowd {
   around(body: Body, cells: number): Body[];
 }
 
-/** The state, with all that is derived from the config to read it by. */
+/** The changing state, together with the fixed data that is derived from the config. */
 export interface Sim {
   config: VillageConfig;
   ground: Ground;

@@ -40,7 +40,7 @@ function go(sim: Sim, body: Body, where: Value | undefined): Intent | undefined 
   return towards(sim, body, spotOf(sim.ground, where));
 }
 
-/** Grams are a request: less than nought is nothing, and no body holds more than its capacity. */
+/** The amount that a step asks for, in milligrams, held between 0 and a body's capacity. */
 function asked(sim: Sim, grams: Value | undefined): number {
   return typeof grams === "number" && grams > 0 ? milligrams(Math.min(grams, sim.config.body.capacity)) : 0;
 }

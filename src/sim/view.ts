@@ -5,7 +5,8 @@ import { placesOf } from "./places.js";
 import { reachByHand } from "./reach.js";
 import type { Body, Sim } from "./state.js";
 
-// Fullness, as words. Thin lies below the mark where hunger ends, or a cast that is always on plan would always be low.
+// Fullness, as words. THIN is below the fullness at which hunger ends, or a villager who had just fed would still be
+// called thin.
 const THIN = 0.33;
 const PLUMP = 0.8;
 

@@ -13,7 +13,7 @@ import { ACT, type Intent, type Mailbox, openMailbox } from "./mailbox.js";
 import { readMap } from "./map.js";
 import { openPaths } from "./paths.js";
 import { grow } from "./plants.js";
-import { between, diceFor } from "./random.js";
+import { between, rngFor } from "./random.js";
 import { freshness, reach } from "./reach.js";
 import { type Scene, sceneOf, type Terrain, terrainOf } from "./scene.js";
 import type { Body, Sim, VillageState } from "./state.js";
@@ -23,7 +23,10 @@ import { witness } from "./witness.js";
 
 export type { Figure, Scene, Terrain } from "./scene.js";
 
-/** Raise it with any change that gives the same config and orders another future: old runs will not replay. */
+/**
+ * Raise it with any change after which the same config and orders give a different result. Older runs then no longer
+ * replay.
+ */
 export const RULES_VERSION = 1;
 
 /** Only `tick` changes anything. */
@@ -81,7 +84,8 @@ function tick(sim: Sim, mailbox: Mailbox, orders: readonly Order[]): Happened {
   grow(sim);
   sim.crowd.refile();
 
-  // Hunger ends a step as done, so that the next one falls due and freshness puts the reason in the ledger.
+  // A step that hunger cuts short is reported as done. The next step then falls due and freshness refuses it, which
+  // puts the reason in the ledger.
   for (const body of steered) if (body.hungry) ended.push(body.id);
   return {
     memories: witness(sim),
@@ -100,7 +104,7 @@ function assemble(config: VillageConfig, snapshot: unknown): Sim {
 }
 
 function found(config: VillageConfig, ground: Ground, dwellings: readonly Dwelling[]): VillageState {
-  const dice = diceFor(config.seed, "life");
+  const dice = rngFor(config.seed, "life");
   const fullPlant = milligrams(config.plant.capacity);
   const plants = ground.plants.map(() => between(dice, Math.floor(fullPlant / 2), fullPlant));
   const bodies = dwellings.map(({ home }, index) => newBody(config, ground, dice, index + 1, home));

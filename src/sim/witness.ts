@@ -6,7 +6,7 @@ import { type Occasion, weigh } from "./importance.js";
 import { ACT, type Act } from "./mailbox.js";
 import type { Body, Run, Sim } from "./state.js";
 
-/** Each body looks up once in this many ticks. Looking is the dearest thing that a tick does. */
+/** Each body looks up once in this many ticks. Looking is the most expensive part of a tick. */
 const GLANCE = 5;
 /** Forgotten sightings are dropped once in this many ticks. */
 const SWEEP = 100;
@@ -54,7 +54,9 @@ export function witness(sim: Sim): NewMemory[] {
   return lines.map((line) => remember(sim, line));
 }
 
-/** A body is noticed close by, and is no news again until it has long been out of sight. */
+/**
+ * A sighting is remembered only at close range, and not again until that body has been out of sight for a long time.
+ */
 function sightings(sim: Sim, body: Body): Line[] {
   const lines: Line[] = [];
   for (const other of inSight(sim, body)) {
@@ -73,7 +75,7 @@ function familiar(sim: Sim, seenAt: number | undefined): boolean {
   return seenAt !== undefined && sim.state.tick - seenAt <= sim.config.witness.forget;
 }
 
-/** Keeps the snapshot linear in the cast. */
+/** Drops old sightings, so that the snapshot does not grow with the square of the cast. */
 function forget(sim: Sim, body: Body): void {
   body.seen = Object.fromEntries(Object.entries(body.seen).filter(([, seenAt]) => familiar(sim, seenAt)));
 }

@@ -7,7 +7,7 @@ import { NOTIFY_CHANNEL } from "./tables/pending.js";
 /** The two keys of the advisory lock that a run holds. */
 const [CLASS, RUN] = [2400, 1];
 
-/** A run's own connection. It keeps a second run off the world, and hears when a job has ended. */
+/** A run's own connection. It holds the lock that stops a second run, and listens for jobs that end. */
 export interface Lease {
   /** `about` is "workers" when one has changed its status, and empty when a request has ended. */
   onNotify: (about: string | undefined) => void;
@@ -24,7 +24,8 @@ export async function takeLease(store: { pool: pg.Pool; where: string }): Promis
     held = undefined;
     locked = false;
   };
-  // Failing to lock is no error here: the holder may be our own lost connection, and each save checks whose world it is.
+  // Not getting the lock is no error here. Our own lost connection may still hold it, and each save checks that this
+  // run owns the world.
   const renew = async (): Promise<void> => {
     if (locked) return;
     try {

@@ -1,3 +1,4 @@
+import type { BodyId } from "../game/verbs.js";
 import type { FormName } from "../law/forms/forms.js";
 import type { RequestResult } from "../law/request.js";
 import { definitionOf } from "../law/request.js";
@@ -5,12 +6,12 @@ import type { Law } from "../law/rules.js";
 import { isRefusal } from "../law/verdict.js";
 import type { SchedulerState } from "../schedule/scheduler.js";
 import type { PendingLine, TalkBudget } from "../schedule/talk-budget.js";
-import type { Schedules } from "../schedule/waiting.js";
+import type { CharacterSchedule } from "../schedule/waiting.js";
 import type { RunSettings } from "./settings.js";
 import type { Sql } from "./sql.js";
 import { readCast } from "./tables/cast.js";
 
-// Reads what release 0.1.0 stored. No other module needs to know that the stored shapes have changed.
+// Reads what release 0.1.0 stored. The rest of the code sees only the present shapes.
 
 /** That release used the village's words for every game, and so did not store them. */
 export function upgradeSettings(stored: RunSettings): RunSettings {
@@ -21,14 +22,17 @@ export function upgradeSettings(stored: RunSettings): RunSettings {
 }
 
 interface OldScheduler extends Pick<SchedulerState, "requests" | "wave"> {
-  turns: Schedules;
+  turns: Record<BodyId, CharacterSchedule & { setback?: CharacterSchedule["lastError"] }>;
   airtime: { credit: TalkBudget["credit"]; wishes: PendingLine[] };
 }
 
 export function upgradeScheduler(stored: SchedulerState | OldScheduler): SchedulerState {
   if (!("turns" in stored)) return stored;
   const { requests, wave, turns, airtime } = stored;
-  return { requests, wave, characters: turns, talk: { credit: airtime.credit, pending: airtime.wishes } };
+  const characters = Object.fromEntries(
+    Object.entries(turns).map(([id, { setback, ...rest }]) => [id, { ...rest, lastError: setback }]),
+  );
+  return { requests, wave, characters, talk: { credit: airtime.credit, pending: airtime.wishes } };
 }
 
 /** The columns that `withContent` reads, for the row `a` of the table `answer`. */

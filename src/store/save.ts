@@ -32,7 +32,7 @@ export function nothingUnsaved(): Unsaved {
   return { cast: new Map(), memories: [], adoptions: [], refusals: [], requests: [], results: [] };
 }
 
-/** Call it in a transaction. It is safe to repeat, and gives the rows of the steps that were refused. */
+/** Call it in a transaction. It is idempotent, and returns the rows of the steps that were refused. */
 export async function writeSave(sql: Sql, save: Save): Promise<ProposalRow[]> {
   const castChanged = save.cast.size > 0;
   if (!(await writeWorld(sql, { ...save.world, castChanged }))) return [];

@@ -2,7 +2,10 @@ import { hash } from "node:crypto";
 import pRetry from "p-retry";
 import pg from "pg";
 
-/** Runs a statement and gives its rows. With `values`, even none, it is prepared: PGlite plans slower than it runs. */
+/**
+ * Runs a statement and gives its rows. If `values` is given, even empty, the statement is prepared, since PGlite takes
+ * longer to plan one than to run it.
+ */
 export type Sql = <Row = unknown>(text: string, values?: readonly unknown[]) => Promise<Row[]>;
 
 const BIGINT_ARRAY = 1016;

@@ -31,7 +31,10 @@ export interface Store {
   embedded: boolean;
   /** Where this process looks for the jobs. */
   queue: "Postgres" | "Redis";
-  /** Aborted, with a `Fault`, if the embedded store dies. A server that is away may come back, so it never aborts this. */
+  /**
+   * Aborted, with a `Fault`, if the embedded store dies. It is never aborted for a Postgres server, which may come
+   * back.
+   */
   lost: AbortSignal;
   close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { compose } from "../../src/mind/prompt.js";
 import { crossBoundary, emptyPlannerState } from "../../src/schedule/boundary.js";
@@ -92,6 +93,22 @@ describe("a cast that changes", () => {
     const crossings = playCasts([cast, [ander], cast], { 1: [plan("wait")] });
     expect(crossings.map(({ orders }) => orders.length)).toEqual([1, 0, 0]);
     expect(crossings.flatMap(({ refusals }) => refusals)).toEqual([]);
+  });
+
+  it("never gives an order to or about somebody who is not there, however people come and go", () => {
+    const answer = fc.option(fc.constantFrom("say Ander, watch Mose", "wait", "hand Mose 2"));
+    fc.assert(
+      fc.property(fc.array(fc.tuple(fc.subarray(cast), answer), { maxLength: 40 }), (ticks) => {
+        const arrivals = Object.fromEntries(ticks.map(([, words], at) => [at + 1, words ? [plan(words)] : []]));
+        const casts = ticks.map(([now]) => now);
+        const absent = playCasts(casts, arrivals).flatMap(({ orders }, at) =>
+          orders
+            .flatMap(({ character, step }) => [character, step.args.who ?? character])
+            .filter((named) => !casts[at].some(({ id }) => id === named)),
+        );
+        expect(absent).toEqual([]);
+      }),
+    );
   });
 
   it("adopts nothing for somebody who has left", () => {

@@ -7,7 +7,7 @@ import { readCast } from "../../store/tables/cast.js";
 import type { ModelFlags } from "../flags.js";
 import { type MomentFlags, momentOf, recallLines } from "../moment.js";
 import { print, printJson, quote, rounded } from "../print.js";
-import { served } from "../queue-access.js";
+import { queueWithWorker } from "../queue-access.js";
 import { openTerminal } from "../terminal.js";
 import { visit } from "../visit.js";
 
@@ -17,7 +17,7 @@ export default function ask(
   return visit(flags, async (store, closer) => {
     const { asking, settings } = await momentOf(store, flags);
     const terminal = closer.adopt(openTerminal());
-    const { queue, check } = await served(store, flags, terminal, closer, "private");
+    const { queue, check } = await queueWithWorker(store, flags, terminal, closer, "private");
     const sight = await requestLook(
       queue,
       { at: "plan", asking, settings, dry: flags.dry === true, schema: flags.schema },

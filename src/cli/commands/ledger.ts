@@ -48,7 +48,7 @@ const FORMATS = {
   jsonl: (rows: ProposalRow[]): string => lines(rows.map((row) => printable(JSON.stringify(row)))),
   csv: (rows: ProposalRow[], first: boolean): string => {
     const text = csv(rows, COLUMNS, first);
-    // A file gets the answers exactly, and a terminal gets them harmless.
+    // A file gets the answers exactly. A terminal gets them with control characters escaped.
     return process.stdout.isTTY ? text.split("\n").map(printable).join("\n") : text;
   },
 };

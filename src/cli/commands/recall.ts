@@ -8,7 +8,7 @@ import { sampleVectors } from "../../store/tables/vector.js";
 import type { ModelFlags } from "../flags.js";
 import { type MomentFlags, momentOf, recallLines } from "../moment.js";
 import { print, printJson } from "../print.js";
-import { served } from "../queue-access.js";
+import { queueWithWorker } from "../queue-access.js";
 import { openTerminal } from "../terminal.js";
 import { visit } from "../visit.js";
 
@@ -44,7 +44,7 @@ export default function recall(flags: Flags, question: string | undefined): Prom
     } = flags;
     const retrieval = { ...usual, recency, importance, relevance, k, product };
     const terminal = closer.adopt(openTerminal());
-    const { queue, check } = await served(store, flags, terminal, closer, "private");
+    const { queue, check } = await queueWithWorker(store, flags, terminal, closer, "private");
     const { top, grounding } = await requestLook(
       queue,
       { at: "recall", asking, settings: { ...settings, retrieval }, question },

@@ -16,7 +16,8 @@ interface Flags extends Common {
 export default async function rejudge(flags: Flags, file: string | undefined): Promise<void> {
   const { config } = flags;
   const ownFile = (name: string): boolean => locate(config, name) !== locate(undefined, name);
-  // Whatever neither a flag nor a file of the user's changes stays as the answer met it.
+  // Only what a flag or one of the user's files sets is changed. The rest is the law that the answer was first judged
+  // under.
   const amend = (law: Law): Law => {
     const rules = ownFile("law.json") ? readRules(config, law.verbs) : law.rules;
     const configured = readSettings(config, "default", { verbs: law.verbs, rules }).law;

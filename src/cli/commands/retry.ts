@@ -7,7 +7,7 @@ import { readWorld } from "../../store/tables/world.js";
 import type { Common, ModelFlags } from "../flags.js";
 import { hint } from "../hint.js";
 import { print, printJson, table } from "../print.js";
-import { served } from "../queue-access.js";
+import { queueWithWorker } from "../queue-access.js";
 import { openTerminal } from "../terminal.js";
 import { visit } from "../visit.js";
 
@@ -24,7 +24,7 @@ export default async function retry(flags: Flags, ids: string[]): Promise<void> 
     if (chosen.length === 0) return print(listed(failed, flags));
 
     const terminal = closer.adopt(openTerminal());
-    const { queue, check } = await served(store, flags, terminal, closer, "joined");
+    const { queue, check } = await queueWithWorker(store, flags, terminal, closer, "joined");
     const { staleness } = ((await readWorld(store)).founding as Founding).script.law;
     const retried: Retried[] = [];
     for (const { request, kind, villager } of chosen) {

@@ -22,7 +22,7 @@ interface Flags extends Common, ModelFlags, PageFlags {
 export default async function serve(flags: Flags, file: string): Promise<void> {
   const game = readGame(file);
   const { data, config, profile, pace, worker, port = DEFAULT_PORT } = flags;
-  // A game looks for one port, so a taken one is an error here, where `run` would find another.
+  // A game connects to a fixed port, so one that is in use is an error here. `run` would pick another.
   const listening = listeningFrom({ ...flags, port });
   await checkCanListen(listening);
 

@@ -16,7 +16,10 @@ export const objectForm: Form = { read, openSchema, narrowSchema };
 
 const readers = new WeakMap<VerbTable, StrictReader<WrittenPlan>>();
 
-/** Looser than the request's schema: any word is a verb and no reason is asked for, so that the checks get to say no. */
+/**
+ * Looser than the request's schema: it takes any verb and needs no reason, so that a refusal comes from the check that
+ * fits.
+ */
 function readerFor(table: VerbTable): StrictReader<WrittenPlan> {
   const known = readers.get(table);
   if (known) return known;

@@ -22,7 +22,7 @@ export function strictReader<Value>(schema: SchemaObject): StrictReader<Value> {
   };
 }
 
-/** The engine's own message differs between versions of Node, and a verdict must not. */
+/** JSON.parse's own message differs between versions of Node, and a verdict must be the same on all. */
 function whyNotJson(answer: string): string {
   const [first] = answer.trimStart();
   if (first === undefined) return "an empty answer";

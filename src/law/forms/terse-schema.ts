@@ -14,7 +14,10 @@ export function firstWord(text: string): string {
   return text.split(" ", 1)[0] ?? "";
 }
 
-/** A server's grammar allows no spare whitespace inside a string. Every token costs time, so all that may be left out is. */
+/**
+ * A server's grammar allows no spare whitespace inside a string. Every token costs time, so all that may be left out
+ * is.
+ */
 export function narrowSchema(menu: Menu): SchemaObject {
   const reason = `${WORD}( ${WORD}){0,${menu.reasonWords - 1}}`;
   return { type: "string", pattern: `^${reason}${AFTER_REASON}${stepsFrom(menu.offers, false, 1, menu)}$` };

@@ -22,7 +22,8 @@ const read = strictReader<Reflection>(
 );
 
 export function reflectionSchema(shown: readonly number[], most: number): SchemaObject {
-  // A server rejects an empty enum outright. With nothing shown, the answer is refused like any other.
+  // A server rejects an empty enum outright. If no memory was shown, any citation is allowed here and refused by
+  // grounding.
   const citation = shown.length > 0 ? { enum: shown } : { type: "integer" };
   const from = { type: "array", items: citation, minItems: 1, maxItems: CITATIONS_OFFERED };
   return statements(closed({ from, text: SENTENCE }), { minItems: 1, maxItems: most });

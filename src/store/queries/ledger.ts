@@ -11,7 +11,7 @@ export interface LedgerFilter {
   failed?: string;
 }
 
-/** An accepted row's outcome is the empty word, and a refused one's is its check. */
+/** SQL for a row's outcome: the check that refused it, or '' if it was accepted. */
 const OUTCOME = "coalesce(failed, '')";
 
 /**
@@ -25,7 +25,8 @@ export function newestRows(
 ): Promise<ProposalRow[]> {
   const ofVerdict = [...(verdict === "refused" ? [] : [""]), ...(verdict === "accepted" ? [] : CHECKS)];
   const outcomes = ofVerdict.filter((outcome) => failed === undefined || outcome === failed);
-  // A range keeps the outcome in the ORDER BY. Given =, Postgres may walk the primary key and hope.
+  // The outcome is compared as a range. With =, Postgres would drop it from the ORDER BY, and might scan the primary
+  // key instead of the index.
   return sql(
     `SELECT * FROM proposal WHERE id = ANY (ARRAY (
        SELECT id FROM unnest($1::text[]) AS k, unnest($2::text[]) AS o, LATERAL (

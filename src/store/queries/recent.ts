@@ -1,4 +1,5 @@
-// What has happened lately. Each query reads a bounded window, since the embedded store has one session for everybody.
+// The page's queries on recent activity. Each query reads a bounded window, since the embedded store has one session
+// for everybody.
 
 import type { Check } from "../../law/verdict.js";
 import type { CallTime } from "../../measure/workload.js";
@@ -61,7 +62,7 @@ export interface StoredMemory {
 
 const MEMORY = "id, tick, kind, text, said_by, drawn_from";
 
-/** What a villager has lately said, heard and thought, newest first. */
+/** What a character has recently said, heard and thought, newest first. */
 export function wordsUpTo(sql: Sql, villager: string, tick: number): Promise<StoredMemory[]> {
   return sql(
     `SELECT * FROM (SELECT ${MEMORY} FROM memory WHERE villager = $1 AND tick <= $2 ORDER BY id DESC LIMIT $3) newest

@@ -129,11 +129,11 @@ function byVillager(tallies: Tally[], rows: readonly RowCount[], waits: readonly
 }
 
 function workerFigures({ name, alive, seen_at, status }: WorkerRow, calls: CallSum[]): Report["workers"][number] {
-  const [shift] = loadsOf(calls.filter(({ worker }) => worker === name));
+  const [load] = loadsOf(calls.filter(({ worker }) => worker === name));
   return {
     name,
     model: status.model?.name ?? null,
-    plans_a_minute: shift ? (60_000 * shift.plans) / busyMs(shift) : null,
+    plans_a_minute: load ? (60_000 * load.plans) / busyMs(load) : null,
     alive,
     seen_at: seen_at.toISOString(),
     note: status.trouble ?? status.doing ?? null,

@@ -5,7 +5,9 @@ import type { Call } from "../tables/call.js";
 import type { ProposalRow } from "../tables/proposal.js";
 import { ASKING } from "../tables/request.js";
 
-/** How a row came about, and what came of it. For a row of kind `step`, it describes the answer that the step came from. */
+/**
+ * How a row came about, and what came of it. For a row of kind `step`, it describes the answer that the step came from.
+ */
 export interface RowDetail {
   request: number;
   run: number;

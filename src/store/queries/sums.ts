@@ -35,7 +35,7 @@ export function sumCalls(sql: Sql, runs: readonly number[], width: number): Prom
 }
 
 export interface WaitCount {
-  /** A plan's age when it was adopted, or the gap since its villager's last plan in that run. */
+  /** A plan's age when it was adopted, or the gap since its character's last plan in that run. */
   wait: "age" | "gap";
   villager: string;
   ticks: Histogram;

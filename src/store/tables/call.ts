@@ -1,7 +1,7 @@
 import type { CallTime } from "../../measure/workload.js";
 import { type Sql, storable } from "../sql.js";
 
-/** What came to mind for a call. */
+/** The memories that recall found for a call. */
 export interface RecallRecord {
   /** The tick up to which memories were scored. It is before the request's when a profile lets recall lag. */
   through: number;

@@ -57,7 +57,10 @@ async function selectRuns(sql: Sql, clause: string, values: unknown[]): Promise<
 
 export type RunModels = Pick<Run, "release" | "model" | "embed_model" | "embed_digest">;
 
-/** What a worker that joins must match. A run that has no models yet goes by the last that had. */
+/**
+ * The release and models that a joining worker must match. If this run has no models yet, they are those of the last
+ * run that had.
+ */
 export async function currentModels(sql: Sql): Promise<RunModels | undefined> {
   const [models] = await sql<RunModels>(
     `SELECT newest.release, coalesce(newest.model, pinned.model) AS model,
@@ -70,7 +73,10 @@ export async function currentModels(sql: Sql): Promise<RunModels | undefined> {
   return models;
 }
 
-/** The run's own worker decides its models. Any other does so only if nobody has. */
+/**
+ * Records the run's models. Without `overrule`, which only the run's own worker has, it keeps any that are recorded
+ * already.
+ */
 export async function pinModels(sql: Sql, models: Omit<RunModels, "release">, overrule: boolean): Promise<void> {
   await sql(
     `UPDATE run SET model = $1, embed_model = $2, embed_digest = $3

@@ -41,7 +41,7 @@ export async function readVectors(sql: Sql, digest: string, texts: readonly Text
   return rows.map(({ bytes, ...text }) => ({ ...text, values: valuesOf(bytes) }));
 }
 
-/** A sample that is spread over the texts, and the same each time. */
+/** A repeatable pseudo-random sample of the stored vectors. */
 export async function sampleVectors(
   sql: Sql,
   digest: string,
@@ -56,7 +56,9 @@ export async function sampleVectors(
   return rows.map(({ bytes }) => valuesOf(bytes));
 }
 
-/** pgvector's binary form, which reads several times faster than its text: four bytes of header, then big-endian floats. */
+/**
+ * pgvector's binary form, which reads several times faster than its text: four bytes of header, then big-endian floats.
+ */
 function valuesOf(bytes: Buffer): Float32Array {
   return new Float32Array(new Uint8Array(bytes.swap32().subarray(4)).buffer);
 }

@@ -23,7 +23,7 @@ export interface WorkerRow {
   status: WorkerStatus;
 }
 
-/** Takes the host's name, or the first numbered one that no living worker has. */
+/** Registers a worker under its host's name, with a number added if a live worker has that name. Returns the name. */
 export async function joinAs(sql: Sql, host: string): Promise<string> {
   for (let count = 1; ; count++) {
     const name = count === 1 ? host : `${host}-${count}`;
@@ -54,7 +54,7 @@ export async function dismissWorkers(sql: Sql): Promise<void> {
   await sql("UPDATE worker SET stopped = true WHERE NOT stopped");
 }
 
-/** Has the run look at its workers now, and not at its next poll. */
+/** Tells the run to read its workers' statuses now, without waiting for its next poll. */
 export async function announce(sql: Sql): Promise<void> {
   await sql(`NOTIFY ${NOTIFY_CHANNEL}, 'workers'`);
 }

@@ -40,7 +40,7 @@ export async function readWorld({ sql, where }: Store): Promise<WorldRow> {
   return world;
 }
 
-/** Founds the world if there is none, and gives it to this run. An earlier run's saves fail from here on. */
+/** Creates the world if there is none, and makes this run its owner. An earlier run's saves fail from here on. */
 export async function claimWorld(
   sql: Sql,
   { founding, queue }: { founding: unknown; queue: Store["queue"] },
@@ -64,7 +64,7 @@ export async function mustShareQueue({ sql, queue }: Store): Promise<void> {
   throw new Fault(`this world keeps its queue on ${other.queue}. ${fix}.`);
 }
 
-/** False if this very save has landed already, as when the reply to its commit was lost. */
+/** Returns false if this same save has been written already, as when the reply to its commit was lost. */
 export async function writeWorld(sql: Sql, save: WorldSave): Promise<boolean> {
   const written = await sql(
     `UPDATE world SET saves = $2, tick = $3, state = $4, state_sha256 = $5, asking = $6, cast_changes = cast_changes + $7
