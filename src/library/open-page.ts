@@ -16,5 +16,5 @@ export async function openPage(planner: OpenPlanner<World>, options: PageOptions
     import("../web/dashboard.js"),
     import("../web/live.js"),
   ]);
-  return openDashboard(liveSource(planner, options.map), options);
+  return openDashboard(await liveSource(planner, options.map), options);
 }

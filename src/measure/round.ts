@@ -80,14 +80,16 @@ export function meaningOf(
   round: Round | null,
   { characters, pace, horizon }: Demand,
   staleness: number,
-  noun: string,
+  noun: { one: string; many: string },
 ): string {
   if (!round) return "No plan has been answered yet, so the round is not known.";
   const answerTicks = Math.round((round.plan_ms * pace) / 1000);
   if (answerTicks > staleness) {
     return `The model is too slow for any plan to be fresh: one takes ${answerTicks} ticks, and it is stale after ${staleness}.`;
   }
-  const comesRound = `it gets round ${characters} ${noun} in ${Math.round(round.round_ticks)} ticks, and a plan may last ${horizon}`;
+  const ticks = Math.max(1, Math.round(round.round_ticks));
+  const cast = `${characters} ${characters === 1 ? noun.one : noun.many}`;
+  const comesRound = `it gets round ${cast} in ${ticks} ${ticks === 1 ? "tick" : "ticks"}, and a plan may last ${horizon}`;
   if (round.round_ticks <= horizon) return `The model keeps up: ${comesRound}.`;
   return `The model falls behind: ${comesRound}, so habit drives at least ${Math.round(100 * (1 - round.share_at_most))}% of their time.`;
 }

@@ -73,7 +73,7 @@ export function startLiveStats(fromTick: number): LiveStats {
     figures: ({ law: { horizon, staleness }, noun }, characters, pace) => {
       const demand = { characters, pace: pace ?? 0, horizon };
       const round = pace === null ? null : roundOf(currentWorkers(loadsOf(calls)), demand);
-      const meaning = meaningOf(round, demand, staleness, noun.many);
+      const meaning = meaningOf(round, demand, staleness, noun);
       return { pace, horizon, round, meaning, ...counting.shares(), ...counts };
     },
   };

@@ -7,7 +7,7 @@ import { bullBoardRoutes } from "./routes/bull-board.js";
 import { failureRoutes } from "./routes/failures.js";
 import { ledgerRoutes } from "./routes/ledger.js";
 import { metricRoutes } from "./routes/metrics.js";
-import { nowRoutes } from "./routes/now.js";
+import { type Links, nowRoutes } from "./routes/now.js";
 import { timelineRoutes } from "./routes/timeline.js";
 import { villagerRoutes } from "./routes/villagers.js";
 import { type Api, openServer, type Page, type Routes } from "./server.js";
@@ -39,7 +39,7 @@ export function openDashboard(source: PageSource, options: DashboardOptions): Pr
   );
 
   const mainRoutes = async (api: Api): Promise<void> => {
-    await pageRoutes(api, async () => source, day !== undefined);
+    await pageRoutes(api, async () => source, { day: day !== undefined, nested: false });
     metricRoutes(api, source);
     if (source.live) await bullBoardRoutes(api, source.live.queue);
   };
@@ -48,7 +48,10 @@ export function openDashboard(source: PageSource, options: DashboardOptions): Pr
     api.addHook("onRoute", (route) => {
       route.schema = { ...route.schema, hide: true };
     });
-    await api.register((scope: Api) => pageRoutes(scope, () => (openedDay ??= day()), false), { prefix: "/day" });
+    const open = (): Promise<PageSource> => (openedDay ??= day());
+    // The page's links are relative, so they need the slash.
+    api.get("/day", (_, reply) => reply.redirect("day/"));
+    await api.register((scope: Api) => pageRoutes(scope, open, { day: false, nested: true }), { prefix: "/day" });
   };
 
   return closingOnFailure(closer, async () => {
@@ -58,9 +61,9 @@ export function openDashboard(source: PageSource, options: DashboardOptions): Pr
 }
 
 /** The page and all that it asks for. Its links are relative, so it works under any prefix. */
-async function pageRoutes(api: Api, open: () => Promise<PageSource>, day: boolean): Promise<void> {
+async function pageRoutes(api: Api, open: () => Promise<PageSource>, links: Links): Promise<void> {
   await api.register(async (scope) => scope.register(files, { root: shipped("dist/page"), decorateReply: false }));
-  nowRoutes(api, open, day);
+  nowRoutes(api, open, links);
   timelineRoutes(api, open);
   villagerRoutes(api, open);
   ledgerRoutes(api, open);

@@ -2,8 +2,8 @@ import { hash, timingSafeEqual } from "node:crypto";
 import { hostname, networkInterfaces } from "node:os";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { bracketed, isWildcard, type ListenOptions } from "./listen.js";
+import { signInPage } from "./sign-in.js";
 
-const COOKIE = "firstlight";
 const READS = ["GET", "HEAD"];
 
 type Guard = (request: FastifyRequest, reply: FastifyReply) => Promise<FastifyReply | undefined>;
@@ -39,14 +39,25 @@ function checkOrigin({ allowedHosts = [] }: ListenOptions): Guard {
 }
 
 function checkToken(token: string): Guard {
-  // The cookie is sent to every port of this host, so it does not hold the token itself.
-  const cookie = digest(`cookie ${token}`).toString("hex");
+  // A browser sends a cookie to every port of a host. So it does not hold the token, and each token's has its own name.
+  const cookie = {
+    name: `firstlight-${digest(`name ${token}`).toString("hex", 0, 6)}`,
+    value: digest(`cookie ${token}`).toString("hex"),
+  };
   return async (request, reply) => {
     if (request.routeOptions.url === "/healthz") return;
-    if (request.method === "GET" && same((request.query as { token?: unknown }).token, token))
-      return reply.setCookie(COOKIE, cookie, { httpOnly: true, sameSite: "lax", path: "/" }).redirect("./");
-    if (hasBearer(request, token) || same(request.cookies[COOKIE], cookie)) return;
-    return reply.code(401).header("www-authenticate", "Bearer").send({
+    const given = (request.query as { token?: unknown }).token;
+    if (request.method === "GET" && same(given, token)) {
+      reply.setCookie(cookie.name, cookie.value, { httpOnly: true, sameSite: "lax", path: "/" });
+      // Relative, so that it also works under a proxy's prefix.
+      return reply.redirect(`./${request.url.split("?")[0]?.split("/").at(-1)}`);
+    }
+    if (hasBearer(request, token) || same(request.cookies[cookie.name], cookie.value)) return;
+
+    reply.code(401).header("www-authenticate", "Bearer");
+    if (request.method === "GET" && request.headers.accept?.includes("text/html"))
+      return reply.type("text/html; charset=utf-8").send(signInPage({ wrongToken: given !== undefined }));
+    return reply.send({
       error: "this page needs its FIRSTLIGHT_TOKEN. Open /?token=TOKEN once, or send Authorization: Bearer TOKEN.",
     });
   };

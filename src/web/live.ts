@@ -1,11 +1,14 @@
+import pWaitFor from "p-wait-for";
 import { Fault, Misuse } from "../base/errors.js";
 import type { BodyId } from "../game/verbs.js";
 import { nameOf } from "../game/view.js";
 import type { World } from "../game/world.js";
 import { requestLook } from "../jobs/client.js";
 import type { OpenPlanner } from "../library/open-planner.js";
+import type { Founding } from "../run/founding.js";
 import { hasNoModel } from "../run/status.js";
 import { readRun } from "../store/tables/run.js";
+import { readWorld } from "../store/tables/world.js";
 import type { Recalled } from "./shapes.js";
 import type { PageSource, WorldMap } from "./source.js";
 import { watchStreaks } from "./streaks.js";
@@ -13,16 +16,37 @@ import { createTimelineBuffer } from "./timeline-buffer.js";
 
 /** The timeline is sampled even while no page is open, so that one which opens later can show it. */
 const SAMPLE_EVERY_MS = 250;
+/** A game that keeps its own time is said to be away after this long with no tick, or three ticks' time if that is longer. */
+const SILENCE_MS = 3000;
+const STEP_WAIT_MS = 2000;
 
 /** A running world, for the page. */
-export function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefined): PageSource {
+export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefined): Promise<PageSource> {
   const { clock, events } = planner;
   const { store, queue, world, run } = planner.internals;
+  const [{ founding }, { settings }] = await Promise.all([readWorld(store), readRun(store.sql, run)]);
   const timeline = createTimelineBuffer(planner.tick);
   const streaks = watchStreaks();
   let closed = false;
+  let lastTick = { tick: planner.tick, at: -Infinity };
+
+  const waitingForGame = (): boolean => {
+    const silenceMs = Math.max(SILENCE_MS, 3000 / (planner.pace ?? Infinity));
+    return !clock.used && planner.tick === lastTick.tick && performance.now() - lastTick.at > silenceMs;
+  };
+
+  /** Waits for the tick to be run, so that the reply to the control already shows it. */
+  const stepOnce = async (): Promise<void> => {
+    const from = planner.tick;
+    clock.step();
+    await pWaitFor(() => planner.tick > from, {
+      interval: 5,
+      timeout: { milliseconds: STEP_WAIT_MS, fallback: () => {} },
+    });
+  };
 
   const sample = (): void => {
+    if (planner.tick !== lastTick.tick) lastTick = { tick: planner.tick, at: performance.now() };
     timeline.addStatus(planner.status());
     timeline.addMark({ at: Date.now(), tick: planner.tick, pace: planner.pace ?? 0 });
   };
@@ -42,7 +66,6 @@ export function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefine
     await checkModelsReady();
     const asking = { topic: { kind: "plan" as const }, self, tick: planner.tick, view: world.view(self) };
     await planner.save();
-    const { settings } = await readRun(store.sql, run);
     const { top, grounding } = await requestLook(queue, { at: "recall", asking, settings, question }, checkModelsReady);
     return {
       memories: top.map(({ memory: { id, tick, text }, ...terms }) => ({ id, tick, text, ...terms })),
@@ -51,6 +74,7 @@ export function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefine
   };
 
   return {
+    game: { name: (founding as Founding).game, noun: settings.noun },
     sql: store.sql,
     timeline,
     map,
@@ -64,6 +88,7 @@ export function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefine
         model: workers.find((worker) => worker.alive && worker.status.ready)?.status.model?.name ?? null,
         trouble: status.trouble ?? streaks.trouble() ?? null,
         no_model: hasNoModel(workers),
+        waiting_for_game: waitingForGame(),
       };
     },
     control: async ({ paused, pace, step, tick }) => {
@@ -72,7 +97,7 @@ export function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefine
       if (!clock.used) throw new Fault("this game keeps its own time, so pause and pace it there.");
       clock.paused = paused ?? clock.paused;
       planner.pace = pace ?? planner.pace;
-      if (step) clock.step();
+      if (step && clock.paused) await stepOnce();
     },
     close: async () => {
       closed = true;

@@ -2,7 +2,7 @@ import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { Fault, messageOf } from "../base/errors.js";
 import { nap } from "../base/wait.js";
 import type { Ticking } from "../game/world.js";
-import { lastTickOf, type Recording } from "../recording/recording.js";
+import { type Header, lastTickOf, type Recording } from "../recording/recording.js";
 import { episodesOf, paceAt, type ReplayedTick, replayWithStatus } from "../recording/replay-status.js";
 import type { Sql } from "../store/sql.js";
 import type { PageSource, WorldMap } from "./source.js";
@@ -38,6 +38,8 @@ export async function playback({ name, recording, sql, found }: PlaybackOptions)
   const marks = episodes
     .flatMap(({ adoptedAt: at, ended: tick }) => (at === undefined ? [] : { at, tick, pace: paceAt(header, tick) }))
     .sort((a, b) => a.at - b.at);
+
+  const answered = new Map(episodes.map(({ result, ended }) => [`${result.asking?.self} ${result.tick}`, ended]));
 
   const begin = async (): Promise<Pass> => {
     const world = found();
@@ -89,6 +91,7 @@ export async function playback({ name, recording, sql, found }: PlaybackOptions)
   })();
 
   return {
+    game: { name: header.founding.game, noun: (header.runs[0] as Header["runs"][number]).settings.noun },
     sql,
     get timeline() {
       return pass.timeline;
@@ -97,11 +100,20 @@ export async function playback({ name, recording, sql, found }: PlaybackOptions)
       return pass.world;
     },
     recording: { name, last_tick: lastTick },
+    answeredAt: (character, askedAt) => answered.get(`${character} ${askedAt}`),
     now: () => {
       player.watchedAt = performance.now();
       const { workers: _none, ...status } = pass.at.status();
       const model = header.runs.findLast((run) => run.from_tick < status.tick)?.model ?? null;
-      return { ...status, pace: player.pace, paused: player.paused, model, trouble, no_model: false };
+      return {
+        ...status,
+        pace: player.pace,
+        paused: player.paused,
+        model,
+        trouble,
+        no_model: false,
+        waiting_for_game: false,
+      };
     },
     control: ({ paused = player.paused, pace = player.pace, step, tick }) => {
       const again = player.paused && !paused && player.target === lastTick;

@@ -1,6 +1,7 @@
 // What the API takes and gives. The routes, the OpenAPI description and the page's types all come from here.
 
 import { z } from "zod";
+import type { Noun } from "../game/game.js";
 import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import { PARTS } from "../measure/round.js";
 
@@ -53,6 +54,7 @@ export const now = z.object({
   model: z.string().nullable(),
   trouble: z.string().nullable().describe("What is wrong, with its fix"),
   no_model: z.boolean().describe("No worker can reach its models"),
+  waiting_for_game: z.boolean().describe("The game keeps its own time, and has sent no tick lately"),
   standings: z.array(standing),
 });
 
@@ -90,11 +92,12 @@ export const ledgerFilter = z.object({
 
 export const ledgerPage = z.object({
   rows: z.array(row),
-  next: whole.nullable().describe("The `before` of the next page"),
+  next: whole.nullable().describe("The `before` of the next older page"),
+  previous: whole.nullable().describe("The `after` of the next newer page"),
 });
 
 export const refusals = z.object({
-  rows: whole.describe("How many of the newest rows were counted"),
+  rows: whole.describe("How many of the newest rows that pass the filter were counted"),
   checks: z.array(z.object({ check, rows: whole })),
   reasons: z.array(z.object({ check, reason: z.string(), rows: whole })),
 });
@@ -133,6 +136,8 @@ export const story = z.object({
     .nullable(),
 });
 
+export const cast = z.array(named);
+
 export const villager = named.extend({
   persona: z.string(),
   rows: z.array(row).describe("Newest first"),
@@ -140,7 +145,7 @@ export const villager = named.extend({
   thoughts: z.array(memory.extend({ drawn_from: z.array(memory) })).describe("Newest first"),
 });
 
-export const question = z.strictObject({ question: text.trim().min(1) });
+export const question = z.strictObject({ question: text.trim().min(1, "must not be blank") });
 
 const stretch = z.object({ from: z.number(), to: z.number() });
 
@@ -184,6 +189,7 @@ export type LedgerPage = z.infer<typeof ledgerPage>;
 export type Refusals = z.infer<typeof refusals>;
 export type Recalled = z.infer<typeof recalled>;
 export type Story = z.infer<typeof story>;
+export type Cast = z.infer<typeof cast>;
 export type Villager = z.infer<typeof villager>;
 export type Timeline = z.infer<typeof timeline>;
 export type Failures = z.infer<typeof failures>;
@@ -198,13 +204,15 @@ export interface Line {
 
 /** What stays the same for as long as a connection lasts. */
 export interface Hello {
+  /** `noun` is what the game calls its characters. */
+  game: { name: string; noun: Noun };
   /** Null for a game with no map. The server passes it on unread: only the page's map knows its shape. */
   terrain: object | null;
   recording: { name: string; last_tick: number } | null;
-  /** How to install a model server on this system. */
-  install: string;
   /** Whether a recorded day can be watched at `day/`. */
   day: boolean;
+  /** Whether this is that recorded day, whose running world is at `../`. */
+  nested: boolean;
 }
 
 /** The events of /api/events, by name. */

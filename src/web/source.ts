@@ -14,12 +14,15 @@ export interface WorldMap {
 
 /** What the page shows: a world that is running, or a recording of one. */
 export interface PageSource {
+  readonly game: Hello["game"];
   readonly sql: Sql;
   readonly timeline: TimelineBuffer;
   readonly map: WorldMap | undefined;
   readonly recording: Hello["recording"];
   /** Only a running world has these. */
   readonly live?: { queue: JobQueue; recall(character: BodyId, question: string): Promise<Recalled> };
+  /** Only a recording has this. Its store already holds the answers that are still to come at the tick being shown. */
+  answeredAt?(character: BodyId, askedAt: number): number | undefined;
   now(): Now;
   control(controls: Controls): Promise<void>;
   close(): Promise<void>;

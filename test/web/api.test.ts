@@ -93,6 +93,9 @@ describe("a running world", () => {
     };
     for (const [path, why] of Object.entries(wrong))
       expect(await run.api(path)).toEqual({ error: expect.stringMatching(why) });
+    expect(await run.api("villagers/1/recall", { question: " " })).toEqual({
+      error: expect.stringMatching(/must not be blank/),
+    });
     expect(await run.api("controls", { pace: -1 })).toEqual({ error: expect.stringMatching(/pace/) });
     expect(await run.api("controls", { tick: 1 })).toEqual({ error: expect.stringMatching(/only a recording/) });
     expect(await run.api("failures/1/retry", {})).toEqual({ error: "there is no failed request 1." });
@@ -124,8 +127,7 @@ describe("a running world", () => {
     const calls = site.model.generated.length + site.model.embedded.length;
     await nap(500);
     expect(site.model.generated.length + site.model.embedded.length).toBe(calls);
-    await run.api("controls", { step: true });
-    await expect.poll(() => run.api("now")).toMatchObject({ tick: tick + 1, paused: true });
+    expect(await run.api("controls", { step: true })).toMatchObject({ tick: tick + 1, paused: true });
   });
 
   it("pages through the ledger without losing or repeating a row", async () => {
@@ -133,6 +135,31 @@ describe("a running world", () => {
     const all = await rowsOf(run, "limit=10");
     const first = shapes.ledgerPage.parse(await run.api("ledger?limit=5"));
     expect([...first.rows, ...(await rowsOf(run, `limit=5&before=${first.next}`))]).toEqual(all);
+  });
+
+  it("pages back up to the newest row, under a filter too", async () => {
+    for (const filter of ["", "&kind=plan", "&verdict=accepted"]) {
+      const pageAt = async (range: string): Promise<shapes.LedgerPage> =>
+        shapes.ledgerPage.parse(await run.api(`ledger?limit=3&${range}${filter}`));
+      const first = await pageAt("");
+      const second = await pageAt(`before=${first.next}`);
+      const third = await pageAt(`before=${second.next}`);
+      expect(first.previous).toBeNull();
+      expect([await pageAt(`after=${third.previous}`), await pageAt(`after=${second.previous}`)]).toEqual([
+        second,
+        first,
+      ]);
+    }
+  });
+
+  it("counts refusals among the rows that pass a filter", async () => {
+    for (const filter of ["villager=Halla", "kind=line", "failed=shape"]) {
+      const rows = await rowsOf(run, `limit=500&${filter}`);
+      const counted = shapes.refusals.parse(await run.api(`refusals?${filter}`));
+      expect(counted.rows).toBe(rows.length);
+      for (const { check, rows: count } of counted.checks)
+        expect(count).toBe(rows.filter(({ failed }) => failed === check).length);
+    }
   });
 
   it("gives under each filter just the rows that an export under it ends with", async () => {
@@ -181,6 +208,17 @@ describe("its recording", () => {
     const { tick, on_plan_share } = shapes.now.parse(await run.api("now"));
     expect(await at(1_000_000)).toMatchObject({ tick, on_plan_share });
     expect(await at(30)).toEqual(early);
+  });
+
+  it("shows a villager's answer from the tick at which it was adopted, and no sooner", async () => {
+    const row = (await rowsOf(replay, "kind=plan&verdict=accepted&limit=500")).at(-1);
+    const adopted = shapes.story.parse(await replay.api(`ledger/${row?.id}`)).asked?.adopted ?? 0;
+    const { id } = shapes.cast.parse(await replay.api("villagers")).find(({ name }) => name === row?.villager) ?? {};
+    const shownAt = async (tick: number): Promise<boolean> => {
+      await replay.api("controls", { tick, paused: true });
+      return shapes.villager.parse(await replay.api(`villagers/${id}`)).rows.some((one) => one.id === row?.id);
+    };
+    expect([await shownAt(adopted - 1), await shownAt(adopted)]).toEqual([false, true]);
   });
 
   it("has nothing to retry with", async () => {

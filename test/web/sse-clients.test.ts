@@ -3,7 +3,8 @@ import { afterEach, expect, it, vi } from "vitest";
 import type { ServerEvents } from "../../src/web/shapes.js";
 import { createSseClients, STALLED_MS } from "../../src/web/sse-clients.js";
 
-const hello = { terrain: null, recording: null, install: "", day: false };
+const game = { name: "yard", noun: { one: "character", many: "characters" } };
+const hello = { game, terrain: null, recording: null, day: false, nested: false };
 const scene = (tick: number): ServerEvents["scene"] => ({ tick, lines: [] });
 
 afterEach(() => vi.useRealTimers());

@@ -6,6 +6,7 @@ import type { CallTime } from "../../measure/workload.js";
 import type { Sql } from "../sql.js";
 import { type FailedRequest, failedRequests } from "../tables/call.js";
 import type { ProposalRow } from "../tables/proposal.js";
+import { type LedgerFilter, rowsIn } from "./ledger.js";
 
 export const ROWS_COUNTED = 5000;
 const FAILURES_SEARCHED = 1000;
@@ -19,14 +20,14 @@ export interface VerdictCount {
   rows: number;
 }
 
-/** Over the newest `ROWS_COUNTED` rows, commonest first. */
-export function countVerdicts(sql: Sql): Promise<VerdictCount[]> {
+/** Over the newest `ROWS_COUNTED` rows that pass the filter, commonest first. */
+export function countVerdicts(sql: Sql, filter: LedgerFilter): Promise<VerdictCount[]> {
+  const { where, values } = rowsIn(filter, { limit: ROWS_COUNTED });
   return sql(
     `SELECT failed, min(reason) AS reason, sum(rows)::int AS rows
-       FROM (SELECT failed, reason, count(*) AS rows
-               FROM (SELECT failed, reason FROM proposal ORDER BY id DESC LIMIT $1) newest GROUP BY 1, 2) exact
+       FROM (SELECT failed, reason, count(*) AS rows FROM proposal WHERE ${where} GROUP BY 1, 2) exact
       GROUP BY failed, regexp_replace(reason, '[0-9][0-9.]*|[[:upper:]][[:alpha:]]*', '', 'g') ORDER BY 3 DESC, 2`,
-    [ROWS_COUNTED],
+    values,
   );
 }
 

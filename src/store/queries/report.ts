@@ -54,7 +54,7 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
     horizon: law.horizon,
     round_ticks: round?.round_ticks ?? null,
     round,
-    meaning: meaningOf(round, demand, law.staleness, noun.many),
+    meaning: meaningOf(round, demand, law.staleness, noun),
     ...sharesOf(runs.flatMap((one) => during(one, periods)).map(({ lived }) => lived)),
     ...plans,
     acceptance: plans.accepted + plans.refused > 0 ? plans.accepted / (plans.accepted + plans.refused) : null,

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { useRoute } from "./data/route.js";
 import { useStream } from "./data/stream.js";
 import { Banner } from "./parts/banner.js";
@@ -15,19 +16,25 @@ export function App(): VNode {
   const route = useRoute();
   const { hello, now, lost } = useStream();
   const View = VIEWS[route.view];
+  useEffect(() => {
+    if (hello) document.title = `${hello.game.name} · Firstlight`;
+  }, [hello]);
   return (
-    <>
-      <Masthead view={route.view}>{now && <Controls now={now} />}</Masthead>
+    // While the server is away, this disables every control on the page.
+    <fieldset class="page" disabled={lost}>
+      <Masthead view={route.view} hello={hello}>
+        {now && <Controls now={now} />}
+      </Masthead>
       <main>
         <Banner hello={hello} now={now} lost={lost} />
         {hello && now && (
           <>
-            {hello.recording && <Scrubber recording={hello.recording} tick={now.tick} />}
+            {hello.recording && <Scrubber recording={hello.recording} nested={hello.nested} tick={now.tick} />}
             <Headline now={now} />
             <View hello={hello} now={now} route={route} />
           </>
         )}
       </main>
-    </>
+    </fieldset>
   );
 }

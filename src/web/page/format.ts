@@ -9,15 +9,15 @@ export const STATES: Record<State, { label: string; tone: string }> = {
   waiting: { label: "waiting, on habit", tone: "habit" },
   refused: { label: "refused, on habit", tone: "refused" },
   busy: { label: "busy, on habit", tone: "busy" },
-  unreachable: { label: "no model", tone: "unreachable" },
+  unreachable: { label: "no answer, on habit", tone: "unreachable" },
 };
 
 export function count(number: number): string {
   return Math.round(number).toLocaleString("en");
 }
 
-export function counted(number: number, noun: string): string {
-  return `${count(number)} ${noun}${Math.round(number) === 1 ? "" : "s"}`;
+export function counted(number: number, one: string, many = `${one}s`): string {
+  return `${count(number)} ${Math.round(number) === 1 ? one : many}`;
 }
 
 export function percent(share: number): string {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { csv } from "../../base/csv.js";
 import { CHECKS } from "../../law/verdict.js";
 import { total } from "../../measure/round.js";
-import { ledgerPages, newestRows } from "../../store/queries/ledger.js";
+import { ledgerPages, newestRows, type Range } from "../../store/queries/ledger.js";
 import { countVerdicts, ROWS_COUNTED, type VerdictCount } from "../../store/queries/recent.js";
 import { readRow } from "../../store/queries/row-detail.js";
 import { COLUMNS, type ProposalRow } from "../../store/tables/proposal.js";
@@ -29,6 +29,7 @@ const FORMATS = {
 
 const paged = shapes.ledgerFilter.extend({
   before: z.coerce.number().int().min(1).optional().describe("Only rows with a lower id"),
+  after: z.coerce.number().int().min(0).optional().describe("The page just above this id. It overrides `before`"),
   limit: z.coerce.number().int().min(1).max(500).default(50),
 });
 const exported = shapes.ledgerFilter.extend({ format: z.enum(["csv", "jsonl"]).default("csv") });
@@ -44,10 +45,17 @@ export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
         response: { 200: shapes.ledgerPage },
       },
     },
-    async ({ query: { before, limit, ...filter } }) => {
-      const found = await newestRows((await open()).sql, filter, { before, limit: limit + 1 });
-      const rows = found.slice(0, limit);
-      return { rows, next: found.length > limit ? (rows.at(-1) as ProposalRow).id : null };
+    async ({ query: { before, after, limit, ...filter } }) => {
+      const { sql } = await open();
+      const rows = await newestRows(sql, filter, after === undefined ? { before, limit } : { after, limit });
+      const [newest, oldest] = [rows[0]?.id, rows.at(-1)?.id];
+      const hasRows = async (range: Omit<Range, "limit">): Promise<boolean> =>
+        (await newestRows(sql, filter, { ...range, limit: 1 })).length > 0;
+      return {
+        rows,
+        next: oldest && (await hasRows({ before: oldest })) ? oldest : null,
+        previous: newest && (await hasRows({ after: newest })) ? newest : null,
+      };
     },
   );
 
@@ -88,12 +96,19 @@ export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
     },
   );
 
-  const summary = `Refusals by check and by reason, in the newest ${ROWS_COUNTED} rows`;
+  const summary = `Refusals by check and by reason, in the newest ${ROWS_COUNTED} rows that pass the filter`;
   api.get(
     "/api/refusals",
-    { schema: { operationId: "countRefusals", summary, response: { 200: shapes.refusals } } },
-    async () => {
-      const counts = await countVerdicts((await open()).sql);
+    {
+      schema: {
+        operationId: "countRefusals",
+        summary,
+        querystring: shapes.ledgerFilter,
+        response: { 200: shapes.refusals },
+      },
+    },
+    async ({ query }) => {
+      const counts = await countVerdicts((await open()).sql, query);
       const sum = (some: VerdictCount[]): number => total(some.map(({ rows }) => rows));
       return {
         rows: sum(counts),

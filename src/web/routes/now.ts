@@ -1,4 +1,3 @@
-import { installHint } from "../../models/ollama/install.js";
 import type { Api } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { PageSource } from "../source.js";
@@ -8,8 +7,10 @@ import { createSseClients } from "../sse-clients.js";
 const SCENE_EVERY_MS = 200;
 const SCENES_FOR_EACH_NOW = 5;
 
-/** The run's status, once or as a stream of events, and its controls. `day` says whether a recorded day is on offer. */
-export function nowRoutes(api: Api, open: () => Promise<PageSource>, day: boolean): void {
+export type Links = Pick<shapes.Hello, "day" | "nested">;
+
+/** The run's status, once or as a stream of events, and its controls. `links` says where else the page may lead. */
+export function nowRoutes(api: Api, open: () => Promise<PageSource>, links: Links): void {
   const clients = createSseClients();
   let timer: NodeJS.Timeout | undefined;
   let scenes = 0;
@@ -49,7 +50,7 @@ export function nowRoutes(api: Api, open: () => Promise<PageSource>, day: boolea
         "x-accel-buffering": "no",
       });
       const terrain = source.map?.terrain() ?? null;
-      clients.add(raw, { terrain, recording: source.recording, install: installHint(process.platform), day });
+      clients.add(raw, { terrain, game: source.game, recording: source.recording, ...links });
       broadcast(source, true);
       timer ??= setTimeout(onTimer, SCENE_EVERY_MS, source);
     },

@@ -1,13 +1,12 @@
 import { z } from "zod";
-import { callsAround, type PlacedCall } from "../../store/queries/recent.js";
 import type { Api } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { PageSource } from "../source.js";
 import { TICKS_KEPT } from "../timeline-buffer.js";
-
-type Span = shapes.Timeline["workers"][number]["spans"][number];
+import { createCallReader, workerLanes } from "../worker-lanes.js";
 
 export function timelineRoutes(api: Api, open: () => Promise<PageSource>): void {
+  const readCalls = createCallReader();
   const querystring = z.object({ ticks: z.coerce.number().int().min(1).max(TICKS_KEPT).default(600) });
   const summary = "What each villager and worker did in the last so many ticks";
   api.get(
@@ -18,41 +17,16 @@ export function timelineRoutes(api: Api, open: () => Promise<PageSource>): void 
       const { timeline } = source;
       const { tick: to, horizon } = source.now();
       const from = Math.max(timeline.since, to - query.ticks);
+      // Copied, since the buffer goes on growing while the calls are read.
       const villagers = structuredClone(timeline.lanesFrom(from));
-
-      const calls = await callsAround(source.sql, from - horizon, to);
-      const workers = [...new Set(calls.map(({ worker }) => worker))].sort().map((name) => ({
-        name,
-        spans: calls
-          .filter(({ worker }) => worker === name)
-          .flatMap((call) => spansOf(call, timeline.tickAt))
-          .filter((span) => span.to > from && span.from < to),
-      }));
+      const calls = await readCalls(source.sql, Math.max(0, from - horizon), to);
       return {
         from,
         to,
         villagers,
-        workers: workers.filter(({ spans }) => spans.length > 0),
+        workers: workerLanes(calls, { from, to }, timeline.tickAt),
         rounds: timeline.rounds,
       };
     },
   );
-}
-
-/** A call records how long each part took but not when it began, so the parts are laid out in their usual order. */
-function spansOf(call: PlacedCall, tickAt: (at: number) => number): Span[] {
-  const { kind, villager, failure, row, busy_ms, load_ms, embed_ms } = call;
-  const work = kind === "plan" ? "generate" : kind === "embed" ? "embed" : "talk";
-  const parts: Partial<Record<Span["part"], number>> = failure
-    ? { failed: busy_ms }
-    : { load: load_ms, embed: embed_ms, [work]: busy_ms - load_ms - (work === "embed" ? 0 : embed_ms) };
-  const what = [kind, villager && `for ${villager}`, failure && `(${failure})`].filter(Boolean).join(" ");
-
-  let at = call.started_at.getTime();
-  return (Object.entries(parts) as [Span["part"], number][])
-    .filter(([, ms]) => ms > 0)
-    .map(([part, ms]) => {
-      at += ms;
-      return { from: tickAt(at - ms), to: tickAt(at), part, ms: Math.round(ms), what, row };
-    });
 }

@@ -11,6 +11,18 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
   const params = shapes.idInPath;
 
   api.get(
+    "/api/villagers",
+    {
+      schema: {
+        operationId: "listVillagers",
+        summary: "Everybody who has ever been in the cast",
+        response: { 200: shapes.cast },
+      },
+    },
+    async () => (await readCast((await open()).sql)).map(({ id, name }) => ({ id, name })),
+  );
+
+  api.get(
     "/api/villagers/:id",
     {
       schema: {
@@ -24,7 +36,7 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
       const source = await open();
       const { sql } = source;
       const { tick } = source.now();
-      const villager = (await readCast(sql)).find((one) => one.id === id) ?? notFound(`villager ${id}`);
+      const villager = (await readCast(sql)).find((one) => one.id === id) ?? notFound(`${source.game.noun.one} ${id}`);
       const words = await wordsUpTo(sql, villager.name, tick);
       const talk = words.filter(({ kind }) => kind !== "thought").slice(0, SHOWN.lines);
       const thoughts = words.filter(({ kind }) => kind === "thought").slice(0, SHOWN.thoughts);
@@ -32,9 +44,10 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
         sql,
         thoughts.flatMap(({ drawn_from }) => drawn_from ?? []),
       );
+      const asked = await rowsUpTo(sql, villager.name, tick, SHOWN.rows);
       return {
         ...villager,
-        rows: await rowsUpTo(sql, villager.name, tick, SHOWN.rows),
+        rows: asked.filter((row) => row.kind === "step" || (source.answeredAt?.(id, row.tick) ?? 0) <= tick),
         talk: talk.reverse().map((line) => ({ ...line, own: line.said_by === null })),
         thoughts: thoughts.map((thought) => ({
           ...thought,

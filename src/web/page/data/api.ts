@@ -30,6 +30,8 @@ export function useFetched<Data>(path: string, version: unknown, minIntervalMs =
   const last = useRef({ path: "", at: 0 });
   useEffect(() => {
     const read = async (): Promise<void> => {
+      // The page may have been hidden since this read was scheduled.
+      if (document.hidden) return document.addEventListener("visibilitychange", read, { once: true });
       last.current = { path, at: performance.now() };
       const reply = await call<Data>(path);
       // A slow reply is still worth showing, unless the path has changed since.
@@ -39,7 +41,10 @@ export function useFetched<Data>(path: string, version: unknown, minIntervalMs =
       read,
       last.current.path === path ? last.current.at + minIntervalMs - performance.now() : 0,
     );
-    return () => clearTimeout(timer);
+    return () => {
+      clearTimeout(timer);
+      document.removeEventListener("visibilitychange", read);
+    };
   }, [path, version, minIntervalMs]);
   return fetched;
 }

@@ -41,6 +41,7 @@ export function useStream(): Stream {
         disconnect();
         change({ lost: true });
         retry = setTimeout(connect, RECONNECT_MS);
+        void signInIfRefused();
       };
     };
 
@@ -52,4 +53,10 @@ export function useStream(): Stream {
     };
   }, []);
   return stream;
+}
+
+/** An EventSource does not say why it failed. If the token has changed, a reload shows the form for the new one. */
+async function signInIfRefused(): Promise<void> {
+  const response = await fetch("api/now", { method: "HEAD" }).catch(() => undefined);
+  if (response?.status === 401) location.reload();
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Controls as ControlChange, Hello, Now } from "../../shapes.js";
 import { call } from "../data/api.js";
-import { count } from "../format.js";
+import { count, counted } from "../format.js";
 
 const PACES = [1, 2, 5, 10, 20, 50, 100];
 
@@ -44,7 +44,13 @@ export function Controls({ now: { tick, pace, paused } }: { now: Now }): VNode {
   );
 }
 
-export function Scrubber({ recording, tick }: { recording: NonNullable<Hello["recording"]>; tick: number }): VNode {
+interface ScrubberProps {
+  recording: NonNullable<Hello["recording"]>;
+  nested: boolean;
+  tick: number;
+}
+
+export function Scrubber({ recording, nested, tick }: ScrubberProps): VNode {
   // The slider shows the tick that was asked for until the recording reaches it, so that it does not jump back.
   const [held, setHeld] = useState<number>();
   const seek = async (wanted: number): Promise<void> => {
@@ -68,7 +74,12 @@ export function Scrubber({ recording, tick }: { recording: NonNullable<Hello["re
         value={held ?? tick}
         onInput={(event) => seek(event.currentTarget.valueAsNumber)}
       />
-      <span class="quiet">{count(recording.last_tick)} ticks</span>
+      <span class="quiet">{counted(recording.last_tick, "tick")}</span>
+      {nested && (
+        <a class="button" href="../">
+          Back to the running world
+        </a>
+      )}
     </section>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Noun } from "../../../game/game.js";
 import type { Now } from "../../shapes.js";
 import { counted, duration } from "../format.js";
 
@@ -15,7 +16,9 @@ const PARTS: Record<keyof Round["split_ms"], { label: string; tone: string }> = 
 };
 
 /** Where a worker's time goes for each plan, and what would make the round fit. */
-export function Cost({ round, horizon }: { round: Round; horizon: number }): VNode {
+export function Cost({ round, horizon, noun }: { round: Round; horizon: number; noun: Noun }): VNode {
+  const capacity = counted(round.capacity, noun.one, noun.many);
+  const pace = Number(round.pace_that_fits.toPrecision(2));
   const parts = Object.entries(PARTS)
     .map(([name, part]) => ({ ...part, ms: round.split_ms[name as keyof typeof PARTS] }))
     .filter(({ ms }) => ms >= 0.5);
@@ -36,8 +39,8 @@ export function Cost({ round, horizon }: { round: Round; horizon: number }): VNo
       </ul>
       <p class="quiet">
         {round.round_ticks <= horizon
-          ? `At this pace there is room for ${counted(round.capacity, "villager")}.`
-          : `The round would fit the horizon with ${counted(round.capacity, "villager")}, with ${counted(round.workers_that_fit, "worker")}, or at ${Number(round.pace_that_fits.toPrecision(2))} ticks a second.`}
+          ? `At this pace there is room for ${capacity}.`
+          : `The round would fit the horizon with ${capacity}, with ${counted(round.workers_that_fit, "worker")}, or at ${pace} ${pace === 1 ? "tick" : "ticks"} a second.`}
       </p>
     </div>
   );

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Standing, Villager } from "../../shapes.js";
+import type { Cast, Standing, Villager } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
 import { link } from "../data/route.js";
 import { count, STATES, sentence } from "../format.js";
@@ -35,7 +35,7 @@ export function Inspector({ standing, tick, live }: { standing: Standing; tick: 
           </ol>
         )}
         {latest ? (
-          <RowStory key={latest.id} id={latest.id} version={words} />
+          <RowStory key={latest.id} id={latest.id} version={words} upTo={tick} />
         ) : (
           villager && <p class="quiet">No plan has been answered for {name} yet.</p>
         )}
@@ -43,6 +43,25 @@ export function Inspector({ standing, tick, live }: { standing: Standing; tick: 
         {live && <RecallBox id={id} name={name} />}
         {villager && latest && <History villager={villager} />}
       </div>
+    </>
+  );
+}
+
+/** In place of the inspector, for a link to somebody who is not in the cast. */
+export function Absent({ id, noun }: { id: number; noun: string }): VNode {
+  const { data: cast, error } = useFetched<Cast>("villagers", id);
+  const name = cast?.find((one) => one.id === id)?.name;
+  return (
+    <>
+      <PanelHead title={name ?? sentence(`${noun} ${id}`)} close={link("village")} />
+      <p class="empty">
+        {error ?? (cast && !name && `This world has no ${noun} with the id ${id}.`)}
+        {name && (
+          <>
+            {name} is not in the cast now. <a href={link("ledger", undefined, { villager: name })}>See the ledger</a>.
+          </>
+        )}
+      </p>
     </>
   );
 }

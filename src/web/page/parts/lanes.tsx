@@ -27,7 +27,8 @@ export function Lanes({ timeline: { from, to, workers, villagers }, ticks, chose
     return { left: `${(100 * (start - from)) / ticks}%`, width: `${(100 * (end - start)) / ticks}%` };
   };
   const step = ticks / 6;
-  const marks = Array.from({ length: 6 }, (_, index) => (Math.ceil(from / step) + index) * step);
+  // A label stands to the right of its mark, so a sixth would have no room.
+  const marks = Array.from({ length: 5 }, (_, index) => (Math.ceil(from / step) + index) * step);
   const shown = villagers.filter(({ id }, index) => index < MOST_LANES || id === chosen);
   return (
     <div class="lanes">

@@ -21,3 +21,12 @@ export function PanelHead({ title, close }: { title: string; close: string }): V
     </header>
   );
 }
+
+/** When the panel of `id` closes, gives the focus back to the link that opens it, which has `data-opens={id}`. */
+export function useFocusOnClose(id: number | undefined): void {
+  const previous = useRef(id);
+  useEffect(() => {
+    if (id === undefined) document.querySelector<HTMLElement>(`[data-opens="${previous.current}"]`)?.focus();
+    previous.current = id;
+  }, [id]);
+}

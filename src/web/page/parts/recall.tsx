@@ -60,8 +60,10 @@ export function RecalledMemories({ recalled: { memories, grounding } }: { recall
 export function RecallBox({ id, name }: { id: number; name: string }): VNode {
   const [reply, setReply] = useState<Fetched<Recalled> | "waiting">({});
   const ask = async (form: HTMLFormElement): Promise<void> => {
+    const question = String(new FormData(form).get("question")).trim();
+    if (!question) return setReply({ error: "type a question first." });
     setReply("waiting");
-    setReply(await call<Recalled>(`villagers/${id}/recall`, Object.fromEntries(new FormData(form))));
+    setReply(await call<Recalled>(`villagers/${id}/recall`, { question }));
   };
   return (
     <section aria-label="Ask recall">
@@ -76,8 +78,7 @@ export function RecallBox({ id, name }: { id: number; name: string }): VNode {
         <input
           name="question"
           aria-label="Question"
-          placeholder="Who took from me?"
-          required
+          placeholder="Who has helped me?"
           maxLength={2000}
           autocomplete="off"
         />

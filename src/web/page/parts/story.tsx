@@ -12,14 +12,16 @@ interface Props {
   version?: unknown;
   /** With these, it begins with whose row it is, and how that villager stands now. */
   standings?: Standing[];
+  /** Leaves out what became of the row after this tick, which a recording already knows. */
+  upTo?: number;
 }
 
 /** One ledger row: its verdict, answer, recalled memories and prompt. */
-export function RowStory({ id, version, standings }: Props): VNode {
+export function RowStory({ id, version, standings, upTo = Infinity }: Props): VNode {
   const { data, error } = useFetched<Story>(`ledger/${id}`, version);
   if (!data) return <p class="quiet">{error && sentence(error)}</p>;
   const { row, asked } = data;
-  const ended = asked?.ended?.id === row.id ? null : asked?.ended;
+  const ended = asked?.ended && asked.ended.id !== row.id && asked.ended.tick <= upTo ? asked.ended : null;
   const standing = standings?.find(({ name }) => name === row.villager);
   return (
     <>

@@ -1,21 +1,27 @@
 import type { VNode } from "preact";
 import { CHECKS, ROW_KINDS } from "../../../law/verdict.js";
-import type { LedgerPage, Refusals, Row } from "../../shapes.js";
+import type { Cast, LedgerPage, Refusals, Row } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
 import type { ViewProps } from "../data/route.js";
 import { link, type Query, search } from "../data/route.js";
 import { count, counted, sentence } from "../format.js";
 import { Verdict } from "../parts/badges.js";
-import { PanelHead } from "../parts/panel-head.js";
+import { PanelHead, useFocusOnClose } from "../parts/panel-head.js";
 import { RowStory } from "../parts/story.js";
 
 export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNode {
-  const { before, ...filter } = query;
-  // Only the newest page of a running world can change.
+  const { before, after, ...filter } = query;
+  const noun = sentence(hello.game.noun.one);
+  useFocusOnClose(id);
+  // Rows are only ever added at the top, so a page below an id never changes.
   const version = hello.recording || before ? 0 : now.tick;
   const { data: page, error } = useFetched<LedgerPage>(`ledger${search({ ...query, limit: 25 })}`, version);
+  const { data: cast = [] } = useFetched<Cast>("villagers", version, 10_000);
+  // The stored cast has those who have left, and the standings those who joined since it was read.
+  const names = new Set([...cast, ...now.standings].map(({ name }) => name));
+  const labels: Record<string, string> = { villager: noun, kind: "Kind", verdict: "Verdict", failed: "Check" };
   const choices = {
-    villager: ["Everybody", ...now.standings.map(({ name }) => name)],
+    villager: ["Everybody", ...names],
     kind: ["Every kind", ...ROW_KINDS],
     verdict: ["Every verdict", "accepted", "refused"],
     failed: ["Every check", ...CHECKS],
@@ -27,7 +33,7 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
           {Object.entries(choices).map(([name, [all, ...each]]) => (
             <select
               key={name}
-              aria-label={name === "failed" ? "Check" : sentence(name)}
+              aria-label={labels[name]}
               value={filter[name] ?? ""}
               onChange={(event) =>
                 location.assign(link("ledger", id, { ...filter, [name]: event.currentTarget.value }))
@@ -50,14 +56,19 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
           </span>
         </header>
         {page?.rows.length ? (
-          <Rows rows={page.rows} chosen={id} query={query} />
+          <Rows rows={page.rows} chosen={id} query={query} noun={noun} />
         ) : (
           <p class="empty">{error ?? (page && "No row is like that yet.")}</p>
         )}
         <footer class="pages">
-          {before && (
+          {(before || after) && (
             <a class="button" href={link("ledger", id, filter)}>
               Newest
+            </a>
+          )}
+          {(before || after) && page?.previous && (
+            <a class="button" href={link("ledger", id, { ...filter, after: page.previous })}>
+              Newer
             </a>
           )}
           {page?.next && (
@@ -69,7 +80,7 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
       </section>
       <aside class="card side" aria-label="Inspector">
         {id === undefined ? (
-          <RefusalCounts version={version} />
+          <RefusalCounts filter={filter} version={hello.recording ? 0 : now.tick} />
         ) : (
           <>
             <PanelHead key={id} title={`Row ${id}`} close={link("ledger", undefined, query)} />
@@ -83,14 +94,21 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
   );
 }
 
-function Rows({ rows, chosen, query }: { rows: Row[]; chosen: number | undefined; query: Query }): VNode {
+interface RowsProps {
+  rows: Row[];
+  chosen: number | undefined;
+  query: Query;
+  noun: string;
+}
+
+function Rows({ rows, chosen, query, noun }: RowsProps): VNode {
   return (
     <table class="rows">
       <thead>
         <tr>
           <th>Row</th>
           <th>Tick</th>
-          <th>Villager</th>
+          <th>{noun}</th>
           <th>Kind</th>
           <th>Verdict</th>
           <th>Answer</th>
@@ -100,13 +118,13 @@ function Rows({ rows, chosen, query }: { rows: Row[]; chosen: number | undefined
         {rows.map((row) => (
           <tr key={row.id} class={row.id === chosen ? "chosen" : ""}>
             <td>
-              <a class="whole-row" href={link("ledger", row.id, query)}>
+              <a class="whole-row" href={link("ledger", row.id, query)} data-opens={row.id}>
                 #{row.id}
               </a>
             </td>
             <td class="quiet">{count(row.tick)}</td>
             <td>
-              <b>{row.villager}</b>
+              <b class="who">{row.villager}</b>
             </td>
             <td class="quiet">{row.kind}</td>
             <td>
@@ -123,21 +141,21 @@ function Rows({ rows, chosen, query }: { rows: Row[]; chosen: number | undefined
   );
 }
 
-function RefusalCounts({ version }: { version: number }): VNode | null {
-  const { data } = useFetched<Refusals>("refusals", version, 5000);
+function RefusalCounts({ filter, version }: { filter: Query; version: number }): VNode | null {
+  const { data } = useFetched<Refusals>(`refusals${search(filter)}`, version, 5000);
   if (!data) return null;
   const most = Math.max(1, ...data.checks.map(({ rows }) => rows));
   return (
     <>
       <header>
         <h2>Refusals</h2>
-        <span class="quiet">in the newest {counted(data.rows, "row")}</span>
+        <span class="quiet">in the newest {counted(data.rows, search(filter) ? "matching row" : "row")}</span>
       </header>
       <div class="panel">
         <section>
           <h3>By check, in the order that they run</h3>
           {data.checks.map(({ check, rows }) => (
-            <a key={check} class="tally" href={link("ledger", undefined, { failed: check })}>
+            <a key={check} class="tally" href={link("ledger", undefined, { ...filter, failed: check })}>
               {check}
               <span class="track">
                 <i data-tone="refused" style={{ width: `${(100 * rows) / most}%` }} />

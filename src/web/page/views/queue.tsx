@@ -44,7 +44,7 @@ export function QueueView({ hello, now }: ViewProps): VNode {
             <tr>
               <th>Request</th>
               <th>Tick</th>
-              <th>Villager</th>
+              <th>{sentence(hello.game.noun.one)}</th>
               <th>Kind</th>
               <th>Attempts</th>
               <th colSpan={2}>Cause</th>
@@ -56,7 +56,7 @@ export function QueueView({ hello, now }: ViewProps): VNode {
                 <td>{request}</td>
                 <td class="quiet">{count(tick)}</td>
                 <td>
-                  <b>{villager}</b>
+                  <b class="who">{villager}</b>
                 </td>
                 <td class="quiet">{kind}</td>
                 <td>{attempts}×</td>

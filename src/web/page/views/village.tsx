@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { Noun } from "../../../game/game.js";
 import type { Now, Timeline } from "../../shapes.js";
 import { useFetched } from "../data/api.js";
 import type { ViewProps } from "../data/route.js";
@@ -7,8 +8,9 @@ import { count, duration } from "../format.js";
 import { VillageMap } from "../map/map.js";
 import { Legend } from "../parts/badges.js";
 import { Cost } from "../parts/cost.js";
-import { Inspector } from "../parts/inspector.js";
+import { Absent, Inspector } from "../parts/inspector.js";
 import { Lanes } from "../parts/lanes.js";
+import { useFocusOnClose } from "../parts/panel-head.js";
 import { Roster } from "../parts/roster.js";
 import { Trend } from "../parts/trend.js";
 import { REFRESH_RATES } from "../refresh-rates.js";
@@ -20,24 +22,24 @@ const TREND = [
 ];
 
 export function VillageView({ hello, now, route }: ViewProps): VNode {
-  const { terrain } = hello;
+  const { terrain, game } = hello;
+  useFocusOnClose(route.id);
   const chosen = now.standings.find(({ id }) => id === route.id);
   return (
     <div class={terrain ? "village" : "village mapless"}>
       {terrain && <VillageMap terrain={terrain} standings={now.standings} chosen={chosen?.id} />}
       <aside class="card side" aria-label="Inspector">
-        {chosen ? (
-          <Inspector key={chosen.id} standing={chosen} tick={now.tick} live={!hello.recording} />
-        ) : (
-          <Roster standings={now.standings} />
-        )}
+        {chosen && <Inspector key={chosen.id} standing={chosen} tick={now.tick} live={!hello.recording} />}
+        {!chosen && route.id !== undefined && <Absent key={route.id} id={route.id} noun={game.noun.one} />}
+        <Roster standings={now.standings} hidden={route.id !== undefined} />
       </aside>
-      <TimelineAndCost now={now} chosen={chosen?.id} />
+      <TimelineAndCost now={now} noun={game.noun} chosen={chosen?.id} />
     </div>
   );
 }
 
-function TimelineAndCost({ now: { tick, round, horizon }, chosen }: { now: Now; chosen: number | undefined }): VNode {
+function TimelineAndCost({ now, noun, chosen }: { now: Now; noun: Noun; chosen: number | undefined }): VNode {
+  const { tick, round, horizon } = now;
   const [ticks, setTicks] = useState(600);
   const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, tick, REFRESH_RATES.timelineMs);
   // The lanes hold hundreds of elements, so they are not rendered again for each new status.
@@ -71,7 +73,7 @@ function TimelineAndCost({ now: { tick, round, horizon }, chosen }: { now: Now; 
         </header>
         {round && timeline ? (
           <>
-            <Cost round={round} horizon={horizon} />
+            <Cost round={round} horizon={horizon} noun={noun} />
             <header>
               <h2>Round over time</h2>
               <Legend keys={TREND} />
