@@ -47,6 +47,10 @@ const server = z
       .regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable, not the key itself")
       .optional()
       .describe("The environment variable that holds the API key. Absent reads FIRSTLIGHT_API_KEY."),
+    body: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe("Keys to add to each request's body. A null removes a key."),
     revision: word.optional().describe("Any text, changed whenever the weights behind the id change."),
   })
   .optional()

@@ -41,6 +41,7 @@ export interface CompatibleServer {
   url: string;
   model?: string;
   key_env?: string;
+  body?: Record<string, unknown>;
   revision?: string;
 }
 

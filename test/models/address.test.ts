@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { ollamaAddress } from "../../src/models/http/address.js";
+import { compatibleAddress, ollamaAddress } from "../../src/models/http/address.js";
+import { proxyFor } from "../../src/models/http/agent.js";
 
 it.each([
   ["box", "http://box:11434"],
@@ -11,6 +12,7 @@ it.each([
   ["::", "http://[::1]:11434"],
   ["[::1]:9000", "http://[::1]:9000"],
   ["https://box/ollama/", "https://box/ollama"],
+  ["ollama.com", "https://ollama.com"],
   ["ada:secret@box", "http://box:11434"],
 ])("reads an OLLAMA_HOST of %s as %s", (written, url) => {
   expect(ollamaAddress(written).url).toBe(url);
@@ -22,3 +24,31 @@ it.each(["ftp://ada:secret@box", "http://ada:12/secret@box", "ada:secret@box:por
     expect(() => ollamaAddress(written)).toThrow(/^bad request: OLLAMA_HOST is not an HTTP address(?!.*secret)/);
   },
 );
+
+it("sends OLLAMA_API_KEY to Ollama's cloud and to no other host", () => {
+  expect(["ollama.com", "box"].map((host) => ollamaAddress(host, "key").authorization)).toEqual([
+    "Bearer key",
+    undefined,
+  ]);
+});
+
+it.each([
+  ["box:8080", "http://box:8080/v1"],
+  ["https://box/v1/chat/completions", "https://box/v1"],
+  ["https://box/api/v1/embeddings/", "https://box/api/v1"],
+  ["https://box/chat/completions", "https://box"],
+])("reads a base URL of %s as %s", (written, url) => {
+  expect(compatibleAddress(written, "URL").url).toBe(url);
+});
+
+it.each([
+  ["https://api.example.com", "", true],
+  ["https://api.example.com", "ample.com, example.com:8443", true],
+  ["https://api.example.com", "other,Example.com", false],
+  ["https://api.example.com", ".example.com:443", false],
+  ["https://api.example.com", "*", false],
+  ["https://localhost:8443", "", false],
+  ["http://ollama:11434", "", false],
+])("sends %s through HTTPS_PROXY under a NO_PROXY of %j: %s", (url, NO_PROXY, proxied) => {
+  expect(proxyFor(url, { HTTPS_PROXY: "proxy:3128", NO_PROXY })).toBe(proxied ? "http://proxy:3128/" : undefined);
+});

@@ -1,6 +1,7 @@
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { CompatibleServer } from "../../src/models/choices.js";
-import { REPLY_LIMIT_BYTES } from "../../src/models/http/endpoint.js";
+import { FIXES } from "../../src/models/failure.js";
+import { PROBE_MS, REPLY_LIMIT_BYTES } from "../../src/models/http/endpoint.js";
 import type { Models } from "../../src/models/model.js";
 import type { ModelOptions } from "../../src/models/source.js";
 import { digestOf } from "../support/stand-in.js";
@@ -29,6 +30,7 @@ const ollama = {
     eval_count: count,
   }),
   cutOff: { message: { content: "x x x" }, done: false },
+  onlyThinking: (thinking?: string): object => ({ message: { content: "", thinking }, done: true }),
   vectors: (embeddings: unknown[]): object => ({ embeddings }),
 };
 
@@ -44,6 +46,9 @@ const compatible = {
     usage: { prompt_tokens: count, completion_tokens: count },
   }),
   cutOff: { choices: [{ message: { content: "x x x" }, finish_reason: null }] },
+  onlyThinking: (reasoning_content?: string): object => ({
+    choices: [{ message: { content: "", reasoning_content }, finish_reason: "stop" }],
+  }),
   vectors: (rows: unknown[]): object => ({ data: rows.map((embedding, index) => ({ index, embedding })) }),
 };
 
@@ -67,7 +72,7 @@ async function ready(options: Partial<ModelOptions>): Promise<Models> {
   return (await open(options)).ready(never);
 }
 
-describe.each([ollama, compatible])("$kind", ({ at, answer, cutOff, vectors }) => {
+describe.each([ollama, compatible])("$kind", ({ at, answer, cutOff, onlyThinking, vectors }) => {
   const replying = async (handler: Handler): Promise<Models> => ready(at(await serveCalls(handler)));
 
   it("is sent the question, and its answer comes back untouched", async () => {
@@ -186,7 +191,7 @@ describe.each([ollama, compatible])("$kind", ({ at, answer, cutOff, vectors }) =
     const next = async (): Promise<unknown> => (await failureOf(generator.generate(question, never))).retryAfterMs;
     expect(await next()).toBe(7000);
     expect(await next()).toBeGreaterThan(50_000);
-    expect(await next()).toBeUndefined();
+    expect(await next()).toBe(10_000);
   });
 
   it("sends URL credentials as a header, and quotes the server in one short line without them", async () => {
@@ -203,10 +208,68 @@ describe.each([ollama, compatible])("$kind", ({ at, answer, cutOff, vectors }) =
     expect(message).toMatch(/^\P{C}{1,500}$/u);
   });
 
-  it("is unreachable when it hangs up, and within two seconds when it hangs", async () => {
+  it("is unreachable when it hangs up", async () => {
     expect((await failureOf(ready(at(await deadEnd())))).failure).toBe("unreachable");
-    const source = await open(at(await serve(() => {})));
-    expect((await failureOf(source.ready(never))).message).toMatch(/^unreachable: .* silent for 1800 ms/);
+  });
+
+  it("is waited for when it is slow to list its models, and is unreachable when it never does", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const list = { version: "1", models: [GENERATOR, EMBEDDER].map((name) => ({ name, digest: "" })), data: [] };
+    const after = (ms: number, reply?: object): Promise<string> => serve(() => vi.advanceTimersByTime(ms) && reply);
+    expect((await ready(at(await after(4000, list)))).generator.pin.name).toBe(GENERATOR);
+    expect((await failureOf(ready(at(await after(PROBE_MS))))).message).toMatch(/^unreachable: .* silent for 20000 ms/);
+  });
+
+  it("takes JSON that the server filed as thinking for the answer, and never looks for it among other words", async () => {
+    const thoughts = ['{"a":1}', 'Perhaps {"a":1}'];
+    const { generator } = await replying(() => onlyThinking(thoughts.shift()));
+    const next = (): Promise<unknown> => generator.generate({ ...question, schema: { type: "object" } }, never);
+    expect(await next()).toMatchObject({ text: '{"a":1}', thinking: null });
+    expect(await next()).toMatchObject({ text: "", thinking: 'Perhaps {"a":1}' });
+  });
+
+  it.each([
+    [401, "Incorrect API key provided: sk-12***34.", "bad key"],
+    [400, "API key not valid. Please pass a valid API key.", "bad key"],
+    [403, "This model requires moderation. Your input was flagged.", "bad request"],
+    [402, "Payment required", "no credit"],
+    [429, "You exceeded your current quota, please check your plan and billing details.", "no credit"],
+    [400, "Your credit balance is too low to access the API.", "no credit"],
+    [
+      429,
+      `You exceeded your current quota. ${"For more, see the docs. ".repeat(20)}Please retry in 3.5s.`,
+      "rate limited",
+    ],
+    [429, "Resource has been exhausted (e.g. check quota).", "rate limited"],
+    [429, "", "rate limited"],
+    [500, "llama-server process has terminated: exit status 2", "unreachable"],
+    [500, "llama-server process no longer running: -1", "unreachable"],
+    [500, "timed out waiting for llama-server to start", "unreachable"],
+    [500, "llama-server process has terminated: cudaMalloc failed: out of memory", "out of memory"],
+    [500, "prediction aborted, token repeat limit reached", "repetition"],
+  ] as const)("names a %s that says %j as %s, with its own advice", async (status, message, name) => {
+    const { generator } = await replying((_, response) =>
+      response.writeHead(status).end(JSON.stringify({ error: { message } })),
+    );
+    expect(await failureOf(generator.generate(question, never))).toMatchObject({ failure: name, fix: FIXES[name] });
+  });
+
+  it("waits longer after each 429 that names no wait, until a call gets through", async () => {
+    const replies = ["", "", "", "", "Rate limit reached. Please try again in 1m2.5s.", undefined, ""];
+    const { generator } = await replying((_, response) => {
+      const said = replies.shift();
+      return said === undefined ? answer(1) : response.writeHead(429).end(said);
+    });
+    const waits: unknown[] = [];
+    while (replies.length > 0)
+      waits.push(
+        await generator.generate(question, never).then(
+          ({ text }) => text,
+          (error) => error.retryAfterMs,
+        ),
+      );
+    expect(waits).toEqual([10_000, 20_000, 40_000, 60_000, 62_500, "x", 10_000]);
   });
 });
 
@@ -220,6 +283,48 @@ describe("Ollama's own API", () => {
     expect(model.generated).toMatchObject([
       { raw: "Be brief.\n\nIll?\nNo.\n\nWell?\n", truncate: false, options: { stop: ["\n"] } },
     ]);
+  });
+
+  it("does not stop a raw answer at a line's end inside a JSON object", async () => {
+    const server = await standIn();
+    await (await ready(ollama.at(server.url))).generator.generate(
+      { ...question, raw: true, schema: { type: "object" } },
+      never,
+    );
+    expect(server.generated[0]?.options).not.toHaveProperty("stop");
+  });
+
+  /** What one raw question becomes for a model with these details, and what the user is told of it. */
+  async function askedOf(version: string, model: { name: string }): Promise<{ sent: object; told: string }> {
+    const [sent, progress] = [{}, vi.fn()];
+    const url = await serve((request, _, body) => {
+      if (request.method === "GET")
+        return { version, models: [model, { name: EMBEDDER }].map((one) => ({ ...one, digest: "" })) };
+      return Object.assign(sent, JSON.parse(body.toString())) && ollama.answer(1);
+    });
+    const source = await open({ ...ollama.at(url), model: model.name, progress });
+    await source.ready(never);
+    await (await source.ready(never)).generator.generate({ ...question, raw: true }, never);
+    return { sent, told: progress.mock.calls.map(([{ task }]) => task).join("\n") };
+  }
+
+  it.each([
+    ["0.33.0", "gptoss", { think: "low", messages: [{ content: "Well?" }], options: { num_predict: 1064 } }],
+    ["0.24.0", "gemma4", { prompt: "<bos>Well?\n", think: false }],
+    ["0.30.0", "gemma4", { prompt: "Well?\n" }],
+  ])("on %s asks a %s model in the way that works there", async (version, family, sent) => {
+    const model = { name: "mine:1b", details: { family } };
+    expect(await askedOf(version, model)).toMatchObject({ sent, told: "" });
+  });
+
+  it.each([
+    ["0.33.0", { name: "big:1t", remote_host: "https://ollama.com:443" }, /^.*cloud ignores schemas.*$/],
+    ["0.32.9", { name: "mine:4b-mlx" }, /^.*MLX.*$/],
+    ["0.33.0", { name: "mine:4b-mlx" }, /^$/],
+    ["0.9.6", { name: "mine:4b", details: { family: "qwen35" } }, /^.*before 0\.31\.2.*$/],
+    ["0.31.2", { name: "mine:4b", details: { family: "qwen35" } }, /^$/],
+  ])("on %s warns once if %j will ignore its schema", async (version, model, told) => {
+    expect((await askedOf(version, model)).told).toMatch(told);
   });
 
   it("is told not to truncate, shift, stream or think", async () => {
@@ -255,10 +360,9 @@ describe("the OpenAI-compatible API", () => {
     expect(looked).not.toHaveBeenCalled();
   });
 
-  it("lists the models when none is named, or the named one is not there", async () => {
+  it("lists the models when none is named", async () => {
     const env = both((await standIn({ models: ["a", "b"] })).url);
     expect((await failureOf(ready({ env }))).message).toContain("Name one with --model: a, b.");
-    expect((await failureOf(ready({ env, model: "c" }))).failure).toBe("model missing");
   });
 
   it("serves one role while Ollama serves the other", async () => {

@@ -25,10 +25,10 @@ interface Store {
 }
 
 /** An Ollama that can be given models, with a registry that holds `registry`. */
-async function store(names: string[], registry: string[] = []): Promise<Store> {
+async function store(names: string[], registry: string[] = [], version = "0.24.0"): Promise<Store> {
   const state: Omit<Store, "url"> = { names, pulls: [], creates: [], blobs: new Set() };
   const url = await serve(({ url = "", method }, response, body) => {
-    if (url === "/api/version") return { version: "1" };
+    if (url === "/api/version") return { version };
     if (url === "/api/tags") return { models: names.map((name) => ({ name, digest: hash("sha256", name) })) };
     if (url.startsWith("/api/blobs/")) {
       if (method === "POST") state.blobs.add(`sha256:${hash("sha256", body)}`);
@@ -107,6 +107,13 @@ it("gives Ollama a ready-made GGUF where there is one, with nothing to convert",
   const digest = `sha256:${hash("sha256", WEIGHTS)}`;
   expect(ollama.creates).toEqual([expect.objectContaining({ model: SMOL, files: { "model.gguf": digest } })]);
   expect([[...ollama.blobs], ollama.creates[0]?.quantize]).toEqual([[digest], undefined]);
+});
+
+it("downloads no safetensors for a release that cannot convert them, unless our own Ollama can", async () => {
+  const [ollama, mirror] = [await store([EMBEDDER], [], "0.34.0"), await hub(SMOL_SAFETENSORS)];
+  const source = await open({ env: { OLLAMA_HOST: ollama.url, HF_ENDPOINT: mirror.url }, pull: true, model: SMOL });
+  expect((await failureOf(source.ready(never))).message).toContain("needs Ollama 0.24");
+  expect([ollama.creates, JSON.stringify(mirror.asked).includes("resolve")]).toEqual([[], false]);
 });
 
 it("refuses a GGUF file as a model's name", async () => {

@@ -1,15 +1,23 @@
 import { text } from "node:stream/consumers";
-import { Agent, type Dispatcher, request } from "undici";
+import { type Dispatcher, request } from "undici";
 import type { z } from "zod";
 import { abortable, type Deadline } from "../deadline.js";
 import { type FailureName, ModelFailure } from "../failure.js";
+import type { Environment } from "../model.js";
 import { oneLine, reasonOf } from "../one-line.js";
 import type { Address } from "./address.js";
-import { diagnose, errorMessageIn, retryAfterMs } from "./diagnose.js";
+import { agentFor } from "./agent.js";
+import { diagnose, errorMessageIn, retryAfterMs, waitMsIn } from "./diagnose.js";
+import { jsonOrNothing } from "./lenient.js";
 
 /** Room for 32 vectors of 8,192 numbers. */
 export const REPLY_LIMIT_BYTES = 8 * 2 ** 20;
-const PROBE_MS = 1800;
+/** A gateway may ask each of its providers before it lists their models. */
+export const PROBE_MS = 20_000;
+/** The waits after a 429 that names none. They double, since most limits are by the minute. */
+const FIRST_WAIT_MS = 10_000;
+const LONGEST_WAIT_MS = 60_000;
+const DIAGNOSED_LETTERS = 2000;
 
 export interface Limits {
   signal: AbortSignal;
@@ -21,10 +29,12 @@ export interface Limits {
 export class Endpoint {
   readonly url: string;
   readonly #address: Address;
-  // Node's own limit of 300 s would cut a longer deadline short.
-  readonly #agent = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 5000 } });
+  readonly #agent: Dispatcher;
+  #limitedInARow = 0;
 
-  constructor(address: Address) {
+  constructor(address: Address, env: Environment) {
+    // Node's own limit of 300 s would cut a longer deadline short.
+    this.#agent = agentFor(address.url, env, { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 5000 } });
     this.#address = address;
     this.url = address.url;
   }
@@ -34,10 +44,10 @@ export class Endpoint {
     return { signal, deadline: { ms, error: () => this.failure("timed out", `did not answer within ${ms} ms`) } };
   }
 
-  /** The limits of a request that any live server answers at once. */
-  probe(signal: AbortSignal): Limits {
-    const error = (): Error => this.failure("unreachable", `was silent for ${PROBE_MS} ms`);
-    return { signal, deadline: { ms: PROBE_MS, error } };
+  /** The limits of a request that runs no model. */
+  probe(signal: AbortSignal, ms = PROBE_MS): Limits {
+    const error = (): Error => this.failure("unreachable", `was silent for ${ms} ms`);
+    return { signal, deadline: { ms, error } };
   }
 
   /** Calls `send` with a fetch that enforces the limits, and validates what `send` returns. */
@@ -48,7 +58,10 @@ export class Endpoint {
         throw error instanceof SyntaxError ? this.failure("broken reply", "sent something that is not JSON") : error;
       });
       const read = shape.safeParse(reply);
-      if (read.success) return read.data;
+      if (read.success) {
+        this.#limitedInARow = 0;
+        return read.data;
+      }
       const message = errorMessageIn(reply);
       if (message) throw this.#refusal(200, message);
       const where = read.error.issues[0]?.path.join(".") || "the top";
@@ -71,7 +84,7 @@ export class Endpoint {
   }
 
   async #fetch(url: string, init: RequestInit, signal: AbortSignal, limit: number): Promise<Response> {
-    const { statusCode, headers, body } = await request(url, {
+    const { statusCode, headers, body } = await request(url + this.#address.query, {
       method: (init.method ?? "GET") as Dispatcher.HttpMethod,
       headers: { ...(init.headers as Record<string, string>), authorization: this.#address.authorization },
       body: init.body as Dispatcher.RequestOptions["body"],
@@ -101,15 +114,10 @@ export class Endpoint {
   }
 
   #refusal(status: number, message: string, retryAfter?: number): ModelFailure {
-    const { failure, fix } = diagnose(status, oneLine(message));
-    return this.failure(failure, `answered ${status}${message && `: ${message}`}`, fix, retryAfter);
-  }
-}
-
-function jsonOrNothing(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
+    const start = message.slice(0, DIAGNOSED_LETTERS);
+    let waitMs = retryAfter ?? waitMsIn(start);
+    const failure = diagnose(status, start, waitMs);
+    if (failure === "rate limited") waitMs ??= Math.min(FIRST_WAIT_MS * 2 ** this.#limitedInARow++, LONGEST_WAIT_MS);
+    return this.failure(failure, `answered ${status}${message && `: ${message}`}`, undefined, waitMs);
   }
 }

@@ -3,14 +3,21 @@ import { Ollama } from "ollama";
 import { z } from "zod";
 import { type Choice, sameModel } from "../choices.js";
 import { checkedEmbedder } from "../embedder.js";
+import { OLLAMA_CLOUD } from "../http/address.js";
 import type { Endpoint, Limits } from "../http/endpoint.js";
-import { duration, optionalText, tokens } from "../http/lenient.js";
+import { duration, optionalText, textAndThinking, tokens } from "../http/lenient.js";
 import type { Embedder, Generator, Pin } from "../model.js";
 import { oneLine } from "../one-line.js";
 import { messagesOf, type Question, rawTextOf, stopsOf } from "../question.js";
+import { type Quirks, quirksOf } from "./quirks.js";
 
 /** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
 const KEEP_ALIVE = "2h";
+
+/** Tokens allowed to a model that cannot be told not to think. */
+const LEAST_THINKING = 1024;
+/** A job waits to hear which models are loaded, so a slow answer counts as none. */
+const LOADED_MS = 1800;
 
 const ms = duration.transform((nanoseconds) => nanoseconds / 1e6);
 
@@ -22,7 +29,8 @@ const tagsReply = z.object({
       z.object({
         name: z.string(),
         digest: z.string(),
-        details: z.object({ family: optionalText, quantization_level: optionalText }).nullish(),
+        remote_host: optionalText,
+        details: z.object({ family: optionalText, format: optionalText, quantization_level: optionalText }).nullish(),
       }),
     )
     .nullable(),
@@ -54,6 +62,7 @@ export interface Installed {
   pin: Pin;
   /** A guess from its name and family, good only for hints. */
   embeds: boolean;
+  quirks: Quirks;
 }
 
 /** The client takes no signal for an unstreamed call, so each call gets a client whose fetch holds its limits. */
@@ -67,7 +76,10 @@ export function askOllama<T>(
 }
 
 /** The models that a server has. It doubles as the test of whether an Ollama is there. */
-export async function listInstalled(endpoint: Endpoint, signal: AbortSignal): Promise<Installed[]> {
+export async function listInstalled(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+): Promise<{ version: string; installed: Installed[] }> {
   const [{ version }, { models }] = await Promise.all([
     askOllama(endpoint, versionReply, endpoint.probe(signal), (client) => client.version()),
     askOllama(endpoint, tagsReply, endpoint.probe(signal), (client) => client.list()),
@@ -76,7 +88,7 @@ export async function listInstalled(endpoint: Endpoint, signal: AbortSignal): Pr
     const fix = "Correct OLLAMA_HOST, or give an OpenAI-compatible server as FIRSTLIGHT_GENERATE_URL.";
     throw endpoint.failure("unreachable", "answers, but not as Ollama does", fix);
   });
-  return (models ?? []).map(({ name, digest, details }) => ({
+  const installed = (models ?? []).map(({ name, digest, details, remote_host }) => ({
     pin: {
       name: oneLine(name),
       // Proxies that imitate Ollama make up digests of other forms.
@@ -85,22 +97,27 @@ export async function listInstalled(endpoint: Endpoint, signal: AbortSignal): Pr
       server: `ollama ${oneLine(version)}`,
     },
     embeds: /embed|bert|minilm/i.test(`${name} ${details?.family}`),
+    quirks: quirksOf({ ...details, name, remote: remote_host !== undefined || endpoint.url === OLLAMA_CLOUD }, version),
   }));
+  return { version, installed };
 }
 
-export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number): Generator {
+export function ollamaGenerator(endpoint: Endpoint, { pin, quirks }: Installed, deadlineMs: number): Generator {
   return {
     pin,
     async generate(question, signal) {
       const reply = await askOllama(endpoint, answerReply, endpoint.call(signal, deadlineMs), (client) =>
-        send(client, pin.name, question),
+        send(client, pin.name, question, quirks),
       );
       return {
-        text: reply.message?.content ?? reply.response ?? "",
-        thinking: reply.message?.thinking ?? reply.thinking ?? null,
+        ...textAndThinking(
+          question,
+          reply.message?.content ?? reply.response,
+          reply.message?.thinking ?? reply.thinking,
+        ),
         tokensIn: reply.prompt_eval_count,
         tokensOut: reply.eval_count,
-        // Ollama gives up on a model that repeats itself with a 200 that is not done.
+        // Older releases give up on a model that repeats itself with a 200 that is not done.
         stop: reply.done === false ? "aborted" : oneLine(reply.done_reason ?? "stop"),
         spent: { load: reply.load_duration, prompt: reply.prompt_eval_duration, output: reply.eval_duration },
       };
@@ -108,12 +125,14 @@ export function ollamaGenerator(endpoint: Endpoint, pin: Pin, deadlineMs: number
   };
 }
 
-function send(client: Ollama, model: string, question: Question): Promise<unknown> {
+function send(client: Ollama, model: string, asked: Question, quirks: Quirks): Promise<unknown> {
+  const mustThink = quirks.alwaysThinks && asked.thinking === 0;
+  const question = mustThink ? { ...asked, raw: false, thinking: LEAST_THINKING } : asked;
   const stops = stopsOf(question);
   const request = {
     model,
     format: question.schema,
-    think: question.thinking > 0,
+    think: mustThink ? ("low" as const) : question.thinking > 0,
     stream: false as const,
     // Without both of these, a prompt that is too long silently loses its front.
     truncate: false,
@@ -130,7 +149,7 @@ function send(client: Ollama, model: string, question: Question): Promise<unknow
     },
   };
   return question.raw
-    ? client.generate({ ...request, raw: true, prompt: rawTextOf(question) })
+    ? client.generate({ ...request, raw: true, prompt: quirks.rawPrefix + rawTextOf(question) })
     : client.chat({ ...request, messages: messagesOf(question) });
 }
 
@@ -144,7 +163,7 @@ export function ollamaEmbedder(endpoint: Endpoint, pin: Pin, choice: Choice, dea
 }
 
 async function loaded(endpoint: Endpoint): Promise<z.infer<typeof psReply>["models"]> {
-  const limits = endpoint.probe(new AbortController().signal);
+  const limits = endpoint.probe(new AbortController().signal, LOADED_MS);
   const reply = await askOllama(endpoint, psReply, limits, (client) => client.ps()).catch(() => undefined);
   return reply?.models ?? [];
 }

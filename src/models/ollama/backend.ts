@@ -1,10 +1,10 @@
-import { type Choice, FLAG, isGgufFile, type Role } from "../choices.js";
+import { FLAG, isGgufFile, type Role } from "../choices.js";
 import { ModelFailure } from "../failure.js";
 import type { Endpoint } from "../http/endpoint.js";
-import type { Backend, BackendOptions, Pin } from "../model.js";
+import type { Backend, BackendOptions } from "../model.js";
 import { allLoaded, ollamaEmbedder, ollamaGenerator, processorOf } from "./api.js";
 import { OllamaLocator } from "./locate.js";
-import { createSupply, type SupplyOptions } from "./supply.js";
+import { createSupply, type Supplied, type SupplyOptions } from "./supply.js";
 
 export interface OllamaOptions extends BackendOptions, SupplyOptions {
   /** An Ollama that we start gets OLLAMA_NEW_ENGINE=1, unless the environment says otherwise. */
@@ -19,9 +19,10 @@ export function openOllama(roles: readonly Role[], options: OllamaOptions): Back
   const env = options.newEngine ? { OLLAMA_NEW_ENGINE: "1", ...options.env } : options.env;
   const locator = new OllamaLocator(env, options.usualHost ?? "127.0.0.1:11434", report);
   const supply = createSupply(options);
+  let lastWarning: string | undefined;
   let lastUsed: Endpoint | undefined;
 
-  async function obtain(role: Role, signal: AbortSignal): Promise<{ endpoint: Endpoint; choice: Choice; pin: Pin }> {
+  async function obtain(role: Role, signal: AbortSignal): Promise<Supplied & { endpoint: Endpoint }> {
     if (isGgufFile(choices[role][0]?.name)) {
       throw new ModelFailure(
         "bad request",
@@ -38,8 +39,12 @@ export function openOllama(roles: readonly Role[], options: OllamaOptions): Back
 
   return {
     async generator(signal) {
-      const { endpoint, pin } = await obtain("generate", signal);
-      return ollamaGenerator(endpoint, pin, deadlineMs);
+      const { endpoint, ...model } = await obtain("generate", signal);
+      const warning = model.quirks.schemaWarning;
+      if (warning && warning !== lastWarning)
+        report({ task: `answers from ${model.pin.name} may be refused: ${warning}` });
+      lastWarning = warning;
+      return ollamaGenerator(endpoint, model, deadlineMs);
     },
     async embedder(signal) {
       const { endpoint, pin, choice } = await obtain("embed", signal);

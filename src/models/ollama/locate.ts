@@ -11,6 +11,7 @@ import { type Started, startOllama } from "./start.js";
 
 export interface Found {
   endpoint: Endpoint;
+  version: string;
   installed: Installed[];
   /** Whether we started it, and so may put models on it without asking. */
   ours: boolean;
@@ -30,10 +31,10 @@ export class OllamaLocator {
 
   async find(signal: AbortSignal): Promise<Found> {
     const look = async (endpoint: Endpoint, ours: boolean): Promise<Found> => {
-      return { endpoint, ours, installed: await listInstalled(endpoint, signal) };
+      return { endpoint, ours, ...(await listInstalled(endpoint, signal)) };
     };
     const named = this.env.OLLAMA_HOST?.trim();
-    this.#theirs ??= new Endpoint(ollamaAddress(named || this.usualHost));
+    this.#theirs ??= new Endpoint(ollamaAddress(named || this.usualHost, this.env.OLLAMA_API_KEY?.trim()), this.env);
     if (named) return look(this.#theirs, false);
 
     const known = this.#ours ? look(this.#ours.endpoint, true) : look(this.#theirs, false);

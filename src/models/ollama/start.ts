@@ -31,7 +31,7 @@ export async function startOllama(program: string, env: Environment, signal: Abo
   const server = spawnSupervised(program, ["serve"], { ...env, ...settings }, log);
   closeSync(log);
 
-  const endpoint = new Endpoint(ollamaAddress(host));
+  const endpoint = new Endpoint(ollamaAddress(host), env);
   const stop = async (): Promise<void> => void (await Promise.all([endpoint.close(), server.stop()]));
   const giveUp = Date.now() + START_MS;
   while (server.running() && !signal.aborted && Date.now() < giveUp) {

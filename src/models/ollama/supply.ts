@@ -1,16 +1,17 @@
 import { type Choice, FLAG, type Role, sameModel } from "../choices.js";
 import { abortable } from "../deadline.js";
 import { ModelFailure } from "../failure.js";
-import type { Endpoint } from "../http/endpoint.js";
-import type { BackendOptions, Pin } from "../model.js";
+import type { BackendOptions } from "../model.js";
 import { oneLine, reasonOf } from "../one-line.js";
 import { downloadGguf, findGguf } from "../weights/gguf.js";
 import { type FetchOptions, openRepo } from "../weights/hub.js";
 import { RecentFailures } from "../weights/recent-failures.js";
 import { type Installed, listInstalled } from "./api.js";
+import { convertToGguf } from "./convert.js";
 import { importGguf, importSafetensors } from "./import.js";
 import type { Found } from "./locate.js";
 import { pull } from "./pull.js";
+import { isBefore } from "./quirks.js";
 
 /** A role, and the models that may fill it. */
 export interface Need {
@@ -18,9 +19,8 @@ export interface Need {
   choices: readonly Choice[];
 }
 
-export interface Supplied {
+export interface Supplied extends Installed {
   choice: Choice;
-  pin: Pin;
 }
 
 export interface SupplyOptions extends Pick<BackendOptions, "env" | "report"> {
@@ -42,15 +42,16 @@ export function createSupply(options: SupplyOptions): Supply {
   const failures = new RecentFailures(report);
   let consent: Promise<boolean> | undefined;
 
-  async function fetchChoice({ endpoint }: Found, choice: Choice, signal: AbortSignal): Promise<Supplied> {
+  async function fetchChoice(server: Found, choice: Choice, signal: AbortSignal): Promise<Supplied> {
+    const { endpoint } = server;
     let reason = "the server does not list it after fetching it";
     try {
-      await put(endpoint, choice, { env, report, signal });
+      await put(server, choice, { env, report, signal });
     } catch (error) {
       reason = endpoint.quote(reasonOf(error));
     }
     // This throws if we were stopped or the server has gone, neither of which counts against the choice.
-    const supplied = firstInstalled([choice], await listInstalled(endpoint, signal));
+    const supplied = firstInstalled([choice], (await listInstalled(endpoint, signal)).installed);
     if (supplied) return supplied;
     throw new Error(reason);
   }
@@ -80,17 +81,20 @@ export function createSupply(options: SupplyOptions): Supply {
   };
 }
 
-async function put(endpoint: Endpoint, choice: Choice, options: FetchOptions): Promise<void> {
-  const gguf = choice.gguf && ((await findGguf(choice, options)) ?? (await downloadGguf(choice, options)));
+async function put({ endpoint, version }: Found, choice: Choice, options: FetchOptions): Promise<void> {
+  if (!choice.gguf && !choice.import) return pull(endpoint, choice.name, options);
+  const gguf = (await findGguf(choice, options)) ?? (await downloadGguf(choice, options));
   if (gguf) return importGguf(endpoint, choice, gguf, options);
-  if (!choice.import) return pull(endpoint, choice.name, options);
+  // Later releases have dropped the converter, and would say so only after the download.
+  if (!choice.import || !isBefore(version, "0.30"))
+    return importGguf(endpoint, choice, await convertToGguf(choice, options), options);
   return importSafetensors(endpoint, choice.name, choice.import, await openRepo(choice.import, options), options);
 }
 
 function firstInstalled(choices: readonly Choice[], installed: readonly Installed[]): Supplied | undefined {
   for (const choice of choices) {
     const model = installed.find(({ pin }) => sameModel(pin.name, choice.name));
-    if (model) return { choice, pin: model.pin };
+    if (model) return { ...model, choice };
   }
   return undefined;
 }

@@ -3,13 +3,16 @@ import { z } from "zod";
 import { type Choice, type CompatibleServer, FLAG, type Role, sameModel } from "../choices.js";
 import { checkedEmbedder } from "../embedder.js";
 import { ModelFailure } from "../failure.js";
-import type { Endpoint, Limits } from "../http/endpoint.js";
-import { duration, optionalText, tokens } from "../http/lenient.js";
+import { duration, optionalText, textAndThinking, tokens } from "../http/lenient.js";
 import type { Embedder, Generator, Pin } from "../model.js";
 import { oneLine } from "../one-line.js";
 import { messagesOf, type Question } from "../question.js";
+import type { Body, CompatibleClient } from "./client.js";
+import { responseFormatOf } from "./schema.js";
 
-const modelsReply = z.object({ data: z.array(z.object({ id: z.string(), owned_by: optionalText })).nullable() });
+const modelList = z.array(z.object({ id: z.string(), owned_by: optionalText }));
+/** Together answers with the bare list. */
+const modelsReply = modelList.or(z.object({ data: modelList.nullable() }).transform(({ data }) => data ?? []));
 
 const completion = z.object({
   message: z.object({ content: z.string().nullish(), reasoning_content: optionalText, reasoning: optionalText }),
@@ -26,88 +29,83 @@ const embeddingsReply = z.object({
   data: z.array(z.object({ index: z.number().catch(0), embedding: z.array(z.number()) })),
 });
 
-type Dialect = (question: Question) => object;
+type Dialect = (question: Question) => Body;
 
-const openai: Dialect = ({ limit, thinking }) => ({ max_tokens: undefined, max_completion_tokens: limit + thinking });
+const effort: Dialect = ({ thinking }) => ({ reasoning_effort: thinking > 0 ? undefined : "none" });
+const openai: Dialect = (q) => ({ ...effort(q), max_tokens: undefined, max_completion_tokens: q.limit + q.thinking });
 
 /** Settings outside the common API, by the `owned_by` that identifies a server. Hosted APIs refuse unknown keys. */
 const DIALECTS = new Map<string | undefined, Dialect>([
   ["llamacpp", (q) => ({ repeat_penalty: q.repeatPenalty, chat_template_kwargs: { enable_thinking: q.thinking > 0 } })],
   ["vllm", (q) => ({ repetition_penalty: q.repeatPenalty, chat_template_kwargs: { enable_thinking: q.thinking > 0 } })],
-  ["library", (q) => ({ reasoning_effort: q.thinking > 0 ? undefined : "none" })], // Ollama's /v1
+  ["library", effort], // Ollama's /v1
   ["openai", openai],
   ["system", openai],
 ]);
 
 /** A model on an OpenAI-compatible server. */
 export interface Served {
-  endpoint: Endpoint;
   pin: Pin;
   dialect?: Dialect;
+  /** One call to the model, whose name is added to the body. */
+  call<T>(route: string, shape: z.ZodType<T>, body: Body, signal: AbortSignal): Promise<T>;
 }
 
-function ask<T>(endpoint: Endpoint, route: string, shape: z.ZodType<T>, limits: Limits, body?: object): Promise<T> {
-  const init = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  return endpoint.ask(shape, limits, async (fetch) => (await fetch(`${endpoint.url}/${route}`, init)).json());
-}
-
-/** Finds the named model on the server, or its only one. */
+/** The named model, or else the server's only one. Many servers list only some, so a name is tried though unlisted. */
 export async function findServed(
-  endpoint: Endpoint,
+  client: CompatibleClient,
   role: Role,
   { model, revision }: Pick<CompatibleServer, "model" | "revision">,
+  deadlineMs: number,
   signal: AbortSignal,
 ): Promise<Served> {
-  const listed = await listModels(endpoint, model, signal);
+  const { endpoint } = client;
+  const listed = await client.get("models", modelsReply, endpoint.probe(signal)).catch((error) => {
+    if (!(error instanceof ModelFailure) || error.failure === "unreachable") throw error;
+    // A gateway may have no list, and a key may be allowed to call a model and not to list them.
+    if (model) return [];
+    if (error.failure !== "model missing") throw error;
+    throw endpoint.failure("model missing", "has no list of models", `Check the base URL, or give ${FLAG[role]}.`);
+  });
+  const names = endpoint.quote(listed.map(({ id }) => id).join(", "));
   const found = model
-    ? listed.find(({ id }) => sameModel(id, model) || id === `models/${model}`)
+    ? (listed.find(({ id }) => sameModel(id, model) || id === `models/${model}`) ?? { ...listed[0], id: model })
     : listed.length === 1 && listed[0];
+  const nameOne = `Name one with ${FLAG[role]}: ${names}.`;
   if (!found) {
-    const cause = model ? `does not list ${model}` : `lists ${listed.length} models, and none was named`;
-    const names = endpoint.quote(listed.map(({ id }) => id).join(", "));
-    const fix = names ? `Name one with ${FLAG[role]}: ${names}.` : "Load a model on that server.";
-    throw endpoint.failure("model missing", cause, fix);
+    const fix = names ? nameOne : "Load a model on that server.";
+    throw endpoint.failure("model missing", `lists ${listed.length} models, and none was named`, fix);
   }
+  const whenMissing = names ? nameOne : `Check ${FLAG[role]}, and the base URL, which usually ends in /v1.`;
   const digest = hash("sha256", `${found.id}\n${revision ?? ""}`);
-  const pin = { name: oneLine(found.id), digest, quantization: null, server: "openai-compatible" };
-  return { endpoint, pin, dialect: DIALECTS.get(found.owned_by) };
+  return {
+    pin: { name: oneLine(found.id), digest, quantization: null, server: "openai-compatible" },
+    dialect: DIALECTS.get(found.owned_by),
+    call: (route, shape, body, callSignal) =>
+      client.post(route, shape, endpoint.call(callSignal, deadlineMs), { model: found.id, ...body }).catch((error) => {
+        const isMissing = error instanceof ModelFailure && error.failure === "model missing";
+        throw isMissing ? new ModelFailure(error.failure, error.reason, whenMissing) : error;
+      }),
+  };
 }
 
-async function listModels(
-  endpoint: Endpoint,
-  named: string | undefined,
-  signal: AbortSignal,
-): Promise<{ id: string; owned_by?: string }[]> {
-  try {
-    return (await ask(endpoint, "models", modelsReply, endpoint.probe(signal))).data ?? [];
-  } catch (error) {
-    if (!(error instanceof ModelFailure && error.failure === "model missing")) throw error;
-    // Some gateways have no list. The first call will tell whether the name is right.
-    if (named) return [{ id: named }];
-    throw endpoint.failure("model missing", "has no list of models", "Check the base URL, or name the model.");
-  }
-}
-
-export function compatibleGenerator({ endpoint, pin, dialect }: Served, deadlineMs: number): Generator {
+export function compatibleGenerator({ call, pin, dialect }: Served): Generator {
   return {
     pin,
     async generate(question, signal) {
-      const { schema } = question;
-      const limits = endpoint.call(signal, deadlineMs);
-      const { choices, usage, timings } = await ask(endpoint, "chat/completions", chatReply, limits, {
-        model: pin.name,
+      const body = {
         messages: messagesOf(question),
-        response_format: schema && { type: "json_schema", json_schema: { name: "plan", schema } },
+        response_format: question.schema && responseFormatOf(question.schema),
         max_tokens: question.limit + question.thinking,
         temperature: question.temperature,
         seed: question.seed,
-        stop: question.stop,
+        stop: question.stop?.length ? question.stop : undefined,
         ...dialect?.(question),
-      });
+      };
+      const { choices, usage, timings } = await call("chat/completions", chatReply, body, signal);
       const [{ message, finish_reason }] = choices;
       return {
-        text: message.content ?? "",
-        thinking: message.reasoning_content ?? message.reasoning ?? null,
+        ...textAndThinking(question, message.content, message.reasoning_content ?? message.reasoning),
         tokensIn: usage?.prompt_tokens ?? 0,
         tokensOut: usage?.completion_tokens ?? 0,
         stop: oneLine(finish_reason ?? "aborted"),
@@ -117,10 +115,9 @@ export function compatibleGenerator({ endpoint, pin, dialect }: Served, deadline
   };
 }
 
-export function compatibleEmbedder({ endpoint, pin }: Served, choice: Choice, deadlineMs: number): Embedder {
+export function compatibleEmbedder({ call, pin }: Served, choice: Choice): Embedder {
   return checkedEmbedder(pin, choice, async (input, signal) => {
-    const limits = endpoint.call(signal, deadlineMs);
-    const { data } = await ask(endpoint, "embeddings", embeddingsReply, limits, { model: pin.name, input });
+    const { data } = await call("embeddings", embeddingsReply, { input }, signal);
     return { rows: data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding), loadMs: 0 };
   });
 }

@@ -1,7 +1,8 @@
-import { Agent, fetch, type Response } from "undici";
+import { fetch, type Response } from "undici";
 import { z } from "zod";
 import type { HubRevision } from "../choices.js";
 import { hubAddress } from "../http/address.js";
+import { agentFor } from "../http/agent.js";
 import type { Environment, Report } from "../model.js";
 
 /** What every download and install is given. */
@@ -45,7 +46,7 @@ export async function openRepo(
   const hub = hubAddress(env.HF_ENDPOINT || "https://huggingface.co");
   const token = env.HF_TOKEN?.trim();
   const authorization = hub.authorization ?? (token && `Bearer ${token}`);
-  const dispatcher = new Agent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  const dispatcher = agentFor(hub.url, env, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
 
   async function get(route: string, offset = 0): Promise<Response> {
     const headers = { ...(authorization && { authorization }), ...(offset > 0 && { range: `bytes=${offset}-` }) };
