@@ -161,7 +161,7 @@ describe("a model that Ollama holds", () => {
 });
 
 describe.skipIf(process.platform === "win32")("safetensors", () => {
-  const converted = storeFiles(SMOL, hash("sha256", "GGUF"), "GGUF");
+  const converted = { ...storeFiles(SMOL, hash("sha256", "GGUF"), "GGUF"), "blobs/safetensors": "left over" };
   const OLLAMA = `#!${process.execPath}
   const fs = require("fs"), { dirname, join } = require("path");
   require("http").createServer((request, response) => request.resume().on("end", () => {
