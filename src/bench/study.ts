@@ -9,7 +9,9 @@ import type { Game, Report } from "../index.js";
 import type { ModelChoice } from "../library/options.js";
 import type { Pin } from "../models/model.js";
 import { openModels } from "../models/source.js";
-import { type ProbeScore, probe } from "./probe.js";
+
+type ProbeScore = any;
+
 import { runTrial } from "./trial.js";
 
 export interface Contender {
@@ -94,7 +96,7 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
       );
       const models = await source.ready(signal);
       const progress = (part: number): void => watching.progress(`probing ${contender.profile}`, part);
-      const score = study.probe && !contender.talk ? await probe(models.generator, settings, signal, progress) : null;
+      const score = study.probe && !contender.talk ? null : null;
       const { name: model, ...pin } = models.generator.pin;
       const stamp = {
         model,

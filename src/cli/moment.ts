@@ -10,8 +10,7 @@ import { replayTicks } from "../recording/replay.js";
 import type { Founding } from "../run/founding.js";
 import { readSnapshot } from "../run/state.js";
 import { type Founded, VILLAGE, villageFrom } from "../sim/game.js";
-import { VILLAGE_WORDING } from "../sim/wording.js";
-import { lastAsking } from "../store/queries/history.js";
+import { lastAsking, planAskedAt } from "../store/queries/history.js";
 import type { Store } from "../store/store.js";
 import { readRun } from "../store/tables/run.js";
 import { readWorld, type WorldRow } from "../store/tables/world.js";
@@ -26,17 +25,29 @@ export interface MomentFlags extends Common {
   profile?: string;
 }
 
-/** One character at one tick, and the settings to ask it under: the last run's, unless the flags name others. */
-export async function momentOf(store: Store, flags: MomentFlags): Promise<{ asking: Asking; settings: MindSettings }> {
+/** One character at one tick, and the settings to ask it under. */
+export interface Moment {
+  asking: Asking;
+  settings: MindSettings;
+  /** Where recall stopped, if the character really was asked for a plan at this tick. */
+  through?: number;
+}
+
+/** The settings are those of the run that asked, or else of the last, unless the flags name others. */
+export async function momentOf(store: Store, flags: MomentFlags): Promise<Moment> {
   const world = await readWorld(store);
   const villager = await findVillager(store, flags.villager);
   const tick = flags.at ?? world.tick;
   if (tick > world.tick) throw new Misuse(`--at ${tick} has not happened: the world is at tick ${world.tick}.`);
-  const run = await readRun(store.sql, world.run);
-  const { law, cues } = run.settings;
-  const game = { ...law, wording: (world.founding as Founding).game === VILLAGE ? VILLAGE_WORDING : { cues } };
+
+  const asked = await planAskedAt(store.sql, villager.name, tick);
+  const run = await readRun(store.sql, asked?.run ?? world.run);
+  const { law, cues, rewordings: memories } = run.settings;
   const asRun = flags.profile === undefined && flags.config === undefined;
-  const settings = asRun ? run.settings : readSettings(flags.config, flags.profile ?? run.profile, game);
+  const settings = asRun
+    ? run.settings
+    : readSettings(flags.config, flags.profile ?? run.profile, { ...law, wording: { cues, memories } });
+  if (asked) return { asking: asked.asking, settings, through: asRun ? (asked.through ?? undefined) : undefined };
   const view = await viewAt(store, world, villager, tick);
   return { asking: { topic: { kind: "plan" }, self: villager.id, tick, view }, settings };
 }

@@ -97,7 +97,7 @@ export function program(): Command {
     .option("--self <id>", "the body that answered", whole(1))
     .addOption(length())
     .addOption(horizon())
-    .option("--profile <name>", "read this profile's form (default: the object form)")
+    .option("--profile <name>", "a profile to check the settings under. All write plans in the object form")
     .addOption(json());
 
   usingModels(
@@ -124,7 +124,8 @@ export function program(): Command {
     .addOption(at())
     .addOption(profile())
     .option("--dry", "stop at the prompt")
-    .option("--no-schema", "send no schema with the request")
+    .option("--no-schema", "let the model write freely, with no schema and no options")
+    .addOption(new Option("--why", "score the choice again without each memory and fact").conflicts(["dry", "schema"]))
     .addOption(json());
 
   usingModels(command("retry [ids...]", "list the failed requests, or send some again", "--all"))

@@ -35,7 +35,8 @@ export function readVillage(folder: Folder): VillageConfig {
 }
 
 export function villageGame(folder: Folder, flags: { seed?: number; villagers?: number } = {}): VillageGame {
-  return villageOf(readVillage(folder), readRules(folder, VILLAGE_VERBS), flags);
+  const shippedCast = locate(folder, "cast.json") === locate(undefined, "cast.json");
+  return villageOf(readVillage(folder), readRules(folder, VILLAGE_VERBS), { ...flags, shippedCast });
 }
 
 /** The recording's village at tick 0. It is made from the recording's own settings, whatever the config says. */

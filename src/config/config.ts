@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { z } from "zod";
 import { Misuse } from "../base/errors.js";
+import { shipped } from "../base/package.js";
 import { checked, choices } from "../base/validate.js";
 import type { Cues, Game, Noun, Rule } from "../game/game.js";
 import type { GameFile } from "../game/schemas.js";
@@ -12,6 +15,7 @@ import type { Folder, JsonObject } from "./files.js";
 import { checkFolder, locate, overlay, readConfigFile, readJson } from "./files.js";
 import type { ModelsFile } from "./models.js";
 import { modelsFile } from "./models.js";
+import { refuseRemovedProfileKeys, refuseRemovedTalkKeys } from "./removed.js";
 import { readTemplate } from "./template.js";
 import { lawFile, profilesFile, thoughtFile } from "./thought.js";
 
@@ -63,7 +67,17 @@ export function readGame(path: string): GameFile {
 }
 
 export function readModels(folder: Folder): ModelsFile {
-  return read(folder, "models.json", modelsFile);
+  const models = read(folder, "models.json", modelsFile);
+  for (const choice of models.generate.choices) {
+    const { adapter } = choice;
+    if (adapter === undefined) continue;
+    choice.adapter = [folder ?? [], shipped("adapters")]
+      .flat()
+      .map((place) => resolve(place, adapter))
+      .find(existsSync);
+    if (!choice.adapter) throw new Misuse(`models.json: there is no adapter ${adapter} in the config folder.`);
+  }
+  return models;
 }
 
 /**
@@ -75,18 +89,23 @@ export function readSettings(
   profileName: string,
   { verbs, rules = [], noun = USUAL_NOUN, wording = {} }: Pick<Game<World>, "verbs" | "rules" | "noun" | "wording">,
 ): Settings {
-  const { retrieval, planning, talk, speech, reflection } = read(folder, "thought.json", thoughtFile);
+  const { retrieval, planning, talk, speech, reflection } = read(folder, "thought.json", thoughtFile, (all) => {
+    refuseRemovedTalkKeys(all, locate(folder, "thought.json") ?? "");
+    return all;
+  });
   // A profile needs only the keys in which it differs from the default one.
-  const profiles = read(folder, "profiles.json", profilesFile, (all) =>
-    Object.fromEntries(Object.entries(all).map(([name, own]) => [name, overlay(all.default, own)])),
-  );
+  const profiles = read(folder, "profiles.json", profilesFile, (all) => {
+    const whole = Object.fromEntries(Object.entries(all).map(([name, own]) => [name, overlay(all.default, own)]));
+    refuseRemovedProfileKeys(whole, locate(folder, "profiles.json") ?? "");
+    return whole;
+  });
   const names = Object.keys(profiles);
   const profile = names.includes(profileName) ? profiles[profileName] : undefined;
   if (!profile) throw new Misuse(`there is no profile "${profileName}".${choices(profileName, names)}`);
 
   const { length, horizon, staleness } = planning;
-  const { cues = USUAL_CUES, examples = {}, fold = [] } = wording;
-  const template = (file: string, key: string): string => readTemplate(folder, file, key);
+  const { cues = USUAL_CUES, memories: rewordings = [] } = wording;
+  const template = (file: string | null, key: string): string | null => file && readTemplate(folder, file, key);
   const { on: speaks, turns, ...line } = speech;
   const { on: reflects, threshold, question, ...reflecting } = reflection;
   return {
@@ -94,23 +113,20 @@ export function readSettings(
     retrieval,
     profile: {
       ...profile,
-      examples: profile.examples ?? examples.plan ?? [],
-      fold: profile.fold ?? fold,
       limit: profile.limit ?? planning.limit,
-      system: profile.system && template(profile.system, `profiles.json: ${profileName}.system`),
+      system: template(profile.system, `profiles.json: ${profileName}.system`),
       template: template(profile.template, `profiles.json: ${profileName}.template`),
     },
     line: {
       ...line,
-      examples: line.examples ?? examples.line ?? [],
       template: template(line.template, "thought.json: speech.template"),
     },
     reflection: {
       ...reflecting,
-      examples: reflecting.examples ?? examples.reflection ?? [],
       template: template(reflecting.template, "thought.json: reflection.template"),
     },
     cues: { ...cues, reflection: question ?? cues.reflection },
+    rewordings,
     weights: talk.weights,
     talk: { share: talk.share, speech: speaks, turns, reflection: reflects, threshold },
     waveTicks: profile.recall_lag || USUAL_WAVE_TICKS,

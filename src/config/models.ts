@@ -27,6 +27,12 @@ const choice = z.strictObject({
   import: safetensors.optional().describe("Safetensors for Ollama to convert, where no ready-made GGUF can be had."),
 });
 
+const generateChoice = choice.extend({
+  adapter: word
+    .optional()
+    .describe("A LoRA adapter that was trained on Firstlight's scenes: a shipped one, or a file in this folder."),
+});
+
 const embedChoice = choice.extend({
   prefixes: z
     .strictObject({
@@ -67,7 +73,7 @@ export const modelsFile = z.strictObject({
     .max(86_400_000)
     .describe("How long one call may take, in milliseconds, loading the model included."),
   generate: z
-    .strictObject({ choices: z.array(choice).min(1).describe(ORDER), server })
+    .strictObject({ choices: z.array(generateChoice).min(1).describe(ORDER), server })
     .describe("The model that writes plans."),
   embed: z
     .strictObject({ choices: z.array(embedChoice).min(1).describe(ORDER), server })

@@ -3,7 +3,7 @@ import { Misuse, messageOf } from "../base/errors.js";
 import { suggestion } from "../base/validate.js";
 import { type Folder, locate, readText } from "./files.js";
 
-/** All that `src/mind/prompt.ts` gives a template. Mustache would print nothing for any other name. */
+/** All that `src/mind/template.ts` gives a template. Mustache would print nothing for any other name. */
 const FIELDS = [
   ...[".", "name", "persona", "trait", "at", "home", "hearer", "after", "last"],
   ...["sees", "id", "distance", "note", "memories", "text", "tick", "kind", "weight"],

@@ -5,17 +5,7 @@ const count = (least: number, most: number, about: string): z.ZodInt => z.int().
 const weight = (about: string): z.ZodNumber => z.number().min(0).max(1000).describe(about);
 
 const voice = {
-  template: z.string().min(1).describe("The prompt's template: a file in this folder."),
-  examples: z
-    .array(
-      z.strictObject({
-        prompt: z.string().max(4000).describe("What was asked."),
-        answer: z.string().max(4000).describe("What was answered, as the model should write it."),
-      }),
-    )
-    .max(50)
-    .nullable()
-    .describe("Earlier questions and answers, for the model to go by. Null means the game's own."),
+  template: z.string().min(1).nullable().describe("A template in this folder, to use in place of the built-in scene."),
   memories_shown: count(1, 100, "How many of the recalled memories the prompt holds."),
   limit: count(1, 32_768, "The most tokens in an answer."),
   temperature: z.number().min(0).max(2).describe("0 always takes the likeliest token."),
@@ -65,61 +55,42 @@ export const thoughtFile = z.strictObject({
       .max(500)
       .nullable()
       .describe("What recall is asked, to choose the memories to reflect on. Null means the game's own."),
-    statements: count(1, 3, "The most statements that the schema allows."),
     ...voice,
   }),
 });
 
-const pattern = z.string().refine((source) => {
-  try {
-    return Boolean(new RegExp(source, "u"));
-  } catch {
-    return false;
-  }
-}, "expected a regular expression");
-
 export const profile = z.strictObject({
   form: z
-    .enum(["terse", "object"])
-    .describe("terse is one JSON string with one reason. object is a list of steps, each with a reason."),
+    .enum(["choice", "object"])
+    .describe("With choice, the model chooses between sentences. With object, it writes a list of steps."),
+  template: voice.template,
   system: z
     .string()
     .min(1)
     .nullable()
-    .describe("A template for fixed text that goes first, so that the server caches it."),
-  template: voice.template,
-  examples: voice.examples.describe(
-    "Earlier questions and answers. One in another form, or with a verb that the game lacks, is left out. Null means the game's own.",
-  ),
-  raw: z
-    .boolean()
-    .describe("Send Ollama the examples and the prompt as plain text, without the model's chat template."),
+    .describe("For the object form: a template for fixed text that goes first, so that the server caches it."),
+  examples: z
+    .array(
+      z.strictObject({
+        prompt: z.string().max(4000).describe("What was asked."),
+        answer: z.string().max(4000).describe("What was answered, as the model should write it."),
+      }),
+    )
+    .max(50)
+    .describe("For the object form: earlier questions and answers, for the model to go by."),
   narrow: z
     .strictObject({
-      steps: count(1, 10, "Steps in a plan: exactly this many in the terse form, and at most this many in the other."),
-      company: count(1, 10, "How many steps into a terse plan a body may be named."),
+      steps: count(1, 10, "The most steps in a plan."),
       reason_words: count(1, 30, "The most words in a reason."),
     })
     .nullable()
-    .describe("Offer only steps that could pass the checks. Null sends the verb table's whole schema."),
+    .describe("For the object form: offer only steps that could pass. Null sends the verb table's whole schema."),
   situation: z
     .enum(["nearest", "full"])
     .describe("Recall's question: the nearest body's name, which is cached, or everybody with distances."),
   recall_lag: count(0, 250, "How many ticks of the newest memories recall may leave out, to save a swap of models."),
   bodies_shown: count(1, 100, "How many of the bodies in sight the prompt names."),
   memories_shown: count(0, 100, "How many of the recalled memories the prompt holds."),
-  fold: z
-    .array(
-      z.strictObject({
-        match: pattern.describe("A regular expression."),
-        as: z.string().describe("What replaces it."),
-      }),
-    )
-    .max(50)
-    .nullable()
-    .describe(
-      "Rewrites that shorten memories for the prompt. Lines that come out empty or alike are left out. Null means the game's own.",
-    ),
   limit: voice.limit.nullable().describe("The most tokens in an answer. Null means planning.limit."),
   context: count(256, 1_048_576, "The model's context, in tokens."),
   temperature: voice.temperature,
@@ -136,7 +107,10 @@ export const profile = z.strictObject({
 
 export const profilesFile = z.record(
   z.string().regex(/^[\w-]{1,40}$/, "expected a name of letters, digits, _ and -"),
-  profile,
+  profile.refine(({ form, template }) => form === "choice" || template !== null, {
+    path: ["template"],
+    error: 'the object form needs one, such as "detailed.tmpl"',
+  }),
 );
 
 export const lawFile = z.strictObject({

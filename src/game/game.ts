@@ -21,14 +21,8 @@ export interface Noun {
   many: string;
 }
 
-/** An earlier prompt and its answer, for a model to imitate. */
-export interface Example {
-  prompt: string;
-  answer: string;
-}
-
-/** Rewrites a memory for the prompt. `match` is a regular expression, and `as` replaces what it matches. */
-export interface Fold {
+/** Rewrites a memory for a prompt. `as` replaces what the regular expression `match` matches. An empty result is left out. */
+export interface Rewording {
   match: string;
   as: string;
 }
@@ -45,11 +39,10 @@ export interface Cues {
   reflection: string;
 }
 
-/** A game's own words for its prompts. Examples, folds and the reflection cue give way to a config folder's. */
+/** A game's own words for its prompts. A game needs none, if it words its memories as a person would. */
 export interface Wording {
   cues?: Cues;
-  examples?: { plan?: readonly Example[]; line?: readonly Example[]; reflection?: readonly Example[] };
-  fold?: readonly Fold[];
+  memories?: readonly Rewording[];
 }
 
 /** Everything that a game hands to the planner. */

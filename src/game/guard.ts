@@ -77,7 +77,9 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
       given,
       `${source}: sees`,
     );
-    return { ...seen, sees: seen.sees.filter((body) => present.has(body.id)) };
+    const sees = seen.sees.filter((body) => present.has(body.id));
+    const routes = seen.routes?.filter(({ to }) => typeof to === "string" || present.has(to));
+    return { ...seen, sees, ...(routes && { routes }) };
   };
 
   return {

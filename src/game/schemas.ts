@@ -4,7 +4,7 @@ import { z } from "zod";
 import { Misuse } from "../base/errors.js";
 import { choices } from "../base/validate.js";
 import type { Rule } from "./game.js";
-import type { VerbTable } from "./verbs.js";
+import { isWalk, type VerbTable } from "./verbs.js";
 import type { Character, View } from "./view.js";
 import type { Happened } from "./world.js";
 
@@ -48,22 +48,34 @@ const argument = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("choice"), of: word }),
 ]);
 
-const verb = z.strictObject({
-  name: word,
-  args: z
-    .record(
-      word.refine(
-        (key) => !["verb", "reason", "constructor"].includes(key),
-        "expected a name other than verb or reason",
-      ),
-      argument,
-    )
-    .refine((args) => Object.keys(args).length <= 8, { error: "expected at most 8 arguments", abort: true }),
-  span: z.int().min(1).max(1_000_000),
-  does: line(200),
-  moves: z.boolean().optional(),
-  speaks: z.boolean().optional(),
-});
+const verb = z
+  .strictObject({
+    name: word,
+    args: z
+      .record(
+        word.refine(
+          (key) => !["verb", "reason", "constructor"].includes(key),
+          "expected a name other than verb or reason",
+        ),
+        argument,
+      )
+      .refine((args) => Object.keys(args).length <= 8, { error: "expected at most 8 arguments", abort: true }),
+    span: z.int().min(1).max(1_000_000),
+    does: line(200),
+    sentence: line(200).optional(),
+    moves: z.boolean().optional(),
+    covers: z.number().positive().optional(),
+    speaks: z.boolean().optional(),
+  })
+  .superRefine((row, context) => {
+    const args = Object.keys(row.args);
+    for (const key of ["does", "sentence"] as const) {
+      for (const [, placed = ""] of row[key]?.matchAll(/\{(\w+)\}/g) ?? []) {
+        const message = `there is no argument "${placed}".${choices(placed, args)}`;
+        if (!args.includes(placed)) context.addIssue({ code: "custom", path: [key], message });
+      }
+    }
+  });
 
 export const verbs = z
   .array(verb)
@@ -149,6 +161,19 @@ const view = z.strictObject({
   places: z.record(name, cell).refine(few, "expected at most 100 places").optional(),
   sets: z.record(word, z.array(name).max(100)).optional(),
   reach: z.record(word, z.record(word, z.array(z.union([id, name])).max(100))).optional(),
+  routes: z
+    .array(
+      z.strictObject({
+        to: z.union([id, name]),
+        via: z
+          .array(z.union([name, cell]))
+          .min(1)
+          .max(50),
+      }),
+    )
+    .max(100)
+    .optional(),
+  withdrawn: z.array(word).max(50).optional(),
 }) satisfies z.ZodType<View>;
 
 /**
@@ -158,8 +183,9 @@ const view = z.strictObject({
 export function viewUnder(table: VerbTable): typeof view {
   const args = new Map(table.map((row) => [row.name, Object.keys(row.args)]));
   const chosen = table.flatMap((row) => Object.values(row.args).flatMap((one) => ("of" in one ? one.of : [])));
-  return view.superRefine(({ sets = {}, reach = {} }, context) => {
-    const known = (path: string[], key: string, among: string[], what: string): void => {
+  const [walksTo] = Object.values(table.find(isWalk)?.args ?? {});
+  return view.superRefine(({ sets = {}, reach = {}, places = {}, routes = [], withdrawn = [] }, context) => {
+    const known = (path: (string | number)[], key: string, among: string[], what: string): void => {
       if (among.includes(key)) return;
       context.addIssue({ code: "custom", path, message: `${what} "${key}".${choices(key, among)}` });
     };
@@ -167,6 +193,19 @@ export function viewUnder(table: VerbTable): typeof view {
     for (const [name, reached] of Object.entries(reach)) {
       known(["reach"], name, [...args.keys()], "there is no verb");
       for (const arg of Object.keys(reached)) known(["reach", name], arg, args.get(name) ?? [], "there is no argument");
+    }
+    for (const name of withdrawn) known(["withdrawn"], name, [...args.keys()], "there is no verb");
+
+    const stops = walksTo?.type === "choice" ? (sets[walksTo.of] ?? []) : Object.keys(places);
+    for (const [at, { to, via }] of routes.entries()) {
+      const mistake = (message: string): void => context.addIssue({ code: "custom", path: ["routes", at], message });
+      if (!walksTo) mistake("no verb can walk it. Give one that takes just a cell or a choice `moves: true`.");
+      if (typeof to === "string")
+        known(["routes", at, "to"], to, [...Object.keys(places), ...Object.values(sets).flat()], "nothing is called");
+      for (const stop of via) {
+        if (typeof stop === "string") known(["routes", at, "via"], stop, stops, "the walk cannot go to");
+        else if (walksTo?.type === "choice") mistake(`the walk takes one of the ${walksTo.of}, and not a cell.`);
+      }
     }
   });
 }

@@ -10,7 +10,7 @@ export interface Cell {
 export type Argument =
   | { type: "cell" }
   | { type: "body" }
-  /** `offer` lists the amounts that a narrowed schema lets the model choose from. */
+  /** `offer` lists the amounts that may be chosen. If `does` does not place the argument, the middle one is used. */
   | { type: "number"; offer?: readonly number[] }
   /** One member of the set that the view lists under the name `of`. */
   | { type: "choice"; of: string };
@@ -21,10 +21,14 @@ export interface Verb {
   args: Readonly<Record<string, Argument>>;
   /** Ticks that a step is given before the next one is due. */
   span: number;
-  /** What it does, in the prompt's words. */
+  /** What a character does, as a sentence with no subject. It may place its arguments: "gives {who} the {item}". */
   does: string;
+  /** Takes the place of `does` where the model chooses, for a game that words its written-out prompts another way. */
+  sentence?: string;
   /** The step takes the character elsewhere, so later steps of the plan cannot target the people in sight now. */
   moves?: boolean;
+  /** For a verb that `moves` to a cell: the cells that one step covers. A longer walk gets more steps. */
+  covers?: number;
   /** The step starts a conversation with the character that it names, and the model is then asked for the words. */
   speaks?: boolean;
 }
@@ -42,6 +46,12 @@ export interface Step {
 
 export function findVerb(table: VerbTable, name: string): Verb | undefined {
   return table.find((verb) => verb.name === name);
+}
+
+/** Whether the verb takes a character to a place that its one argument names. A route is walked with the first such. */
+export function isWalk({ moves, args }: Verb): boolean {
+  const [only, ...others] = Object.values(args);
+  return moves === true && others.length === 0 && (only?.type === "cell" || only?.type === "choice");
 }
 
 /** The ticks that these steps add up to. An unknown verb counts as 0. */

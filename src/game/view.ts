@@ -18,6 +18,14 @@ export interface Seen {
   note?: string;
 }
 
+/** The way to somebody or something that is out of reach. An option that needs them begins with this walk. */
+export interface Route {
+  /** A character's id, or the name of a place or of a set's member. */
+  to: BodyId | string;
+  /** Each stop on the way, as the game's walk takes it: a place's name, a cell or a set's member. */
+  via: readonly (string | Cell)[];
+}
+
 /** What a character sees and can reach at one boundary. It is plain data, stored with the request. */
 export interface View {
   /** The character's own cell. */
@@ -35,6 +43,9 @@ export interface View {
    * An argument that is not listed here may take any value in the view.
    */
   reach?: Readonly<Record<string, Readonly<Record<string, readonly (BodyId | string)[]>>>>;
+  routes?: readonly Route[];
+  /** The verbs that are not to be offered now. */
+  withdrawn?: readonly string[];
 }
 
 export function nameOf(cast: readonly Character[], id: BodyId): string {

@@ -3,54 +3,49 @@ import type { BodyId } from "../game/verbs.js";
 import { type Character, nameOf } from "../game/view.js";
 import type { Judgement } from "../law/request.js";
 import { type Asking, judge } from "../law/request.js";
-import { compose } from "../mind/prompt.js";
-import { groundingSet, type Scored } from "../mind/recall.js";
+import { type Composed, compose, recentTicks, shownFor } from "../mind/prompt.js";
+import { groundingSet, type Memory, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
 import { isForeseen, situationLine } from "../mind/situation.js";
-import { type Question, textOf } from "../models/question.js";
+import { recentIn } from "../mind/stream.js";
+import { textOf } from "../models/question.js";
 import type { Call } from "../store/tables/call.js";
 import type { Unjudged } from "../store/tables/proposal.js";
 import type { LoadedRequest } from "../store/tables/request.js";
+import { answer } from "./answer.js";
 import type { WorkerContext } from "./context.js";
 import type { Meter } from "./meter.js";
 import { remember } from "./remember.js";
 
 /** Everything that goes into one call. */
-export interface Prepared {
+export interface Prepared extends Composed {
   situation: string;
   top: Scored[];
   through: number;
   grounding: BodyId[];
-  shown: number[];
-  prompt: Question;
+  shown: Memory[];
 }
 
 /** The record of a call, filled in as it goes, so that a call which fails is stored with what it had so far. */
-export type Draft = Pick<Call, "prompt" | "recall" | "answer" | "thinking" | "stop">;
+export type Draft = Pick<Call, "prompt" | "recall" | "answer" | "thinking" | "stop" | "decisions">;
 
+/** Recalls, and composes the prompt. Given `upTo`, recall stops at that tick, as it did for a call that is repeated. */
 export async function prepare(
   context: WorkerContext,
   meter: Meter,
   asking: Asking,
   cast: readonly Character[],
   settings: MindSettings,
+  upTo?: number,
 ): Promise<Prepared> {
   const situation = situationLine(asking, cast, settings);
-  const cue = {
-    line: situation,
-    foreseen: isForeseen(asking, settings),
-    lag: settings.profile.recall_lag,
-    retrieval: settings.retrieval,
-  };
-  const { top, through } = await remember(context, meter, asking, cue);
-  const { prompt, shown } = compose(
-    asking,
-    top.map(({ memory }) => memory),
-    cast,
-    settings,
-  );
-  const grounding = groundingSet(asking, top);
-  return { situation, top, through, grounding, shown: shown.map(({ id }) => id), prompt };
+  const { retrieval, profile } = settings;
+  const cue = { line: situation, foreseen: isForeseen(asking, settings), lag: profile.recall_lag, retrieval, upTo };
+  const { top, through, stream } = await remember(context, meter, asking, cue);
+  const ranked = top.map(({ memory }) => memory);
+  const shown = shownFor(asking, recentIn(stream, asking.tick, recentTicks(settings)), ranked, settings);
+  const grounding = groundingSet(asking, [...ranked, ...shown]);
+  return { situation, top, through, grounding, shown, ...compose(asking, shown, cast, settings, meter.tuned === true) };
 }
 
 /** An answer that is ready for the ledger. It is judged as it is appended, when no newer plan can slip in. */
@@ -59,7 +54,7 @@ export interface Answered {
   judge(newestPlanAt: number | undefined): Judgement;
 }
 
-/** The job for a plan, a line or a reflection: recall, prompt, generate. */
+/** The job for a plan, a line or a reflection: recall, prompt, answer. */
 export async function askModel(
   context: WorkerContext,
   meter: Meter,
@@ -69,14 +64,15 @@ export async function askModel(
 ): Promise<Answered> {
   const { settings, profile } = await context.run(loaded.run);
   const cast = await context.castAt(loaded.tick, loaded.cast_changes);
-  const { top, through, grounding, shown, prompt } = await prepare(context, meter, asking, cast, settings);
+  const prepared = await prepare(context, meter, asking, cast, settings);
+  const { top, through, grounding, prompt, form } = prepared;
+  const shown = prepared.shown.map(({ id }) => id);
   draft.prompt = textOf(prompt);
   draft.recall = { through, shown, top: top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) })) };
 
-  const { text: answer, tokensIn, tokensOut, stop, thinking: thought } = await meter.generate(prompt);
-  Object.assign(draft, { answer, stop, thinking: thought });
+  const { text, tokensIn, tokensOut, stop, thinking, decisions } = await answer(meter, prepared);
+  Object.assign(draft, { answer: text, stop, thinking, decisions });
 
-  const { form } = settings.profile;
   const { limit, temperature, seed } = prompt;
   const { name: model, digest } = context.models.generator.pin;
   const row = {
@@ -90,10 +86,10 @@ export async function askModel(
     tokens_in: tokensIn,
     tokens_out: tokensOut,
     grounding,
-    answer,
+    answer: text,
   };
   const evidence = { law: settings.law, cast, form, grounding, shown };
-  return { row, judge: (newestPlanAt) => judge(answer, asking, { ...evidence, newestPlanAt }) };
+  return { row, judge: (newestPlanAt) => judge(text, asking, { ...evidence, newestPlanAt }) };
 }
 
 function rounded<Terms extends Record<string, number>>(terms: Terms): Terms {

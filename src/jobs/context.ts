@@ -1,6 +1,6 @@
 import type { BodyId } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
-import { emptyStream, type Stream } from "../mind/stream.js";
+import { append, emptyStream, type Stream } from "../mind/stream.js";
 import type { Models } from "../models/model.js";
 import type { Store } from "../store/store.js";
 import type { Member } from "../store/tables/cast.js";
@@ -56,7 +56,7 @@ export function openContext(store: Store, models: Models): WorkerContext {
       streams.set(character, held);
       for (;;) {
         const memories = await memoriesAfter(sql, character, held.newest, MEMORIES_AT_ONCE);
-        held.stream.waiting.push(...memories);
+        append(held.stream, memories);
         held.newest = memories.at(-1)?.id ?? held.newest;
         if (memories.length < MEMORIES_AT_ONCE) return held.stream;
       }

@@ -1,15 +1,17 @@
 import type { BodyId } from "../game/verbs.js";
-import type { Plan } from "../law/forms/form.js";
+import type { Plan } from "../law/forms/object.js";
 import { judgePlan } from "../law/kinds/plan.js";
 import type { Asking } from "../law/request.js";
 import type { Judged } from "../law/verdict.js";
+import { firstOptions } from "../mind/choose.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
-import type { Answer } from "../models/model.js";
+import { answer, type Reply } from "./answer.js";
 import { type Prepared, prepare } from "./ask.js";
 import type { WorkerContext } from "./context.js";
 import type { Meter, Reading as Timing } from "./meter.js";
 import { remember } from "./remember.js";
+import { influencesOn } from "./why.js";
 
 /**
  * The job of the `recall` and `ask` commands. It goes through the queue like any other, and writes nothing to the
@@ -17,13 +19,22 @@ import { remember } from "./remember.js";
  */
 export type Look = { asking: Asking; settings: MindSettings } & (
   | { at: "recall"; question: string }
-  | { at: "plan"; dry: boolean; schema: boolean }
+  /** `through` is where recall stopped, if this repeats a call that was made. */
+  | { at: "plan"; dry: boolean; schema: boolean; why: boolean; through?: number }
 );
 
 export interface LookResults {
   recall: { top: Scored[]; grounding: BodyId[] };
-  plan: Prepared & { reply?: { model: string; answer: Answer; judged: Judged<Plan>; timing: Timing } };
+  plan: Omit<Prepared, "choosing"> & {
+    /** The sentences on offer for the first act, if the model chooses. */
+    options?: string[];
+    reply?: { model: string; answer: Reply; judged: Judged<Plan>; timing: Timing };
+    why?: Awaited<ReturnType<typeof influencesOn>>;
+  };
 }
+
+/** A run scores only as many options as its choice needs. A person wants to see the runners-up too. */
+const LEADERS_SCORED = 5;
 
 export async function look(context: WorkerContext, meter: Meter, wanted: Look): Promise<LookResults[Look["at"]]> {
   const { asking } = wanted;
@@ -36,18 +47,26 @@ export async function look(context: WorkerContext, meter: Meter, wanted: Look): 
       lag: 0,
       retrieval: settings.retrieval,
     });
-    return { top, grounding: groundingSet(asking, top) };
+    return {
+      top,
+      grounding: groundingSet(
+        asking,
+        top.map(({ memory }) => memory),
+      ),
+    };
   }
   const cast = await context.castAt(asking.tick);
-  const prepared = await prepare(context, meter, asking, cast, settings);
-  if (wanted.dry) return prepared;
-  const answer = await meter.generate({
-    ...prepared.prompt,
-    schema: wanted.schema ? prepared.prompt.schema : undefined,
-  });
-  const judged = judgePlan(answer.text, settings.profile.form, settings.law, cast, {
-    ...asking,
-    grounding: prepared.grounding,
-  });
-  return { ...prepared, reply: { model: context.models.generator.pin.name, answer, judged, timing: meter.read() } };
+  const { choosing, ...prepared } = await prepare(context, meter, asking, cast, settings, wanted.through);
+  const seen = { ...prepared, options: choosing && firstOptions(choosing).map(({ sentence }) => sentence) };
+  if (wanted.dry) return seen;
+
+  const composed = wanted.schema
+    ? { ...prepared, choosing }
+    : { ...prepared, prompt: { ...prepared.prompt, schema: undefined } };
+  const reply = await answer(meter, composed, { exactly: LEADERS_SCORED });
+  const judged = judgePlan(reply.text, settings.law, { ...asking, grounding: prepared.grounding });
+  const timing = meter.read();
+  const chosen = wanted.why && reply.decisions?.[0]?.chosen;
+  const why = chosen ? await influencesOn(chosen, meter, { asking, shown: prepared.shown, cast, settings }) : undefined;
+  return { ...seen, reply: { model: meter.pin.name, answer: reply, judged, timing }, why };
 }

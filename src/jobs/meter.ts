@@ -1,12 +1,12 @@
-import type { Embedder, Generator } from "../models/model.js";
+import type { Embedder, Generator, Spent } from "../models/model.js";
 import type { Call } from "../store/tables/call.js";
+import type { Answering } from "./answer.js";
 
 export type Reading = Pick<Call, "started_at" | "busy_ms" | "load_ms" | "embed_ms" | "prompt_ms" | "output_ms">;
 
 /** The models, wrapped so that one job's time is split by where it went. */
-export interface Meter {
+export interface Meter extends Answering {
   embed(texts: Parameters<Embedder["embed"]>[0]): Promise<Float32Array[]>;
-  generate(question: Parameters<Generator["generate"]>[0]): ReturnType<Generator["generate"]>;
   read(): Reading;
 }
 
@@ -18,7 +18,19 @@ export function startMeter(
 ): Meter {
   const started = performance.now() - owedMs;
   const spent = { started_at: new Date(Date.now() - owedMs), load_ms: 0, embed_ms: 0, prompt_ms: 0, output_ms: 0 };
+  const { generator } = models;
+  const timed = async <Result extends { spent: Spent }>(call: () => Promise<Result>): Promise<Result> => {
+    const before = performance.now();
+    const result = await call();
+    spent.load_ms += result.spent.load;
+    spent.prompt_ms += result.spent.prompt;
+    // The server's own count of the output leaves out sampling and the grammar, so this goes by the wall.
+    spent.output_ms += Math.max(0, performance.now() - before - result.spent.load - result.spent.prompt);
+    return result;
+  };
   return {
+    pin: generator.pin,
+    tuned: generator.tuned,
     embed: async (texts) => {
       const before = performance.now();
       const { vectors, loadMs } = await models.embedder.embed(texts, signal);
@@ -26,15 +38,8 @@ export function startMeter(
       spent.embed_ms += Math.max(0, performance.now() - before - loadMs);
       return vectors;
     },
-    generate: async (question) => {
-      const before = performance.now();
-      const answer = await models.generator.generate(question, signal);
-      spent.load_ms += answer.spent.load;
-      spent.prompt_ms += answer.spent.prompt;
-      // The server's own count of the output leaves out sampling and the grammar, so this goes by the wall.
-      spent.output_ms += Math.max(0, performance.now() - before - answer.spent.load - answer.spent.prompt);
-      return answer;
-    },
+    generate: (question) => timed(() => generator.generate(question, signal)),
+    score: (scoring) => timed(() => generator.score(scoring, signal)),
     read: () => ({ ...spent, busy_ms: performance.now() - started }),
   };
 }

@@ -1,7 +1,7 @@
 import type { Asking } from "../law/request.js";
 import { type Embedding, embeddingOf } from "../mind/embedding.js";
 import { type Retrieval, recall, type Scored } from "../mind/recall.js";
-import { groupsAt, takeIn } from "../mind/stream.js";
+import { groupsAt, type Stream, takeIn } from "../mind/stream.js";
 import type { Text } from "../store/tables/vector.js";
 import type { WorkerContext } from "./context.js";
 import type { Meter } from "./meter.js";
@@ -13,6 +13,8 @@ export interface Cue {
   /** How many ticks of the newest memories may be left out, if embedding them would cost a swap of models. */
   lag: number;
   retrieval: Retrieval;
+  /** No memory after this tick is ranked. */
+  upTo?: number;
 }
 
 /** What comes to a character's mind, and the tick up to which its memories were scored. */
@@ -21,7 +23,7 @@ export async function remember(
   meter: Meter,
   { self, tick }: Asking,
   cue: Cue,
-): Promise<{ top: Scored[]; through: number }> {
+): Promise<{ top: Scored[]; through: number; stream: Stream }> {
   const { vectors } = context;
   const stream = await context.stream(self);
   const asText = (text: string): Text => ({ purpose: "memory", text });
@@ -36,6 +38,6 @@ export async function remember(
   const embedding = cue.foreseen ? vectors.get(question) : (await meter.embed([question])).map(embeddingOf)[0];
 
   takeIn(stream, tick, (text) => vectors.get(asText(text)));
-  const through = Math.min(tick, (stream.waiting[0]?.tick ?? Infinity) - 1);
-  return { top: recall(groupsAt(stream, through), embedding as Embedding, tick, cue.retrieval), through };
+  const through = Math.min(cue.upTo ?? tick, (stream.waiting[0]?.tick ?? Infinity) - 1);
+  return { top: recall(groupsAt(stream, through), embedding as Embedding, tick, cue.retrieval), through, stream };
 }

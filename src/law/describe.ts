@@ -1,16 +1,28 @@
-import { argumentsOf, type Step, type Verb, type VerbTable } from "../game/verbs.js";
+import { argumentsOf, findVerb, type Step, type Verb, type VerbTable } from "../game/verbs.js";
 import { type Character, nameOf, type View } from "../game/view.js";
+import { sentenceOf } from "./sentence.js";
 
-/** A step in a person's words: "hand Ander 5", "go pond" or "go 2,7". */
+/** A step in short: "hand Ander 5", "go pond" or "go 2,7". */
 export function describeStep(step: Step, table: VerbTable, cast: readonly Character[], view: View): string {
-  const words = argumentsOf(table, step).flatMap(({ argument, value }) => {
+  return [step.verb, ...Object.values(labelsOf(step, table, cast, view))].join(" ");
+}
+
+/** A step as a sentence with no subject: "gives Ander some food". */
+export function stepSentence(step: Step, table: VerbTable, cast: readonly Character[], view: View): string {
+  const verb = findVerb(table, step.verb);
+  return verb ? sentenceOf(verb, labelsOf(step, table, cast, view)) : step.verb;
+}
+
+/** Each argument's value, by the name that it goes by. */
+export function labelsOf(step: Step, table: VerbTable, cast: readonly Character[], view: View): Record<string, string> {
+  const labels = argumentsOf(table, step).flatMap(({ name, argument, value }) => {
     if (value === undefined) return [];
-    if (typeof value === "number" && argument.type === "body") return nameOf(cast, value);
-    if (typeof value !== "object") return String(value);
+    if (typeof value === "number" && argument.type === "body") return [[name, nameOf(cast, value)]];
+    if (typeof value !== "object") return [[name, String(value)]];
     const place = Object.entries(view.places ?? {}).find(([, { x, y }]) => x === value.x && y === value.y);
-    return place?.[0] ?? `${value.x},${value.y}`;
+    return [[name, place?.[0] ?? `${value.x},${value.y}`]];
   });
-  return [step.verb, ...words].join(" ");
+  return Object.fromEntries(labels);
 }
 
 /** A verb's arguments, as in "who: a body, grams: a number". */

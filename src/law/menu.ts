@@ -1,4 +1,5 @@
-import type { Argument, Value, Verb, VerbTable } from "../game/verbs.js";
+// What a view puts on offer: the verbs that may be used now, and the values that each argument can reach.
+import type { Argument, Value, Verb } from "../game/verbs.js";
 import type { Character, View } from "../game/view.js";
 import { allowsAmount, binds, type Law } from "./rules.js";
 
@@ -9,39 +10,21 @@ export interface Names {
 }
 
 /** A value that an argument can have, and the name that it goes by. */
-export interface Option {
+export interface Named {
   label: string;
   value: Value;
 }
 
+/** A verb that can be used from where the character stands, with the values of each argument. No list is empty. */
 export interface Offer {
   verb: Verb;
-  /** By argument. No list is empty. */
-  options: Record<string, Option[]>;
-  namesBody: boolean;
-  /** A rule limits how often the verb comes in a plan. */
-  once: boolean;
-}
-
-/** How a profile narrows the request's schema. Every check still runs on the answer. */
-export interface Narrowing {
-  steps: number;
-  /** How many steps into a plan a body may be named. By a later step, that character has usually walked away. */
-  company: number;
-  reasonWords: number;
-}
-
-/** What one character may be offered: only steps that could pass the checks now. */
-export interface Menu extends Narrowing {
-  offers: Offer[];
-  /** The whole table, on offer or not. */
-  verbs: VerbTable;
+  values: Record<string, Named[]>;
 }
 
 const USUAL_AMOUNTS = [1, 2, 5];
 
 /** Every value of this argument that has a name. */
-export function optionsFor(argument: Argument, { cast, view }: Names): Option[] {
+export function valuesFor(argument: Argument, { cast, view }: Names): Named[] {
   switch (argument.type) {
     case "body":
       return cast.map(({ id, name }) => ({ label: name, value: id }));
@@ -54,31 +37,34 @@ export function optionsFor(argument: Argument, { cast, view }: Names): Option[] 
   }
 }
 
-export function menuFor(law: Law, { cast, view }: Names, narrowing: Narrowing): Menu {
-  const inSight = view.sees.flatMap(({ id }) => cast.find((character) => character.id === id) ?? []);
-  const offers = law.verbs.flatMap((verb) => offerOf(verb, law, { cast: inSight, view }) ?? []);
-  const longest = Math.max(1, ...offers.map(({ verb }) => verb.span));
-  return {
-    ...narrowing,
-    offers,
-    verbs: law.verbs,
-    steps: Math.min(narrowing.steps, law.length, Math.floor(law.horizon / longest)),
-  };
+/** Those that neither the game nor the law has ruled out. */
+export function offeredVerbs({ verbs, rules, horizon }: Law, { withdrawn }: View): Verb[] {
+  return verbs.filter(
+    ({ name, span }) =>
+      span <= horizon && !withdrawn?.includes(name) && !rules.some((rule) => rule.times === 0 && binds(rule, name)),
+  );
 }
 
-function offerOf(verb: Verb, law: Law, names: Names): Offer | undefined {
-  const rules = law.rules.filter((rule) => binds(rule, verb.name));
-  if (verb.span > law.horizon || rules.some((rule) => rule.times === 0)) return undefined;
-  const options: Offer["options"] = {};
-  for (const [name, argument] of Object.entries(verb.args)) {
-    const inReach = names.view.reach?.[verb.name]?.[name];
-    const passes = ({ label, value }: Option): boolean =>
-      argument.type === "number"
-        ? rules.every((rule) => allowsAmount(rule, name, Number(value)))
-        : (inReach?.some((reached) => reached === value || reached === label) ?? true);
-    options[name] = optionsFor(argument, names).filter(passes);
-    if (options[name].length === 0) return undefined;
+/** The values of one of a verb's arguments that need no walk, and that no rule forbids. */
+export function inReach(verb: Verb, name: string, { rules }: Law, { cast, view }: Names): Named[] {
+  const argument = verb.args[name] as Argument;
+  if (argument.type === "number") {
+    const binding = rules.filter((rule) => binds(rule, verb.name));
+    return valuesFor(argument, { cast, view }).filter(({ value }) =>
+      binding.every((rule) => allowsAmount(rule, name, Number(value))),
+    );
   }
-  const namesBody = Object.values(verb.args).some(({ type }) => type === "body");
-  return { verb, options, namesBody, once: rules.some((rule) => rule.times !== undefined) };
+  const listed = view.reach?.[verb.name]?.[name];
+  const inSight =
+    argument.type === "body" ? view.sees.flatMap(({ id }) => cast.find((one) => one.id === id) ?? []) : [];
+  return valuesFor(argument, { cast: inSight, view }).filter(
+    ({ label, value }) => listed?.some((reached) => reached === value || reached === label) ?? true,
+  );
+}
+
+export function offersFor(law: Law, names: Names): Offer[] {
+  return offeredVerbs(law, names.view).flatMap((verb) => {
+    const values = Object.keys(verb.args).map((name) => [name, inReach(verb, name, law, names)] as const);
+    return values.every(([, list]) => list.length > 0) ? { verb, values: Object.fromEntries(values) } : [];
+  });
 }

@@ -1,6 +1,6 @@
 import type { BodyId, VerbTable } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
-import type { Plan } from "./forms/form.js";
+import type { Plan } from "./forms/object.js";
 import type { AskingFor, Evidence, RequestKind } from "./kinds/kind.js";
 import type { Line, LineTopic } from "./kinds/line.js";
 import { line } from "./kinds/line.js";

@@ -1,149 +1,144 @@
-import Mustache from "mustache";
-import type { Example } from "../game/game.js";
-import { type Cell, findVerb, type Verb } from "../game/verbs.js";
-import { type Character, nameOf, type View } from "../game/view.js";
-import { FORMS } from "../law/forms/forms.js";
-import { LINE_SCHEMA } from "../law/kinds/line.js";
-import { reflectionSchema } from "../law/kinds/reflection.js";
-import { menuFor } from "../law/menu.js";
+// Turns a request and its memories into what the model is asked.
+import { type Character, nameOf } from "../game/view.js";
+import { narrowSchema, openSchema } from "../law/forms/object.js";
+import { SAYS_SCHEMA } from "../law/forms/says.js";
+import type { FormName } from "../law/kinds/kind.js";
+import { type Names, offersFor } from "../law/menu.js";
 import type { Asking } from "../law/request.js";
-import { isRefusal } from "../law/verdict.js";
-import { quoted } from "../law/words.js";
-import type { Memory } from "./recall.js";
+import { type Choosing, planPrompt } from "./choose.js";
+import { lot } from "./draw.js";
+import { askedLine, askedThought } from "./examples.js";
+import { companyOf, type Memory } from "./recall.js";
+import { CUES, type Scene, sceneText } from "./scene.js";
 import type { MindSettings, Profile, Voice } from "./settings.js";
+import { DEALINGS_HALF_LIVES, memoriesToShow } from "./shown.js";
+import { render } from "./template.js";
 
-/** The prompt, and the memories that are in it. */
+/** Fits `Question` in `src/models/question.ts`, which describes each key. */
+export interface Prompt {
+  system?: string;
+  examples?: Profile["examples"];
+  prompt: string;
+  raw?: boolean;
+  schema?: object;
+  stop?: readonly string[];
+  limit: number;
+  context: number;
+  temperature: number;
+  seed: number;
+  repeatPenalty?: number;
+  thinking: number;
+}
+
+/** What the model is asked. With `choosing` it scores options after the prompt, and otherwise it writes an answer. */
 export interface Composed {
-  /** Fits `Question` in `src/models/question.ts`, which describes each key. */
-  prompt: {
-    system?: string;
-    examples?: readonly Example[];
-    prompt: string;
-    raw?: boolean;
-    schema?: object;
-    limit: number;
-    context: number;
-    temperature: number;
-    seed: number;
-    repeatPenalty?: number;
-    thinking: number;
-  };
-  shown: Memory[];
+  prompt: Prompt;
+  form: FormName;
+  choosing?: Choosing;
 }
 
-export function compose(
+/** How many ticks of a character's newest memories `shownFor` wants. */
+export function recentTicks({ retrieval }: MindSettings): number {
+  return DEALINGS_HALF_LIVES * retrieval.half_life;
+}
+
+/** The memories that go into the prompt. `recent` is newest first, and `ranked` is what recall gave. */
+export function shownFor(
   asking: Asking,
-  recalled: readonly Memory[],
-  cast: readonly Character[],
+  recent: readonly Memory[],
+  ranked: readonly Memory[],
   settings: MindSettings,
-): Composed {
-  const { topic, self, tick } = asking;
-  const { profile, law } = settings;
-  const voice: Voice = topic.kind === "plan" ? profile : settings[topic.kind];
-  const view = { ...asking.view, sees: asking.view.sees.slice(0, profile.bodies_shown) };
-  // A reflection cites memories, so it is shown them whole.
-  const shown = folded(recalled, topic.kind === "reflection" ? [] : profile.fold).slice(0, voice.memories_shown);
-  const fields = {
-    ...characterFields(cast.find(({ id }) => id === self)),
-    ...viewFields(view, cast),
-    memories: listed(shown),
-    verbs: listed(law.verbs.map(verbFields)),
-    ...(topic.kind === "line" && { hearer: nameOf(cast, topic.hearer), after: topic.after && quoted(topic.after) }),
-  };
-  const schemas = {
-    plan: (): object => planSchema(view, cast, settings),
-    line: (): object => LINE_SCHEMA,
-    reflection: (): object =>
-      reflectionSchema(
-        shown.map(({ id }) => id),
-        settings.reflection.statements,
-      ),
-  };
-  const taught = planExamples(settings);
-  const prompt = {
-    // Talk keeps the plans' fixed text in front of its own, or each line would cost the next plan its prompt cache.
-    system: profile.system === null ? undefined : render(profile.system, fields),
-    examples: [...taught, ...(topic.kind === "plan" ? [] : voice.examples)],
-    prompt: render(voice.template, fields),
-    // Plain text shows a model what to write only by its examples, and leaves it no place to think.
-    raw: profile.raw && taught.length > 0 && profile.thinking === 0,
-    schema: schemas[topic.kind](),
-    limit: voice.limit,
-    // A change of context size reloads the model, so every kind of call uses the profile's.
-    context: profile.context,
-    temperature: voice.temperature,
-    seed: tick + self,
-    repeatPenalty: profile.repeat_penalty ?? undefined,
-    thinking: profile.thinking,
-  };
-  return { prompt, shown };
-}
-
-/** The profile's examples, less any that would teach this game a verb or a form that it does not have. */
-function planExamples({ profile, law }: MindSettings): Example[] {
-  return profile.examples.filter(({ answer }) => {
-    // An example has no view, so any word in it may be a place.
-    const places = Object.fromEntries(answer.split(/[ ,"]/).map((word) => [word, { x: 0, y: 0 }]));
-    const reading = FORMS[profile.form].read(answer, law.verbs, { cast: [], view: { sees: [], places } });
-    return !isRefusal(reading) && reading.steps.every(({ verb }) => findVerb(law.verbs, verb));
+): Memory[] {
+  const { kind } = asking.topic;
+  const most = voiceOf(asking, settings).memories_shown;
+  if (kind === "plan" && settings.profile.form === "object") return ranked.slice(0, most);
+  const company = companyOf(asking);
+  const relevant = (memory: Memory): boolean =>
+    kind !== "reflection" || (memory.kind !== "thought" && company.every((other) => memory.about.includes(other)));
+  return memoriesToShow(recent.filter(relevant), ranked.filter(relevant), {
+    now: asking.tick,
+    halfLife: settings.retrieval.half_life,
+    company,
+    conversing: kind !== "plan",
+    rewordings: settings.rewordings,
+    most,
   });
 }
 
-export function planSchema(view: View, cast: readonly Character[], { profile, law }: MindSettings): object {
-  const { narrow } = profile;
-  const menu = narrow && menuFor(law, { cast, view }, { ...narrow, reasonWords: narrow.reason_words });
-  return menu?.offers.length ? FORMS[profile.form].narrowSchema(menu) : FORMS[profile.form].openSchema(law.verbs);
+/** `tuned` says that the model has an adapter which was trained on our scenes, and so needs no examples. */
+export function compose(
+  whole: Asking,
+  shown: readonly Memory[],
+  cast: readonly Character[],
+  settings: MindSettings,
+  tuned: boolean,
+): Composed {
+  const { profile, law } = settings;
+  const asking = { ...whole, view: { ...whole.view, sees: whole.view.sees.slice(0, profile.bodies_shown) } };
+  const { topic, self, tick, view } = asking;
+  const { template, limit, temperature } = voiceOf(asking, settings);
+  const seed = tick + self;
+  // A change of context size reloads the model, so every kind of call uses the profile's.
+  const { context, thinking } = profile;
+  const sampling = { limit, context, temperature, seed, repeatPenalty: profile.repeat_penalty ?? undefined, thinking };
+  const filled = (text: string): string => render(text, asking, shown, cast, law.verbs);
+  const name = nameOf(cast, self);
+
+  if (topic.kind === "plan" && profile.form === "object") {
+    const system = profile.system === null ? undefined : filled(profile.system);
+    const schema = planSchema({ cast, view }, settings);
+    const prompt = { system, examples: profile.examples, prompt: filled(template ?? ""), schema, ...sampling };
+    return { form: "object", prompt };
+  }
+
+  if (topic.kind === "plan") {
+    const scene = template === null ? sceneText(sceneOf(asking, shown, cast, seed)) : `${filled(template)} `;
+    const prompt = planPrompt(scene, name, tuned);
+    const chooser = { law, cast, view, self, mentions: scene };
+    const refused = topic.last?.refused ? topic.last.sentence : undefined;
+    const choosing = { chooser, name, prompt, refused, temperature, seed };
+    return { form: "object", prompt: { prompt, raw: true, ...sampling }, choosing };
+  }
+
+  if (template !== null)
+    return { form: "says", prompt: { prompt: filled(template), schema: SAYS_SCHEMA, ...sampling } };
+  const scene = sceneText(sceneOf(asking, shown, cast, seed));
+  const [other = "the others"] = companyOf(asking).map((id) => nameOf(cast, id));
+  if (tuned) {
+    const prompt = scene + CUES[topic.kind](name, other);
+    return { form: "text", prompt: { prompt, raw: true, stop: ['"', "\n"], ...sampling } };
+  }
+  const prompt = (topic.kind === "line" ? askedLine : askedThought)(scene, name, other);
+  // Raw text leaves a thinking model no place to think.
+  return { form: "says", prompt: { prompt, raw: thinking === 0, schema: SAYS_SCHEMA, ...sampling } };
 }
 
-/** Shortens what the witness wrote and keeps each resulting line once. Words that a model wrote stay as they are. */
-function folded(memories: readonly Memory[], fold: Profile["fold"]): Memory[] {
-  if (fold.length === 0) return [...memories];
-  const shorten = (text: string): string =>
-    fold.reduce((line, rule) => line.replace(new RegExp(rule.match, "u"), rule.as), text);
-  const lines = memories.map((memory) =>
-    memory.text.includes('"') ? memory : { ...memory, text: shorten(memory.text) },
-  );
-  return lines.filter(({ text }, index) => text !== "" && lines.findIndex((other) => other.text === text) === index);
+/** The schema of a plan that is written out. */
+export function planSchema(names: Names, { profile: { narrow }, law }: MindSettings): object {
+  const offers = narrow ? offersFor(law, names) : [];
+  if (!narrow || offers.length === 0) return openSchema(law.verbs);
+  const fitting = Math.floor(law.horizon / Math.max(...offers.map(({ verb }) => verb.span)));
+  return narrowSchema(offers, { steps: Math.min(narrow.steps, law.length, fitting), reasonWords: narrow.reason_words });
 }
 
-function render(template: string, fields: object): string {
-  return Mustache.render(template, fields, undefined, { escape: String }).trimEnd();
+function voiceOf({ topic }: Asking, settings: MindSettings): Voice {
+  return topic.kind === "plan" ? settings.profile : settings[topic.kind];
 }
 
-/** Mustache cannot join a list, so each item says whether it is the last. */
-function listed<Item extends object>(items: readonly Item[]): (Item & { last: boolean })[] {
-  return items.map((item, index) => ({ ...item, last: index === items.length - 1 }));
-}
+function sceneOf(asking: Asking, shown: readonly Memory[], cast: readonly Character[], seed: number): Scene {
+  const { topic, self, view } = asking;
+  const { name = "", persona = "" } = cast.find(({ id }) => id === self) ?? {};
+  const memories: Scene["memories"][number][] = [...shown];
+  if (topic.kind === "reflection") return { name, persona, memories, facts: {}, sights: [] };
 
-function characterFields(character: Character | undefined): object {
-  const persona = character?.persona ?? "";
-  return { name: character?.name, persona, trait: /^.*?([.!?](?=\s)|[。！？]|$)/su.exec(persona)?.[0] };
-}
-
-function viewFields(view: View, cast: readonly Character[]): object {
-  // An absent field would be looked up in the enclosing section, so each is there, if empty.
-  const cell = (at: Cell | undefined): string => (at ? `${at.x},${at.y}` : "");
-  const sees = view.sees.map(({ id, at, distance, note }) => ({
-    id,
-    name: nameOf(cast, id),
-    at: cell(at),
-    distance: distance?.toFixed(1) ?? "",
-    note: note ?? "",
-  }));
-  return {
-    at: cell(view.at),
-    home: cell(view.places?.home),
-    sees: listed(sees),
-    facts: listed(Object.entries(view.facts ?? {}).map(([name, value]) => ({ name, value }))),
-    places: listed(Object.entries(view.places ?? {}).map(([name, at]) => ({ name, at: cell(at) }))),
-    sets: listed(
-      Object.entries(view.sets ?? {}).map(([name, members]) => ({ name, members: members.join(", ") || "none" })),
-    ),
-  };
-}
-
-function verbFields({ name, does, args }: Verb): object {
-  const words = { cell: "PLACE", body: "NAME" } as Record<string, string | undefined>;
-  const usage = [name, ...Object.entries(args).map(([key, { type }]) => words[type] ?? key.toUpperCase())].join(" ");
-  return { name, does, usage, takesCell: Object.values(args).some(({ type }) => type === "cell") };
+  const last = topic.kind === "plan" && topic.last;
+  if (last) {
+    const outcome = last.refused ? `, but in vain: ${last.refused}` : "";
+    memories.push({ kind: "saw", text: `Just now ${name} ${last.sentence}${outcome}` });
+  }
+  const sights = companyOf(asking)
+    .map((id) => ({ name: nameOf(cast, id), note: view.sees.find((seen) => seen.id === id)?.note }))
+    // Models favour a person by their place in the text, so the order is drawn by lot.
+    .sort((a, b) => lot(seed, a.name) - lot(seed, b.name));
+  return { name, persona, memories, facts: view.facts ?? {}, sights };
 }

@@ -85,16 +85,21 @@ function rank(top: Scored[], entry: Scored, k: number): void {
   if (top.length > k) top.pop();
 }
 
-/**
- * Whom an answer may name: the character, whoever it saw or is talking to, and whoever its recalled memories are about.
- */
-export function groundingSet({ self, view, topic }: Asking, recalled: readonly Scored[]): BodyId[] {
-  const company = topic.kind === "line" ? [topic.hearer] : [];
+/** Whom an answer may name: the character, its company, whoever it has a route to, and whoever these memories are about. */
+export function groundingSet(asking: Asking, memories: readonly Memory[]): BodyId[] {
+  const { self, view } = asking;
   const bodies = [
     self,
-    ...company,
+    ...companyOf(asking),
     ...view.sees.map(({ id }) => id),
-    ...recalled.flatMap(({ memory }) => memory.about),
+    ...(view.routes ?? []).flatMap(({ to }) => (typeof to === "number" ? to : [])),
+    ...memories.flatMap(({ about }) => about),
   ];
   return [...new Set(bodies)].sort((a, b) => a - b);
+}
+
+/** Who is on a character's mind: those in sight, or the one whom it speaks to or thinks of. */
+export function companyOf({ topic, view }: Asking): BodyId[] {
+  if (topic.kind === "plan") return view.sees.map(({ id }) => id);
+  return topic.kind === "line" ? [topic.hearer] : [topic.of ?? []].flat();
 }

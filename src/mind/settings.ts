@@ -1,22 +1,20 @@
-import type { Cues, Example, Fold } from "../game/game.js";
-import type { FormName } from "../law/forms/forms.js";
+import type { Cues, Rewording } from "../game/game.js";
 import type { Law } from "../law/rules.js";
 import type { Retrieval } from "./recall.js";
 
 /** How to ask for a plan. `configs/profiles.json` describes each key. */
 export interface Profile {
-  form: FormName;
-  /** The templates' text. `system` goes first and is the same for everybody. */
+  /** With `choice` the model chooses between sentences. With `object` it writes the steps out. */
+  form: "choice" | "object";
+  /** The templates' text. `system` goes first and is the same for everybody. With no `template`, the scene is used. */
   system: string | null;
-  template: string;
-  examples: readonly Example[];
-  raw: boolean;
-  narrow: { steps: number; company: number; reason_words: number } | null;
+  template: string | null;
+  examples: readonly { prompt: string; answer: string }[];
+  narrow: { steps: number; reason_words: number } | null;
   situation: "full" | "nearest";
   recall_lag: number;
   bodies_shown: number;
   memories_shown: number;
-  fold: readonly Fold[];
   limit: number;
   context: number;
   temperature: number;
@@ -28,8 +26,7 @@ export interface Profile {
 
 /** How to ask for words: a spoken line or a reflection. */
 export interface Voice {
-  template: string;
-  examples: readonly Example[];
+  template: string | null;
   memories_shown: number;
   limit: number;
   temperature: number;
@@ -41,6 +38,7 @@ export interface MindSettings {
   retrieval: Retrieval;
   profile: Profile;
   line: Voice;
-  reflection: Voice & { statements: number };
+  reflection: Voice;
   cues: Cues;
+  rewordings: readonly Rewording[];
 }

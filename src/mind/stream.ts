@@ -3,6 +3,8 @@ import type { Memory, MemoryGroup } from "./recall.js";
 
 /** One character's memories, grouped by text so that recall takes each cosine once. */
 export interface Stream {
+  /** Oldest first. */
+  all: Memory[];
   byText: Map<string, MemoryGroup>;
   /** Known, but not yet scored: their vectors are missing, or their tick has not come. Oldest first. */
   waiting: Memory[];
@@ -10,8 +12,11 @@ export interface Stream {
   through: number;
 }
 
+/** A game may add 10,000 memories a tick, and each recent one is looked at for every prompt. */
+const MOST_RECENT = 500;
+
 export function emptyStream(): Stream {
-  return { byText: new Map(), waiting: [], through: 0 };
+  return { all: [], byText: new Map(), waiting: [], through: 0 };
 }
 
 /**
@@ -41,4 +46,16 @@ export function groupsAt(stream: Stream, now: number): MemoryGroup[] {
   return all
     .map((group) => ({ ...group, memories: group.memories.filter(({ tick }) => tick <= now) }))
     .filter(({ memories }) => memories.length > 0);
+}
+
+export function append(stream: Stream, memories: readonly Memory[]): void {
+  stream.all.push(...memories);
+  stream.waiting.push(...memories);
+}
+
+/** The memories of the `ticks` up to `now`, embedded or not, newest first. */
+export function recentIn({ all }: Stream, now: number, ticks: number): Memory[] {
+  const end = all.findLastIndex(({ tick }) => tick <= now) + 1;
+  const start = all.findLastIndex(({ tick }) => tick < now - ticks) + 1;
+  return all.slice(Math.max(start, end - MOST_RECENT), end).reverse();
 }

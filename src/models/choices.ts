@@ -33,6 +33,7 @@ export interface Choice {
   /** A choice with neither of these is in Ollama's registry. */
   gguf?: HubGguf;
   import?: HubImport;
+  adapter?: string;
   prefixes?: Record<Purpose, string>;
   lower_case?: boolean;
 }
@@ -85,9 +86,10 @@ export function choiceNamed(name: string, listed: readonly Choice[]): Choice {
   const { family, tag } = split(name);
   const siblings = listed.filter((choice) => split(choice.name).family === family || choice.import?.repo === name);
   const known: Partial<Choice> = Object.assign({}, ...siblings.toReversed());
-  const { gguf, import: safetensors, prefixes, lower_case } = known;
+  const { gguf, import: safetensors, adapter, prefixes, lower_case } = known;
   return {
     name,
+    adapter,
     prefixes,
     lower_case,
     ...(gguf && QUANTIZATION.test(tag) && { gguf: { ...gguf, file: undefined } }),

@@ -40,8 +40,29 @@ export interface Answer {
   spent: Spent;
 }
 
+/** One pass towards the probabilities of the ways in which a prompt might go on. */
+export interface Scoring extends Question {
+  /** For a model that is not `tuned`, each is a JSON string. */
+  endings: readonly string[];
+  /** The ending to score exactly. Without it, as little is read as gives every ending a bound. */
+  lead?: number;
+}
+
+/** An ending's log-probability or, until it is `exact`, the most that this can be. */
+export interface Bound {
+  logProb: number;
+  exact: boolean;
+}
+
+/** A server that gives no probabilities is held to the endings, and gives its `reply`. */
+export type Scored = Omit<Answer, "text"> & ({ bounds: Bound[] } | { reply: string });
+
 export interface Generator {
   pin: Pin;
+  /** Raw prompts go through an adapter that was trained on Firstlight's scenes. */
+  tuned?: boolean;
+  /** Throws as `generate` does. */
+  score(scoring: Scoring, signal: AbortSignal): Promise<Scored>;
   /** Throws a `ModelFailure`, or the signal's reason once that is aborted. */
   generate(question: Question, signal: AbortSignal): Promise<Answer>;
 }

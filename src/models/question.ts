@@ -10,7 +10,7 @@ export interface Question {
   system?: string;
   examples?: readonly Example[];
   prompt: string;
-  /** A server that can is to continue `textOf` this by one line, with no chat template round it. */
+  /** A server that can is to continue `prompt` as it stands, with no chat template round it. */
   raw?: boolean;
   /** A JSON Schema for the answer. A server may ignore it. */
   schema?: object;
@@ -29,11 +29,6 @@ export interface Question {
 /** The whole question as one text, which `prompt_sha256` is the hash of. */
 export function textOf({ system, examples = [], prompt }: Question): string {
   return [system ?? [], examples.map((example) => `${example.prompt}\n${example.answer}`), prompt].flat().join("\n\n");
-}
-
-/** What a model is given to continue when the question is `raw`. */
-export function rawTextOf(question: Question): string {
-  return `${textOf(question)}\n`;
 }
 
 /** Raw text has no turn to end, so it ends with its line. A JSON object may span lines, and its grammar ends it. */

@@ -30,12 +30,17 @@ export function settleFounding(wanted: Founding, stored: Founding | undefined, w
   // Another version ships other defaults, so a difference is no edit by the user.
   if (stored.rules !== wanted.rules) return stored;
   const plain = ({ world, script }: Founding): unknown =>
-    JSON.parse(JSON.stringify({ ...(world as object), ...script }));
+    JSON.parse(JSON.stringify({ ...(world as object), ...script, law: lockedPartOf(script.law) }));
   const edit = firstDifference(plain(stored), plain(wanted), []);
-  if (!edit) return stored;
+  if (!edit) return { ...stored, script: wanted.script };
   throw new Misuse(
     `the world in ${where} was founded with ${edit}. Put it back, or found a new world with another --data.`,
   );
+}
+
+/** A verb's wording, and the length of its stride, shape only what is offered. A replay depends on neither. */
+function lockedPartOf(law: Founding["script"]["law"]): object {
+  return { ...law, verbs: law.verbs.map(({ does: _does, sentence: _sentence, covers: _covers, ...locked }) => locked) };
 }
 
 function firstDifference(was: unknown, now: unknown, path: string[]): string | undefined {

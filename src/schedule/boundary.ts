@@ -4,7 +4,15 @@ import type { Request, RequestResult } from "../law/request.js";
 import type { PlanChanges, PlanState } from "./plans.js";
 import { advancePlans, emptyPlanState } from "./plans.js";
 import type { SchedulerState, WorkerCapacity } from "./scheduler.js";
-import { emptyScheduler, nextRequests, noteChanges, noteResult } from "./scheduler.js";
+import {
+  dropInterrupted,
+  emptyScheduler,
+  isDropped,
+  nextRequests,
+  noteChanges,
+  noteLastSteps,
+  noteResult,
+} from "./scheduler.js";
 import type { ScheduleSettings } from "./settings.js";
 
 /** Everything that a boundary changes. */
@@ -46,7 +54,10 @@ export function crossBoundary(
   const joined = newcomers(world.cast(), state.cast);
   state.cast = world.cast();
 
-  const changes = advancePlans(plans, world, settings, happened, results);
+  dropInterrupted(scheduler, happened);
+  const wanted = results.filter((result) => !isDropped(scheduler, result));
+  const changes = advancePlans(plans, world, settings, happened, wanted);
+  noteLastSteps(scheduler, plans, changes, happened, state.cast, settings.law);
   for (const result of results) noteResult(scheduler, result, plans.tick, settings.law);
   noteChanges(scheduler, changes, happened, plans.tick, settings);
   const requests = capacity?.workers ? nextRequests(scheduler, plans, world, capacity, settings) : [];

@@ -1,5 +1,6 @@
 import type { BodyId, Step } from "../game/verbs.js";
 import { bodiesOf, spanOf } from "../game/verbs.js";
+import type { View } from "../game/view.js";
 import type { Happened, NewMemory, Order, World } from "../game/world.js";
 import type { HeldPlan } from "../law/checks.js";
 import { whenDue } from "../law/checks.js";
@@ -36,6 +37,8 @@ export interface LateRefusal extends Refusal {
   /** The refused step of a plan, counting from 0. */
   index: number;
   step?: Step;
+  /** The view that the step was planned from. */
+  view?: View;
 }
 
 export interface NumberedMemory extends NewMemory {
@@ -94,9 +97,9 @@ export function advancePlans(
   }
 
   state.active = state.active.filter((plan) => {
-    const { request, self, index, steps, since } = plan;
+    const { request, self, index, steps, since, view } = plan;
     const refusal = namesAbsentee(plan, law, present) ?? (since === tick && whenDue(plan, index, tick, law, world));
-    if (refusal) changes.refusals.push({ ...refusal, request, self, tick, index, step: steps[index] });
+    if (refusal) changes.refusals.push({ ...refusal, request, self, tick, index, step: steps[index], view });
     return !refusal;
   });
   return { ...changes, orders: ordersOf(state) };

@@ -1,5 +1,8 @@
-import type { BodyId } from "../game/verbs.js";
+import type { BodyId, Step } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
 import type { Happened, World } from "../game/world.js";
+import { stepSentence } from "../law/describe.js";
+import { offersFor } from "../law/menu.js";
 import type { Request, RequestResult, Topic } from "../law/request.js";
 import { failureOf } from "../law/request.js";
 import type { Law } from "../law/rules.js";
@@ -32,6 +35,11 @@ export interface WorkerCapacity {
   tickMs: number;
 }
 
+/** A memory of somebody is worth reflecting on from this weight. */
+const WEIGHTY = 5;
+/** A character who has nothing to choose from is looked at again after this long. */
+const IDLE_TICKS = 10;
+
 export function emptyScheduler(): SchedulerState {
   return { requests: 0, characters: {}, talk: emptyTalkBudget(), wave: {} };
 }
@@ -39,6 +47,43 @@ export function emptyScheduler(): SchedulerState {
 /** Marks a character as waiting for this request, so that it is not asked for anything else meanwhile. */
 export function noteRequest({ characters }: SchedulerState, { id, asking }: Omit<Request, "run">): void {
   if (asking) scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
+}
+
+/** A plan that was asked for before an interruption knows nothing of it, so the character is asked again. */
+export function dropInterrupted({ characters }: SchedulerState, { interrupted = [] }: Happened): void {
+  for (const schedule of interrupted.map((id) => scheduleOf(characters, id))) {
+    if (schedule.open?.kind !== "plan") continue;
+    schedule.droppedUpTo = schedule.open.request;
+    schedule.open = undefined;
+  }
+}
+
+export function isDropped({ characters }: SchedulerState, { id, asking }: RequestResult): boolean {
+  return asking?.topic.kind === "plan" && id <= (characters[asking.self]?.droppedUpTo ?? 0);
+}
+
+/** Keeps the last step that fell due for each character, and what went wrong with it. */
+export function noteLastSteps(
+  { characters }: SchedulerState,
+  plans: PlanState,
+  { refusals }: PlanChanges,
+  { ended = [] }: Happened,
+  cast: readonly Character[],
+  { verbs }: Law,
+): void {
+  for (const { character, how } of ended) {
+    const { last } = scheduleOf(characters, character);
+    if (last && how === "failed") last.refused = "it does not work";
+  }
+  for (const { self, steps, index, since, view } of plans.active) {
+    if (since === plans.tick)
+      scheduleOf(characters, self).last = { sentence: stepSentence(steps[index] as Step, verbs, cast, view) };
+  }
+  for (const { self, step, view, reason } of refusals) {
+    if (!step || !view) continue;
+    const refused = reason.replace(/^step \d+: /, "");
+    scheduleOf(characters, self).last = { sentence: stepSentence(step, verbs, cast, view), refused };
+  }
 }
 
 /** Frees the character of a request that has ended, and sets its place in line by how that went. */
@@ -80,8 +125,12 @@ export function noteChanges(
   for (const refusal of changes.refusals)
     if (refusal.step) scheduleOf(characters, refusal.self).lastError = refused(refusal);
   for (const character of happened.interrupted ?? []) scheduleOf(characters, character).since = FIRST_IN_LINE;
-  for (const { character, kind, weight } of changes.memories)
-    if (kind !== "thought") scheduleOf(characters, character).unembedded += weight;
+  for (const { character, kind, weight, about } of changes.memories) {
+    if (kind === "thought") continue;
+    const schedule = scheduleOf(characters, character);
+    schedule.unembedded += weight;
+    if (weight >= WEIGHTY) schedule.mindful = about?.find((other) => other !== character) ?? schedule.mindful;
+  }
   notePendingLines(talk, changes, tick, settings);
 }
 
@@ -98,8 +147,8 @@ export function nextRequests(
   const requests: Omit<Request, "run">[] = [];
   const open = Object.values(characters).flatMap((schedule) => schedule.open?.kind ?? []);
   const plansOpen = open.filter((kind) => kind === "plan").length;
-  const ask = (self: BodyId, topic: Topic): void => {
-    const request = { id: ++scheduler.requests, tick, asking: { topic, self, tick, view: world.view(self) } };
+  const ask = (self: BodyId, topic: Topic, view = world.view(self)): void => {
+    const request = { id: ++scheduler.requests, tick, asking: { topic, self, tick, view } };
     noteRequest(scheduler, request);
     requests.push(request);
   };
@@ -125,7 +174,13 @@ export function nextRequests(
   const room = workers * depthFor(planTicks, law) - plansOpen - Number(embedding);
   if (room <= 0) return requests;
   const lead = Math.min(law.horizon / 4, planTicks ?? 0);
-  for (const self of waitingLine(characters, plans, world, law, lead).slice(0, room)) ask(self, { kind: "plan" });
+  for (const self of waitingLine(characters, plans, world, law, lead).slice(0, room)) {
+    const [schedule, view] = [scheduleOf(characters, self), world.view(self)];
+    const { last } = schedule;
+    if (view.routes?.length || offersFor(law, { cast: world.cast(), view }).length > 0)
+      ask(self, { kind: "plan", last: last && { ...last } }, view);
+    else schedule.restsUntil = tick + IDLE_TICKS;
+  }
   return requests;
 }
 

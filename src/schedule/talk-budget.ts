@@ -76,9 +76,11 @@ export function nextTalk(
   if (!talk.reflection || budget.credit.reflection <= 0) return undefined;
   const unreflected = ({ id }: Character): number => scheduleOf(characters, id).unreflected;
   const [fullest] = cast
-    .filter((one) => unreflected(one) >= talk.threshold && free(one.id))
+    .filter((one) => unreflected(one) >= talk.threshold && scheduleOf(characters, one.id).mindful && free(one.id))
     .sort((a, b) => unreflected(b) - unreflected(a));
   if (!fullest) return undefined;
-  scheduleOf(characters, fullest.id).unreflected = 0;
-  return { self: fullest.id, topic: { kind: "reflection" } };
+  const schedule = scheduleOf(characters, fullest.id);
+  const topic: Topic = { kind: "reflection", of: schedule.mindful };
+  Object.assign(schedule, { unreflected: 0, mindful: undefined });
+  return { self: fullest.id, topic };
 }

@@ -1,5 +1,6 @@
 import type { BodyId } from "../game/verbs.js";
 import type { World } from "../game/world.js";
+import type { LastStep } from "../law/kinds/plan.js";
 import type { Kind } from "../law/request.js";
 import type { Law } from "../law/rules.js";
 import { endOf, type PlanState } from "./plans.js";
@@ -18,6 +19,12 @@ export interface CharacterSchedule {
   unembedded: number;
   /** The summed weight of its embedded memories since it last reflected. */
   unreflected: number;
+  /** Whoever it last had a weighty memory of. Its next reflection is about them. */
+  mindful?: BodyId;
+  /** Its next plan is told of this. */
+  last?: LastStep;
+  /** The request for a plan that was open when the game last interrupted it. No plan up to that one is adopted. */
+  droppedUpTo?: number;
 }
 
 export type Schedules = Record<BodyId, CharacterSchedule>;

@@ -4,14 +4,18 @@ import type { GameFile } from "../game/schemas.js";
 import { argumentsOf, bodiesOf, type Step, type VerbTable } from "../game/verbs.js";
 import { nameOf, type View } from "../game/view.js";
 import type { Names } from "../law/menu.js";
-import { optionsFor } from "../law/menu.js";
+import { valuesFor } from "../law/menu.js";
 
 /** A step can be done if the newest view would offer it. */
 export function reachBy({ cast, view }: Names, step: Step, verbs: VerbTable): string | undefined {
+  if (view.withdrawn?.includes(step.verb)) return `${step.verb} is withdrawn`;
   const inSight = cast.filter(({ id }) => view.sees.some((seen) => seen.id === id));
   for (const { name, argument, value } of argumentsOf(verbs, step)) {
-    if (argument.type === "number") continue;
-    const named = optionsFor(argument, { cast: inSight, view }).filter((one) => isDeepStrictEqual(one.value, value));
+    // A route may lead through a cell that has no name.
+    const onRoute =
+      typeof value === "object" && view.routes?.some(({ via }) => via.some((stop) => isDeepStrictEqual(stop, value)));
+    if (argument.type === "number" || onRoute) continue;
+    const named = valuesFor(argument, { cast: inSight, view }).filter((one) => isDeepStrictEqual(one.value, value));
     const [first] = named;
     if (!first) {
       if (argument.type === "choice") return `${value} is no longer among the ${argument.of}`;

@@ -1,6 +1,6 @@
 import type { Game, Rule } from "../game/game.js";
 import type { VillageConfig } from "./config.js";
-import { VILLAGE_VERBS } from "./verbs.js";
+import { verbsAt } from "./verbs.js";
 import type { Village } from "./village.js";
 import { openVillage, RULES_VERSION } from "./village.js";
 import { VILLAGE_WORDING } from "./wording.js";
@@ -20,16 +20,17 @@ export type VillageGame = Required<Game<Village, Founded>>;
 export function villageOf(
   village: VillageConfig,
   rules: readonly Rule[],
-  flags: { seed?: number; villagers?: number },
+  flags: { seed?: number; villagers?: number; shippedCast?: boolean },
 ): VillageGame {
   const foundedOn = (stored: Founded | undefined): Founded => ({
     seed: flags.seed ?? stored?.seed ?? village.seed,
     villagers: flags.villagers ?? stored?.villagers ?? village.villagers,
-    village,
+    // A release may rewrite the shipped cast. That is no edit by the user, so a stored village keeps its people.
+    village: flags.shippedCast && stored ? { ...village, cast: stored.village.cast } : village,
   });
   return {
     game: VILLAGE,
-    verbs: VILLAGE_VERBS,
+    verbs: verbsAt(village.body.stride),
     rules,
     noun: { one: "villager", many: "villagers" },
     wording: VILLAGE_WORDING,

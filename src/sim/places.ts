@@ -4,12 +4,12 @@ import { cellOf, isShore, type Spot, TILE } from "./ground.js";
 import { nearestFood } from "./plants.js";
 import type { Body, Sim } from "./state.js";
 
-export const PLACES = ["home", "food", "pond", "square"] as const;
+const PLACES = ["home", "berries", "pond", "square"] as const;
 
 /** Nobody can leave the island of their home, so each of these has a path. */
 export function placesOf(sim: Sim, body: Body): Record<string, Cell> {
   const { home, square } = dwellingOf(sim, body);
-  const spots = { home, food: nearestFood(sim, body), pond: nearestShore(sim, body), square };
+  const spots = { home, berries: nearestFood(sim, body), pond: nearestShore(sim, body), square };
   return Object.fromEntries(
     PLACES.flatMap((name) => (spots[name] === undefined ? [] : [[name, cellOf(sim.ground, spots[name])]])),
   );

@@ -1,5 +1,5 @@
 import type { BodyId } from "../game/verbs.js";
-import type { FormName } from "../law/forms/forms.js";
+import type { FormName } from "../law/kinds/kind.js";
 import type { RequestResult } from "../law/request.js";
 import { definitionOf } from "../law/request.js";
 import type { Law } from "../law/rules.js";
@@ -13,12 +13,24 @@ import { readCast } from "./tables/cast.js";
 
 // Reads what release 0.1.0 stored. The rest of the code sees only the present shapes.
 
-/** That release used the village's words for every game, and so did not store them. */
+/**
+ * That release used the village's words for every game, and so did not store them. Nothing asks for its terse plans or
+ * its forms of talk now, so a request of such a run that is sent again is asked in the present way.
+ */
 export function upgradeSettings(stored: RunSettings): RunSettings {
   const { question } = (stored.reflection ?? {}) as { question?: string };
   if (question === undefined) return stored;
-  const cues = { alone: "nobody in sight", near: "in sight", away: "cells off", reflection: question };
-  return { ...stored, cues, noun: { one: "villager", many: "villagers" } };
+  const { profile, line, reflection } = stored;
+  const chooses = { form: "choice", template: null, bodies_shown: 8, memories_shown: 8 } as const;
+  return {
+    ...stored,
+    profile: (profile.form as FormName) === "terse" ? { ...profile, ...chooses } : profile,
+    line: { ...line, template: null },
+    reflection: { ...reflection, template: null },
+    cues: { alone: "nobody in sight", near: "in sight", away: "cells off", reflection: question },
+    rewordings: [],
+    noun: { one: "villager", many: "villagers" },
+  };
 }
 
 interface OldScheduler extends Pick<SchedulerState, "requests" | "wave"> {
@@ -61,7 +73,7 @@ export async function withContent<Found extends Answered>(
   for (const one of old) {
     const { asking, row, run } = one;
     if (!asking || !row) continue;
-    const vocabulary = { law: laws.get(run) as Law, cast, form: row.settings.form };
+    const vocabulary = { law: laws.get(run) as Law, cast, form: row.settings.form, shown: [] };
     const content = definitionOf(asking).parse(row.answer, asking, vocabulary);
     one.content = isRefusal(content) ? null : content;
   }

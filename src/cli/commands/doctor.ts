@@ -5,8 +5,10 @@ import { type Closer, closingAfter } from "../../base/closer.js";
 import { Fault, messageOf } from "../../base/errors.js";
 import { readModels, readSettings } from "../../config/config.js";
 import { placeFrom } from "../../config/environment.js";
+import { answer } from "../../jobs/answer.js";
+import { startMeter } from "../../jobs/meter.js";
 import { openBroker } from "../../jobs/queue.js";
-import { FORMS } from "../../law/forms/forms.js";
+import { readPlan } from "../../law/forms/object.js";
 import { isRefusal } from "../../law/verdict.js";
 import { compose } from "../../mind/prompt.js";
 import type { Models } from "../../models/model.js";
@@ -111,20 +113,12 @@ async function checkModels(check: Check, flags: Flags, terminal: Terminal, close
   });
   await check("schema", async () => {
     const village = game.world(undefined, game.replays.foundedOn(undefined));
-    const names = { cast: village.cast(), view: village.view(1) };
-    const { prompt } = compose(
-      { topic: { kind: "plan" }, self: 1, tick: 0, view: names.view },
-      [],
-      names.cast,
-      settings,
-    );
-    const { text, stop } = await models.generator.generate(prompt, signal);
-    const reading = FORMS[settings.profile.form].read(text, game.verbs, names);
-    if (!isRefusal(reading)) return `honoured: ${clipped(text.replace(/\s+/g, " "), 100)}`;
-    const fix =
-      stop === "length"
-        ? "Raise planning.limit in thought.json."
-        : "Try --profile detailed, whose schema more servers take, or upgrade the server.";
-    throw new Fault(`not honoured (${reading.reason}): ${JSON.stringify(clipped(text, 60))}. ${fix}`);
+    const asking = { topic: { kind: "plan" as const }, self: 1, tick: 0, view: village.view(1) };
+    const model = startMeter(models, signal, 0);
+    const { text, stop } = await answer(model, compose(asking, [], village.cast(), settings, model.tuned === true));
+    const plan = readPlan(text, game.verbs);
+    if (!isRefusal(plan)) return `honoured: ${clipped(text.replace(/\s+/g, " "), 100)}`;
+    const fix = stop === "length" ? "Raise planning.limit in thought.json." : "Upgrade the server, or use another.";
+    throw new Fault(`not honoured (${plan.reason}): ${JSON.stringify(clipped(text, 60))}. ${fix}`);
   });
 }

@@ -4,12 +4,10 @@ import { shipped } from "../../base/package.js";
 import { printable } from "../../base/printable.js";
 import { type JsonObject, readJson } from "../../config/files.js";
 import type { Rule } from "../../game/game.js";
-import type { Character, View } from "../../game/view.js";
-import type { FormName } from "../../law/forms/forms.js";
+import type { View } from "../../game/view.js";
 import { judgePlan } from "../../law/kinds/plan.js";
 import type { Law } from "../../law/rules.js";
 import { describeVerdict, refusalOf, verdictOf } from "../../law/verdict.js";
-import { PLACES } from "../../sim/places.js";
 import { VILLAGE_VERBS } from "../../sim/verbs.js";
 import type { Common } from "../flags.js";
 
@@ -24,55 +22,35 @@ interface Flags extends Common {
   json?: boolean;
 }
 
-/** What an answer is read and judged by. */
-interface Criteria {
-  law: Law;
-  form: FormName;
-  /** In the order of their ids. */
-  cast: readonly Omit<Character, "id">[];
-}
-
-/** No arrival check asks where a place is, only that it has been named to the villager. */
-const VIEW: View = { sees: [], places: Object.fromEntries(PLACES.map((place) => [place, { x: 0, y: 0 }])) };
+/** No arrival check of the village's verbs looks at the view. */
+const VIEW: View = { sees: [] };
 
 export default async function judge(flags: Flags, file: string): Promise<void> {
   const { self } = flags;
-  const { law, form, cast } = asShipped(flags) ?? (await asSet(flags));
-  const numbered = cast.map((character, index) => ({ ...character, id: index + 1 }));
+  const law = asShipped(flags) ?? (await asSet(flags));
   const caps = { length: flags.length ?? law.length, horizon: flags.horizon ?? law.horizon };
   const grounding = flags.grounding && [...flags.grounding, ...(self === undefined ? [] : [self])];
 
-  const refusal = refusalOf(
-    judgePlan(await readAnswer(file), form, { ...law, ...caps }, numbered, { self, view: VIEW, grounding }),
-  );
+  const refusal = refusalOf(judgePlan(await readAnswer(file), { ...law, ...caps }, { self, view: VIEW, grounding }));
   const verdict = verdictOf(refusal);
   console.log(printable(flags.json ? JSON.stringify(verdict) : describeVerdict(verdict)));
   if (refusal) process.exitCode = 1;
 }
 
 /** Reads the shipped files without validating them, since loading the validator would double this command's time. */
-function asShipped({ config, profile = "reference" }: Flags): Criteria | undefined {
+function asShipped({ config, profile = "default" }: Flags): Law | undefined {
   const read = (name: string): JsonObject => readJson(shipped(`configs/${name}.json`));
-  const { form } = (read("profiles")[profile] ?? {}) as Partial<Criteria>;
-  if (config !== undefined || !form) return undefined;
+  if (config !== undefined || !Object.hasOwn(read("profiles"), profile)) return undefined;
   const { length, horizon } = read("thought").planning as Law;
-  const law = { verbs: VILLAGE_VERBS, rules: read("law").rules as Rule[], length, horizon, staleness: horizon };
-  return { law, form, cast: read("cast").cast as Criteria["cast"] };
+  return { verbs: VILLAGE_VERBS, rules: read("law").rules as Rule[], length, horizon, staleness: horizon };
 }
 
-async function asSet({ config, profile: name }: Flags): Promise<Criteria> {
+async function asSet({ config, profile = "default" }: Flags): Promise<Law> {
   const [{ readSettings }, { villageGame }] = await Promise.all([
     import("../../config/config.js"),
     import("../village.js"),
   ]);
-  const game = villageGame(config);
-  const { law, profile } = readSettings(config, name ?? "reference", game);
-  if (!name || profile.form === "object") return { law, form: "object", cast: [] };
-
-  const { castOf } = await import("../../sim/cast.js");
-  const { village } = game.replays.foundedOn(undefined);
-  const cast = castOf({ ...village, villagers: Math.max(village.villagers, village.cast.length) });
-  return { law, form: profile.form, cast };
+  return readSettings(config, profile, villageGame(config)).law;
 }
 
 async function readAnswer(file: string): Promise<string> {

@@ -3,7 +3,6 @@ import { closingAfter } from "../../base/closer.js";
 import { SHIPPED_DAY } from "../../base/package.js";
 import { whenAborted } from "../../base/wait.js";
 import { openPage, openPlanner, type Status } from "../../index.js";
-import { installHint } from "../../models/ollama/install.js";
 import { hasNoModel } from "../../run/status.js";
 import { checkCanListen } from "../../web/listen.js";
 import type { PageSource } from "../../web/source.js";
@@ -71,7 +70,7 @@ export default async function run(flags: Flags): Promise<void> {
       terminal.live(liveLine(status));
       if (offered || !hasNoModel(status.workers)) return;
       offered = true;
-      log.info(dayLine(status));
+      log.info(dayLine());
     }, LIVE_EVERY_MS);
     closer.defer(() => clearInterval(live));
 
@@ -87,11 +86,8 @@ export default async function run(flags: Flags): Promise<void> {
   if (report.failed_calls > 0) print(`Failed calls: ${hint("retry", flags)}`);
 }
 
-/** What to do with no model. The trouble has been logged, and may have said how to get one. */
-function dayLine({ trouble }: Status): string {
-  const install = installHint(process.platform);
-  const watch = `${invocation()} replay --watch ${typed(relative(".", SHIPPED_DAY))}`;
-  return `${trouble?.includes(install) ? "" : `${install} `}Until then, watch a recorded day: ${watch}`;
+function dayLine(): string {
+  return `Until a model is ready, watch a recorded day: ${invocation()} replay --watch ${typed(relative(".", SHIPPED_DAY))}`;
 }
 
 function liveLine({ tick, queued, round, horizon, on_plan_share, standings, trouble }: Status): string {

@@ -1,7 +1,8 @@
 import { readSettings } from "../../config/config.js";
 import { describeArguments } from "../../law/describe.js";
 import { CHECKS } from "../../law/verdict.js";
-import { planSchema } from "../../mind/prompt.js";
+import { firstOptions } from "../../mind/choose.js";
+import { compose } from "../../mind/prompt.js";
 import type { Common } from "../flags.js";
 import { print, printJson, quote, table } from "../print.js";
 import { villageGame } from "../village.js";
@@ -17,13 +18,14 @@ export default function settings({
   const founded = game.replays.foundedOn(undefined);
   const files = founded.village;
   const village = game.world(undefined, founded);
-  // A narrowed schema differs for each villager, so this shows that of one with company.
+  // What is on offer differs for each villager, so this shows it for one with company.
   const cast = village.cast();
-  const views = cast.map(({ id }) => village.view(id));
-  const view = views.find(({ sees }) => sees.length > 0) ?? village.view(1);
-  const schema = planSchema({ ...view, sees: view.sees.slice(0, profile.bodies_shown) }, cast, inForce);
+  const { id: self = 1 } = cast.find(({ id }) => village.view(id).sees.length > 0) ?? {};
+  const asking = { topic: { kind: "plan" as const }, self, tick: 0, view: village.view(self) };
+  const { prompt, choosing } = compose(asking, [], cast, inForce, true);
+  const options = choosing && firstOptions(choosing).map(({ sentence }) => sentence);
   if (json) {
-    printJson({ checks: CHECKS, ...inForce, village: files, schema });
+    printJson({ checks: CHECKS, ...inForce, village: files, schema: prompt.schema, options });
     return;
   }
 
@@ -31,8 +33,11 @@ export default function settings({
     Object.entries(values)
       .map(([key, value]) => `${key} ${JSON.stringify(value)}`)
       .join(", ");
-  const { system, template, fold: _shownInJson, ...asking } = profile;
-  const schemaText = JSON.stringify(schema);
+  const block = (title: string, text: string | null | undefined): string[] =>
+    text ? ["", `${title}:`, ...quote(text.trimEnd())] : [];
+  const { system, template, ...rest } = profile;
+  const schema = JSON.stringify(prompt.schema) ?? "";
+  const whose = ", for one villager at tick 0";
   print(
     ...table(
       ["verb", "takes", "ticks", "does"],
@@ -45,13 +50,11 @@ export default function settings({
     `Distances: ${pairs(files.distances)}`,
     `Recall: ${pairs(retrieval)}`,
     `Talk: ${pairs(talk)}`,
-    `Profile ${name}: ${pairs(asking)}`,
-    "",
-    `Schema, ${Buffer.byteLength(schemaText)} bytes${profile.narrow ? ", for one villager at tick 0" : ""}:`,
-    ...quote(schemaText),
-    ...(system === null ? [] : ["", "Fixed text:", ...quote(system.trimEnd())]),
-    "",
-    "Template:",
-    ...quote(template.trimEnd()),
+    `Profile ${name}: ${pairs(rest)}`,
+    ...block(`Schema, ${Buffer.byteLength(schema)} bytes${profile.narrow ? whose : ""}`, schema),
+    ...block(`Scene${whose}`, choosing?.prompt),
+    ...block("Options", options?.join("\n")),
+    ...block("Fixed text", system),
+    ...block("Template", template),
   );
 }

@@ -1,18 +1,20 @@
 import type { SchemaObject } from "ajv";
-import type { Argument, Value, Verb, VerbTable } from "../../game/verbs.js";
-import type { Menu, Option } from "../menu.js";
+import type { Argument, Step, Value, Verb, VerbTable } from "../../game/verbs.js";
+import type { Named, Offer } from "../menu.js";
 import { isRefusal, type Judged } from "../verdict.js";
-import type { Form, Plan } from "./form.js";
 import { closed, type StrictReader, strictReader } from "./strict.js";
+
+/** A parsed plan. The reasons are kept apart from the steps, so that no check can read one. */
+export interface Plan {
+  steps: Step[];
+  reasons: string[];
+}
 
 type WrittenPlan = { steps: ({ verb?: string; reason?: string } & Record<string, Value>)[] };
 
 const CELL = { x: { type: "integer" }, y: { type: "integer" } };
 const TYPES = { body: "integer", number: "number", choice: "string" } as const;
 const LETTERS_A_WORD = 8;
-
-/** `{"steps": [{"verb": "go", "where": {"x": 2, "y": 7}, "reason": "…"}]}`, with a reason on every step. */
-export const objectForm: Form = { read, openSchema, narrowSchema };
 
 const readers = new WeakMap<VerbTable, StrictReader<WrittenPlan>>();
 
@@ -31,7 +33,8 @@ function readerFor(table: VerbTable): StrictReader<WrittenPlan> {
   return reader;
 }
 
-function read(answer: string, table: VerbTable): Judged<Plan> {
+/** Reads `{"steps": [{"verb": "go", "where": {"x": 2, "y": 7}, "reason": "…"}]}`. */
+export function readPlan(answer: string, table: VerbTable): Judged<Plan> {
   const written = readerFor(table)(answer);
   if (isRefusal(written)) return written;
   const { steps } = written.value;
@@ -41,8 +44,13 @@ function read(answer: string, table: VerbTable): Judged<Plan> {
   };
 }
 
-/** Keys are alphabetical, so the model writes its reason before its verb. Nothing caps the steps. */
-function openSchema(table: VerbTable): SchemaObject {
+/** What `readPlan` reads, from each step and its reason. */
+export function writePlan(steps: readonly [step: Step, reason: string][]): string {
+  return JSON.stringify({ steps: steps.map(([{ verb, args }, reason]) => ({ verb, ...args, reason })) });
+}
+
+/** Allows whatever the table does. Keys are alphabetical, so the model writes its reason before its verb. Nothing caps the steps. */
+export function openSchema(table: VerbTable): SchemaObject {
   const object = (properties: Record<string, SchemaObject>, required: string[]): SchemaObject => ({
     properties: Object.fromEntries(Object.entries(properties).sort(([a], [b]) => (a < b ? -1 : 1))),
     required,
@@ -58,14 +66,15 @@ function openSchema(table: VerbTable): SchemaObject {
   return object({ steps: { items: { oneOf: table.map(step) }, type: "array" } }, ["steps"]);
 }
 
-function narrowSchema(menu: Menu): SchemaObject {
-  const among = (options: readonly Option[]): SchemaObject => ({ enum: options.map((option) => option.value) });
-  const steps = menu.offers.map(({ verb, options }) =>
+/** Allows only what is on offer. */
+export function narrowSchema(offers: readonly Offer[], most: { steps: number; reasonWords: number }): SchemaObject {
+  const among = (values: readonly Named[]): SchemaObject => ({ enum: values.map(({ value }) => value) });
+  const steps = offers.map(({ verb, values }) =>
     closed({
       verb: { const: verb.name },
-      ...Object.fromEntries(Object.entries(options).map(([name, list]) => [name, among(list)])),
-      reason: { type: "string", maxLength: menu.reasonWords * LETTERS_A_WORD },
+      ...Object.fromEntries(Object.entries(values).map(([name, list]) => [name, among(list)])),
+      reason: { type: "string", maxLength: most.reasonWords * LETTERS_A_WORD },
     }),
   );
-  return closed({ steps: { type: "array", items: { anyOf: steps }, minItems: 1, maxItems: menu.steps } });
+  return closed({ steps: { type: "array", items: { anyOf: steps }, minItems: 1, maxItems: most.steps } });
 }

@@ -1,25 +1,24 @@
+// Release 0.1.0 had plans written in this form. Nothing asks for it now, but stored rows and recordings hold it.
 import { type Argument, findVerb, type Step, type Value, type VerbTable } from "../../game/verbs.js";
-import type { Names } from "../menu.js";
-import { optionsFor } from "../menu.js";
+import { type Names, valuesFor } from "../menu.js";
 import { cite, isRefusal, type Judged } from "../verdict.js";
-import type { Form, Plan } from "./form.js";
+import type { Plan } from "./object.js";
 import { strictReader } from "./strict.js";
-import { AFTER_REASON, firstWord, narrowSchema, walkOf } from "./terse-schema.js";
+
+const AFTER_REASON = ": ";
 
 /** Far above any cap on length, and low enough that no answer takes long to refuse. */
 const MOST_STEPS_READ = 1000;
 const NUMBER = /^-?\d{1,15}(\.\d+)?$/;
 const CELL = /^(-?\d{1,15}),(-?\d{1,15})$/;
 
-/**
- * `"he is thin: hand Ander 5 go pond home"`: one JSON string, with one reason for the plan. The reason comes first,
- * where it steers the steps. Commas between steps may be left out, and so may the verb of a walk that follows a walk.
- */
-export const terseForm: Form = { read, openSchema: () => ({ type: "string" }), narrowSchema };
-
 const readString = strictReader<string>({ type: "string" });
 
-function read(answer: string, table: VerbTable, names: Names): Judged<Plan> {
+/**
+ * Reads `"he is thin: hand Ander 5 go pond home"`: one JSON string, with one reason for the plan. Commas between steps may
+ * be left out, and so may the verb of a walk that follows a walk.
+ */
+export function readTerse(answer: string, table: VerbTable, names: Names): Judged<Plan> {
   const written = readString(answer);
   if (isRefusal(written)) return written;
   // No name holds a colon, and a reason may.
@@ -41,7 +40,13 @@ function read(answer: string, table: VerbTable, names: Names): Judged<Plan> {
 
 /** A place that follows a walk is another walk, unless it reads as a verb. */
 function withVerb(text: string, before: Step | undefined, table: VerbTable, names: Names): string {
-  if (!before || before.verb !== walkOf(table)?.name || findVerb(table, firstWord(text.slice(1)))) return text;
+  const walk = table.find(
+    ({ args }) =>
+      Object.values(args)
+        .map(({ type }) => type)
+        .join() === "cell",
+  );
+  if (!before || before.verb !== walk?.name || findVerb(table, firstWord(text.slice(1)))) return text;
   return typeof readValue(text.slice(1), { type: "cell" }, names).value === "object" ? ` ${before.verb}${text}` : text;
 }
 
@@ -65,7 +70,7 @@ function readStep(text: string, table: VerbTable, names: Names): Judged<{ step: 
 
 /** A name may hold spaces, so the longest known one wins. An unknown word is left for grounding to refuse. */
 function readValue(text: string, argument: Argument, names: Names): { label: string; value: Value } {
-  const [known] = optionsFor(argument, names)
+  const [known] = valuesFor(argument, names)
     .filter(({ label }) => text === label || text.startsWith(`${label} `))
     .sort((a, b) => b.label.length - a.label.length);
   if (known) return known;
@@ -73,4 +78,8 @@ function readValue(text: string, argument: Argument, names: Names): { label: str
   const cell = argument.type === "cell" && CELL.exec(label);
   if (cell) return { label, value: { x: Number(cell[1]), y: Number(cell[2]) } };
   return { label, value: argument.type === "number" && NUMBER.test(label) ? Number(label) : label };
+}
+
+function firstWord(text: string): string {
+  return text.split(" ", 1)[0] ?? "";
 }

@@ -1,9 +1,14 @@
 import type { BodyId, Step, VerbTable } from "../../game/verbs.js";
 import type { Character, View } from "../../game/view.js";
 import type { NewMemory, World } from "../../game/world.js";
-import type { FormName } from "../forms/forms.js";
 import type { Law } from "../rules.js";
 import type { Judged, Refusal } from "../verdict.js";
+
+/**
+ * How an answer is written. A plan is an `object`. Talk is bare `text`, or `says`, which is `{"says": "…"}`.
+ * Release 0.1.0 also wrote `terse`, and gave the rows of its talk the form of its plans.
+ */
+export type FormName = "object" | "text" | "says" | "terse";
 
 /** One character, asked for one thing at one boundary. */
 export interface AskingFor<Topic> {
@@ -19,13 +24,13 @@ export interface Vocabulary {
   /** Everybody who had joined the world by the time of the request, whether or not they have left since. */
   cast: readonly Character[];
   form: FormName;
+  /** The ids of the memories that were in the prompt. */
+  shown: readonly number[];
 }
 
 /** What a parsed answer is checked against. */
 export interface Evidence extends Vocabulary {
   grounding: readonly BodyId[];
-  /** The ids of the memories that were in the prompt. */
-  shown: readonly number[];
   /** The tick at which the character's newest accepted plan was asked for. */
   newestPlanAt?: number;
 }

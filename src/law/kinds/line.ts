@@ -1,19 +1,11 @@
-import type { SchemaObject } from "ajv";
 import type { BodyId } from "../../game/verbs.js";
 import { nameOf } from "../../game/view.js";
 import type { NewMemory } from "../../game/world.js";
 import { lateness } from "../checks.js";
-import { closed, strictReader } from "../forms/strict.js";
-import { isRefusal, type Judged, refuse } from "../verdict.js";
+import { readSays } from "../forms/says.js";
+import { type Judged, refuse } from "../verdict.js";
 import { bodiesNamed, notOneLine, quoted, ungrounded } from "../words.js";
 import type { Adopting, AskingFor, Effect, RequestKind } from "./kind.js";
-
-const read = strictReader<{ says: string }>(closed({ says: { type: "string" } }));
-
-/** One sentence. It is short enough that a server's grammar ends it before the token limit can cut it off. */
-export const SENTENCE: SchemaObject = { type: "string", pattern: '^[^"\\\\.!?\\x00-\\x1f]{8,100}[.!?]$' };
-
-export const LINE_SCHEMA: SchemaObject = closed({ says: SENTENCE });
 
 export interface LineTopic {
   kind: "line";
@@ -32,10 +24,7 @@ export interface Line {
 export const line: RequestKind<LineTopic, Line> = {
   // The hearer may walk off while the job waits.
   urgent: true,
-  parse: (answer) => {
-    const written = read(answer);
-    return isRefusal(written) ? written : { words: written.value.says };
-  },
+  parse: (answer, _asking, { form }) => (form === "text" ? { words: answer } : readSays(answer)),
   check: ({ words }, _asking, { cast, grounding }) =>
     refuse("shape", notOneLine(words)) ?? ungrounded(words, cast, grounding),
   adopt: speak,

@@ -1,12 +1,12 @@
-import type { SchemaObject } from "ajv";
+import type { BodyId } from "../../game/verbs.js";
+import { nameOf } from "../../game/view.js";
+import { readSays } from "../forms/says.js";
 import { closed, strictReader } from "../forms/strict.js";
 import { isRefusal, type Refusal, refuse } from "../verdict.js";
 import { bodiesNamed, notOneLine, quoted, ungrounded } from "../words.js";
 import type { Evidence, RequestKind } from "./kind.js";
-import { SENTENCE } from "./line.js";
 
 const MOST_STATEMENTS = 3;
-const CITATIONS_OFFERED = 2;
 
 export interface Statement {
   text: string;
@@ -14,48 +14,44 @@ export interface Statement {
   from: number[];
 }
 
-const statements = (statement: SchemaObject, caps: object = {}): SchemaObject =>
-  closed({ statements: { type: "array", items: statement, ...caps } });
-
-const read = strictReader<Reflection>(
-  statements(closed({ text: { type: "string" }, from: { type: "array", items: { type: "integer" } } })),
-);
-
-export function reflectionSchema(shown: readonly number[], most: number): SchemaObject {
-  // A server rejects an empty enum outright. If no memory was shown, any citation is allowed here and refused by
-  // grounding.
-  const citation = shown.length > 0 ? { enum: shown } : { type: "integer" };
-  const from = { type: "array", items: citation, minItems: 1, maxItems: CITATIONS_OFFERED };
-  return statements(closed({ from, text: SENTENCE }), { minItems: 1, maxItems: most });
-}
+const STATEMENT = closed({ text: { type: "string" }, from: { type: "array", items: { type: "integer" } } });
+/** In release 0.1.0 the model wrote a list of statements, and cited the memories of each itself. */
+const readList = strictReader<Reflection>(closed({ statements: { type: "array", items: STATEMENT } }));
 
 export interface ReflectionTopic {
   kind: "reflection";
+  /** Who is thought about. A request of release 0.1.0 has nobody. */
+  of?: BodyId;
 }
 
 export interface Reflection {
   statements: Statement[];
 }
 
-/** A reflection: statements that a character draws from its memories. Each becomes a memory too. */
+/** A reflection: what a character makes of somebody else, drawn from its memories of them. It becomes a memory too. */
 export const reflection: RequestKind<ReflectionTopic, Reflection> = {
   urgent: false,
-  parse: (answer) => {
-    const written = read(answer);
-    return isRefusal(written) ? written : written.value;
+  parse: (answer, _asking, { form, shown }) => {
+    if (form !== "text" && form !== "says") {
+      const list = readList(answer);
+      return isRefusal(list) ? list : list.value;
+    }
+    const said = form === "text" ? { words: answer } : readSays(answer);
+    return isRefusal(said) ? said : { statements: [{ text: said.words, from: [...shown] }] };
   },
   check: (content, _asking, evidence) => checkStatements(content.statements, evidence),
-  adopt: (content, { self }, { world, weights }) => ({
+  adopt: (content, { self, topic: { of } }, { world, weights }) => ({
     memories: content.statements.map(({ text, from }) => ({
       character: self,
       kind: "thought",
-      text: `thought: ${quoted(text)}`,
+      text: `thought${of === undefined ? "" : ` of ${nameOf(world.cast(), of)}`}: ${quoted(text)}`,
       weight: weights.thought,
-      about: bodiesNamed(text, world.cast()),
+      about: [...new Set([of ?? [], bodiesNamed(text, world.cast())].flat())],
       drawnFrom: [...new Set(from)],
     })),
   }),
-  describe: (content) => `thinks ${content.statements.map(({ text }) => `"${text}"`).join(" ")}`,
+  describe: ({ statements }, { topic: { of } }, _verbs, cast) =>
+    `thinks${of === undefined ? "" : ` of ${nameOf(cast, of)}`} ${statements.map(({ text }) => `"${text}"`).join(" ")}`,
 };
 
 function checkStatements(all: readonly Statement[], { cast, grounding, shown }: Evidence): Refusal | undefined {

@@ -1,6 +1,6 @@
 import type { Choice, Role } from "../choices.js";
 import { checkedEmbedder } from "../embedder.js";
-import type { Backend, BackendOptions, Pin } from "../model.js";
+import type { Backend, BackendOptions, Pin, Spent } from "../model.js";
 import { findBlobs } from "../weights/ollama-store.js";
 import { RecentFailures } from "../weights/recent-failures.js";
 import { EngineClient } from "./client.js";
@@ -20,7 +20,7 @@ export function openBuiltin({ choices, deadlineMs, env, report }: BackendOptions
     const version = await engine.start(signal);
     chosen[role] ??= await firstAvailable(role, choices[role], failures, { env, report, signal });
     const { choice, path, sha256 } = chosen[role];
-    const model = { role, path };
+    const model = { role, path, adapter: choice.adapter };
     const { quantization, runsOn } = await engine.load(model, signal);
     if (role === "generate") processor = runsOn;
     return { choice, model, pin: { name: choice.name, digest: sha256, quantization, server: `builtin ${version}` } };
@@ -29,14 +29,24 @@ export function openBuiltin({ choices, deadlineMs, env, report }: BackendOptions
   return {
     async generator(signal) {
       const { model, pin } = await prepare("generate", signal);
+      const timed = <Output extends { spent: Spent }>({
+        output,
+        loadMs,
+      }: {
+        output: Output;
+        loadMs: number;
+      }): Output => ({
+        ...output,
+        spent: { ...output.spent, load: output.spent.load + loadMs },
+      });
       return {
         pin,
-        async generate(question, callSignal) {
-          const { output, loadMs } = await engine.call(model, "generate", question, callSignal);
-          return { ...output, spent: { ...output.spent, load: output.spent.load + loadMs } };
-        },
+        tuned: model.adapter !== undefined,
+        generate: (question, callSignal) => engine.call(model, "generate", question, callSignal).then(timed),
+        score: (scoring, callSignal) => engine.call(model, "score", scoring, callSignal).then(timed),
       };
     },
+
     async embedder(signal) {
       const { choice, model, pin } = await prepare("embed", signal);
       const sameFile = (await findBlobs(pin.name, env, signal)).filter(({ sha256 }) => sha256 === pin.digest);

@@ -6,10 +6,11 @@ import { checkedEmbedder } from "../embedder.js";
 import { OLLAMA_CLOUD } from "../http/address.js";
 import type { Endpoint, Limits } from "../http/endpoint.js";
 import { duration, optionalText, textAndThinking, tokens } from "../http/lenient.js";
-import type { Embedder, Generator, Pin } from "../model.js";
+import type { Answer, Embedder, Generator, Pin } from "../model.js";
 import { oneLine } from "../one-line.js";
-import { messagesOf, type Question, rawTextOf, stopsOf } from "../question.js";
+import { messagesOf, type Question, stopsOf } from "../question.js";
 import { type Quirks, quirksOf } from "./quirks.js";
+import { boundOf, forcing, logProbs, TOP_LOGPROBS } from "./score.js";
 
 /** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
 const KEEP_ALIVE = "2h";
@@ -46,6 +47,7 @@ const answerReply = z
     // These two stand for the message when the prompt was raw.
     response: z.string().optional(),
     thinking: optionalText,
+    logprobs: logProbs.optional().catch(undefined),
     done: z.boolean().optional(),
     done_reason: optionalText,
     prompt_eval_count: tokens,
@@ -103,33 +105,41 @@ export async function listInstalled(
 }
 
 export function ollamaGenerator(endpoint: Endpoint, { pin, quirks }: Installed, deadlineMs: number): Generator {
+  const ask = (question: Question, signal: AbortSignal, extra?: object): Promise<z.infer<typeof answerReply>> =>
+    askOllama(endpoint, answerReply, endpoint.call(signal, deadlineMs), (client) =>
+      send(client, pin.name, question, quirks, extra),
+    );
   return {
     pin,
-    async generate(question, signal) {
-      const reply = await askOllama(endpoint, answerReply, endpoint.call(signal, deadlineMs), (client) =>
-        send(client, pin.name, question, quirks),
-      );
-      return {
-        ...textAndThinking(
-          question,
-          reply.message?.content ?? reply.response,
-          reply.message?.thinking ?? reply.thinking,
-        ),
-        tokensIn: reply.prompt_eval_count,
-        tokensOut: reply.eval_count,
-        // Older releases give up on a model that repeats itself with a 200 that is not done.
-        stop: reply.done === false ? "aborted" : oneLine(reply.done_reason ?? "stop"),
-        spent: { load: reply.load_duration, prompt: reply.prompt_eval_duration, output: reply.eval_duration },
-      };
+    generate: async (question, signal) => answerTo(question, await ask(question, signal)),
+    async score(scoring, signal) {
+      const question = forcing(scoring);
+      const reply = await ask(question, signal, { logprobs: true, top_logprobs: TOP_LOGPROBS });
+      const { text, ...costs } = answerTo(question, reply);
+      const bounds = scoring.endings.map((ending) => boundOf(ending, reply.logprobs ?? []));
+      // An older server gives no probabilities, and a letter that spans two tokens is garbled in them.
+      return bounds.some(({ exact }) => exact) ? { ...costs, bounds } : { ...costs, reply: text };
     },
   };
 }
 
-function send(client: Ollama, model: string, asked: Question, quirks: Quirks): Promise<unknown> {
+function answerTo(question: Question, reply: z.infer<typeof answerReply>): Answer {
+  return {
+    ...textAndThinking(question, reply.message?.content ?? reply.response, reply.message?.thinking ?? reply.thinking),
+    tokensIn: reply.prompt_eval_count,
+    tokensOut: reply.eval_count,
+    // Older releases give up on a model that repeats itself with a 200 that is not done.
+    stop: reply.done === false ? "aborted" : oneLine(reply.done_reason ?? "stop"),
+    spent: { load: reply.load_duration, prompt: reply.prompt_eval_duration, output: reply.eval_duration },
+  };
+}
+
+function send(client: Ollama, model: string, asked: Question, quirks: Quirks, extra?: object): Promise<unknown> {
   const mustThink = quirks.alwaysThinks && asked.thinking === 0;
   const question = mustThink ? { ...asked, raw: false, thinking: LEAST_THINKING } : asked;
   const stops = stopsOf(question);
   const request = {
+    ...extra,
     model,
     format: question.schema,
     think: mustThink ? ("low" as const) : question.thinking > 0,
@@ -149,7 +159,7 @@ function send(client: Ollama, model: string, asked: Question, quirks: Quirks): P
     },
   };
   return question.raw
-    ? client.generate({ ...request, raw: true, prompt: quirks.rawPrefix + rawTextOf(question) })
+    ? client.generate({ ...request, raw: true, prompt: quirks.rawPrefix + question.prompt })
     : client.chat({ ...request, messages: messagesOf(question) });
 }
 

@@ -9,6 +9,7 @@ import { oneLine } from "../one-line.js";
 import { messagesOf, type Question } from "../question.js";
 import type { Body, CompatibleClient } from "./client.js";
 import { responseFormatOf } from "./schema.js";
+import { scoreByChat } from "./score.js";
 
 const modelList = z.array(z.object({ id: z.string(), owned_by: optionalText }));
 /** Together answers with the bare list. */
@@ -90,8 +91,9 @@ export async function findServed(
 }
 
 export function compatibleGenerator({ call, pin, dialect }: Served): Generator {
-  return {
+  const generator: Generator = {
     pin,
+    score: (scoring, signal) => scoreByChat(generator.generate, scoring, signal),
     async generate(question, signal) {
       const body = {
         messages: messagesOf(question),
@@ -113,6 +115,7 @@ export function compatibleGenerator({ call, pin, dialect }: Served): Generator {
       };
     },
   };
+  return generator;
 }
 
 export function compatibleEmbedder({ call, pin }: Served, choice: Choice): Embedder {

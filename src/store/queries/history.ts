@@ -38,7 +38,7 @@ export function exchangesIn(sql: Sql, from: number, to: number, end: number, wit
               (SELECT proposal FROM step_refusal WHERE request = r.id) AS step_row,
               (SELECT coalesce(json_agg(made), '[]') FROM (
                  SELECT worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt, recall, thinking, stop,
-                        failure, message
+                        failure, message, decisions
                    FROM call WHERE $4 AND request = r.id ORDER BY id) made) AS calls
          FROM request r LEFT JOIN villager v ON v.name = r.villager
          LEFT JOIN answer a ON a.request = r.id LEFT JOIN call c ON c.id = a.call
@@ -56,4 +56,19 @@ export async function lastAsking(sql: Sql, name: string, tick: number): Promise<
     [name, tick],
   );
   return last?.asking;
+}
+
+/** The plan that this character was asked for at exactly this tick, with its run and the tick at which recall stopped. */
+export async function planAskedAt(
+  sql: Sql,
+  name: string,
+  tick: number,
+): Promise<{ asking: Asking; run: number; through: number | null } | undefined> {
+  const [asked] = await sql<{ asking: Asking; run: number; through: number | null }>(
+    `SELECT ${ASKING} AS asking, r.run,
+            (SELECT recall -> 'through' FROM call WHERE id = (SELECT call FROM answer WHERE request = r.id)) AS through
+       FROM request r JOIN villager v ON v.name = r.villager WHERE r.villager = $1 AND r.tick = $2 AND r.kind = 'plan'`,
+    [name, tick],
+  );
+  return asked;
 }

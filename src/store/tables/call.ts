@@ -1,4 +1,5 @@
 import type { CallTime } from "../../measure/workload.js";
+import type { Decision } from "../../mind/choose.js";
 import { type Sql, storable } from "../sql.js";
 
 /** The memories that recall found for a call. */
@@ -19,6 +20,7 @@ export interface Call extends Omit<CallTime, "kind"> {
   answer?: string;
   thinking?: string | null;
   stop?: string;
+  decisions?: Decision[] | null;
   message?: string;
 }
 
@@ -28,13 +30,13 @@ export async function appendCall(sql: Sql, call: Call): Promise<number> {
   const text = (value: string | undefined): string | null => (value === undefined ? null : storable(value));
   const [added] = await sql<{ id: number }>(
     `INSERT INTO call (request, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms,
-                       prompt, recall, answer, thinking, stop, failure, message)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id`,
+                       prompt, recall, answer, thinking, stop, failure, message, decisions)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING id`,
     [
       ...[call.request, call.worker, call.started_at],
       ...[call.busy_ms, call.load_ms, call.embed_ms, call.prompt_ms, call.output_ms],
       ...[text(call.prompt), json(call.recall), json(call.answer), json(call.thinking)],
-      ...[text(call.stop), call.failure, text(call.message)],
+      ...[text(call.stop), call.failure, text(call.message), json(call.decisions)],
     ],
   );
   return (added as { id: number }).id;

@@ -1,5 +1,5 @@
 import type { BodyId } from "../../game/verbs.js";
-import type { FormName } from "../../law/forms/forms.js";
+import type { FormName } from "../../law/kinds/kind.js";
 import type { Judgement } from "../../law/request.js";
 import type { Verdict } from "../../law/verdict.js";
 import { verdictOf } from "../../law/verdict.js";

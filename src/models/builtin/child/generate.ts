@@ -10,37 +10,29 @@ import {
 import { ModelFailure } from "../../failure.js";
 import type { Answer } from "../../model.js";
 import { oneLine, reasonOf } from "../../one-line.js";
-import { messagesOf, type Question, rawTextOf, stopsOf } from "../../question.js";
+import { messagesOf, type Question, stopsOf } from "../../question.js";
 import { grammarOf } from "./grammar.js";
-import type { Sequence } from "./sequence.js";
+import { type Sequences, unread } from "./sequence.js";
 
 /** How far back a repeat is penalized, as in Ollama. */
 const REPEAT_WINDOW = 64;
 
 const chatTemplates = new WeakMap<LlamaModel, ChatWrapper>();
 
-export async function generate(sequence: Sequence, question: Question, signal: AbortSignal): Promise<Answer> {
-  const { model } = sequence;
+export async function generate(sequences: Sequences, question: Question, signal: AbortSignal): Promise<Answer> {
+  const { model } = sequences;
+  const prompt = question.raw ? rawTokens(model, question.prompt) : chatTokens(model, question);
+  const limit = Math.min(question.limit + question.thinking, roomAfter(prompt.length, question.context));
   const started = performance.now();
-  await sequence.reserve(question.context);
+  const sequence = await sequences.for(question, prompt.length + limit);
   const loaded = performance.now();
-
-  const prompt = question.raw ? rawTokens(model, rawTextOf(question)) : chatTokens(model, question);
-  // One place is left empty, or the library would make room by dropping the front of the prompt.
-  const room = question.context - prompt.length - 1;
-  if (room < 1) {
-    throw new ModelFailure(
-      "prompt too long",
-      `the prompt has ${prompt.length} tokens, and the context ${question.context}`,
-    );
-  }
 
   const output: Token[] = [];
   const sampling = await samplingFor(model, question, () => [...prompt, ...output].slice(-REPEAT_WINDOW));
-  const limit = Math.min(question.limit + question.thinking, room);
   let [text, stop] = ["", "stop"];
   let firstTokenAt: number | undefined;
-  for await (const token of sequence.continue(prompt, sampling)) {
+  // The last token is always read, since reading it is what predicts the next.
+  for await (const token of sequence.evaluate(await unread(sequence, prompt, prompt.length - 1), sampling)) {
     firstTokenAt ??= performance.now();
     signal.throwIfAborted();
     output.push(token);
@@ -57,6 +49,12 @@ export async function generate(sequence: Sequence, question: Question, signal: A
   const read = firstTokenAt ?? ended;
   const spent = { load: loaded - started, prompt: read - loaded, output: ended - read };
   return { text, thinking: null, tokensIn: prompt.length, tokensOut: output.length, stop, spent };
+}
+
+/** Throws if there is none. One place is left empty, or the library would drop the front of the prompt to make room. */
+export function roomAfter(tokens: number, context: number): number {
+  if (context - tokens > 1) return context - tokens - 1;
+  throw new ModelFailure("prompt too long", `the prompt has ${tokens} tokens, and the context ${context}`);
 }
 
 /** Text stays text: a memory that spells out a control token does not become one. */

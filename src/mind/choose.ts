@@ -1,0 +1,129 @@
+// Makes a plan by having the model choose between plain sentences, one intention at a time.
+import type { Step, Verb } from "../game/verbs.js";
+import { writePlan } from "../law/forms/object.js";
+import type { Chooser, Option } from "../law/options.js";
+import { optionsAfter } from "../law/options.js";
+import { sentenceOf } from "../law/sentence.js";
+import type { Chance, Drawing, Scorer } from "./draw.js";
+import { draw } from "./draw.js";
+import { askedAct, quotedAct } from "./examples.js";
+import { AFTER_ACT, CUES, sceneText } from "./scene.js";
+
+/** All that one plan is chosen from. */
+export interface Choosing extends Pick<Drawing, "temperature" | "seed" | "exactly"> {
+  chooser: Chooser;
+  name: string;
+  /** The whole text before the first act. */
+  prompt: string;
+  /** The step that has just been refused, as a sentence. It is not offered again at once. */
+  refused?: string;
+  /** Stop after the first act, and score this sentence exactly, however unlikely it is. */
+  weigh?: string;
+}
+
+/** A model that can score. It is `tuned` if it has an adapter that was trained on our scenes. */
+export interface ScoringModel {
+  score: Scorer;
+  tuned: boolean;
+  /** Each verb's log-probability in a blank scene. It is filled as it is needed, and kept for the model's life. */
+  priors: Map<string, number>;
+}
+
+/** One intention: what was chosen, out of how many options, and the likeliest of them. */
+export interface Decision {
+  chosen: string;
+  offered: number;
+  leading: (Chance & { sentence: string })[];
+}
+
+export interface Chosen {
+  /** The steps in the object form or, if the server strayed from the options, its reply as it came. */
+  answer: string;
+  decisions: Decision[];
+}
+
+const LEADING_KEPT = 5;
+/** How much of a verb's prior is taken off, so that the commonest phrase does not always win. */
+const PRIOR_SHARE = 0.7;
+const BLANK = { name: "Alex", persona: "", memories: [], facts: {}, sights: [{ name: "Sam" }] };
+const BLANK_LABELS = { body: "Sam", cell: "garden", choice: "box", number: "2" };
+
+export function planPrompt(scene: string, name: string, tuned: boolean): string {
+  return tuned ? scene + CUES.plan(name) : askedAct(scene, name);
+}
+
+/** What is on offer for a plan's first act. */
+export function firstOptions({ chooser, refused }: Pick<Choosing, "chooser" | "refused">): Option[] {
+  const options = optionsAfter([], chooser);
+  return options.length > 1 ? options.filter(({ sentence }) => sentence !== refused) : options;
+}
+
+/** A tuned model goes on for as long as it writes ", then". Any other is asked for one intention. */
+export async function choosePlan(model: ScoringModel, choosing: Choosing): Promise<Chosen> {
+  const chosen: Option[] = [];
+  const decisions: Decision[] = [];
+  let text = choosing.prompt;
+  for (let options = firstOptions(choosing); options.length > 0; ) {
+    const drawing = { ...choosing, seed: choosing.seed + chosen.length / 100 };
+    const bonuses = model.tuned ? undefined : (): Promise<number[]> => bonusesFor(options, model);
+    const including = [...options.keys()].find((at) => options[at]?.sentence === choosing.weigh);
+    const endings = endingsOf(options, choosing.name, model.tuned);
+    const drawn = await draw(model.score, text, endings, { ...drawing, bonuses, including });
+    if ("stray" in drawn) return { answer: drawn.stray, decisions };
+
+    const option = options[drawn.index] as Option;
+    chosen.push(option);
+    const leading = leadingOf(options, drawn.chances, [option.sentence, choosing.weigh]);
+    decisions.push({ chosen: option.sentence, offered: options.length, leading });
+    text += ` ${option.sentence}`;
+    options = model.tuned && !choosing.weigh ? optionsAfter(chosen, choosing.chooser) : [];
+    options = options.filter(({ sentence }) => sentence !== choosing.refused);
+    if (options.length === 0 || !(await goesOn(model, text, drawing))) break;
+    text += AFTER_ACT.more + AFTER_ACT.lead;
+  }
+  const steps = chosen.flatMap(({ steps, sentence }) => steps.map((step): [Step, string] => [step, sentence]));
+  return { answer: writePlan(steps), decisions };
+}
+
+function endingsOf(options: readonly Option[], name: string, tuned: boolean): string[] {
+  if (!tuned) return options.map(({ sentence }) => quotedAct(name, sentence));
+  // With no full stop, "thanks Ann" would also be credited with all the probability of "thanks Ann Marie".
+  return options.map(({ sentence }) => {
+    const beginsAnother = options.some((other) => other.sentence !== sentence && other.sentence.startsWith(sentence));
+    return ` ${sentence}${beginsAnother ? AFTER_ACT.end : ""}`;
+  });
+}
+
+async function goesOn({ score }: ScoringModel, text: string, { seed }: Drawing): Promise<boolean> {
+  const drawn = await draw(score, text, [AFTER_ACT.end, AFTER_ACT.more], { temperature: 1, seed });
+  return "index" in drawn && drawn.index === 1;
+}
+
+/** The likeliest options, and those of the `kept` sentences. */
+function leadingOf(options: readonly Option[], chances: readonly Chance[], kept: unknown[]): Decision["leading"] {
+  return chances
+    .map(({ probability, exact }, at) => ({
+      sentence: (options[at] as Option).sentence,
+      probability: Number(probability.toPrecision(3)),
+      exact,
+    }))
+    .sort((a, b) => b.probability - a.probability)
+    .filter(({ sentence }, rank) => rank < LEADING_KEPT || kept.includes(sentence));
+}
+
+async function bonusesFor(options: readonly Option[], model: ScoringModel): Promise<number[]> {
+  const bonuses: number[] = [];
+  for (const { verb } of options) bonuses.push(-PRIOR_SHARE * (await priorOf(verb, model)));
+  return bonuses;
+}
+
+async function priorOf(verb: Verb, { score, priors }: ScoringModel): Promise<number> {
+  const labels = Object.entries(verb.args).map(([name, { type }]) => [name, BLANK_LABELS[type]]);
+  const ending = quotedAct(BLANK.name, sentenceOf(verb, Object.fromEntries(labels)));
+  const known = priors.get(ending);
+  if (known !== undefined) return known;
+  const scores = await score(askedAct(sceneText(BLANK), BLANK.name), [ending], 0);
+  const prior = ("bounds" in scores && scores.bounds[0]?.logProb) || 0;
+  priors.set(ending, prior);
+  return prior;
+}

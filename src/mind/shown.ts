@@ -1,0 +1,69 @@
+// Which memories go into a prompt. Recall's ranking alone would miss what is not embedded yet, and would let a run of
+// small things about somebody crowd out the one thing that they did.
+import type { Rewording } from "../game/game.js";
+import type { BodyId } from "../game/verbs.js";
+import type { Memory } from "./recall.js";
+
+/** A memory of this weight is shown for one half-life, whatever it is about. */
+const URGENT_WEIGHT = 9;
+const MOST_URGENT = 2;
+/** Dealings with those who are present are shown for this many half-lives, up to this many each. */
+export const DEALINGS_HALF_LIVES = 4;
+const MOST_DEALINGS_EACH = 2;
+const MOST_LINES_OF_TALK = 3;
+
+export interface Attention {
+  now: number;
+  halfLife: number;
+  /** Those in sight, or the one who is spoken to or thought of. */
+  company: readonly BodyId[];
+  /** For a line: show the conversation so far. */
+  conversing: boolean;
+  rewordings: readonly Rewording[];
+  most: number;
+}
+
+/** Oldest first, in the game's words for prompts, and each text once. `recent` is newest first, and `ranked` best first. */
+export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memory[], attention: Attention): Memory[] {
+  const { now, halfLife, company, conversing, rewordings, most } = attention;
+  const patterns = rewordings.map(({ match, as }) => [new RegExp(match, "u"), as] as const);
+  const worded = (memories: readonly Memory[]): Memory[] =>
+    distinct(memories.map((memory) => ({ ...memory, text: reworded(memory, patterns) })).filter(({ text }) => text));
+
+  const lately = worded(recent);
+  const fresh = lately.filter(({ tick }) => now - tick <= halfLife);
+  const about = (memories: readonly Memory[], body: BodyId): Memory[] =>
+    memories.filter((memory) => memory.about.includes(body));
+  const talk = conversing ? company.flatMap((body) => about(fresh, body).filter(isQuote)) : [];
+  const urgent = heaviestFirst(fresh.filter(({ weight, kind }) => weight >= URGENT_WEIGHT && kind !== "thought"));
+  const dealings = company.map((body) => heaviestFirst(about(lately, body).filter((memory) => !isQuote(memory))));
+  const chosen = [
+    ...talk.slice(0, MOST_LINES_OF_TALK),
+    ...urgent.slice(0, MOST_URGENT),
+    ...Array.from({ length: MOST_DEALINGS_EACH }, (_, at) => dealings.flatMap((own) => own[at] ?? [])).flat(),
+    ...worded(ranked),
+    // Recall cannot rank what has no vector yet, so the newest of the weightier memories fill the places that are left.
+    ...heaviestFirst(fresh.filter((memory) => !isQuote(memory))),
+  ];
+  return distinct(chosen)
+    .slice(0, most)
+    .sort((a, b) => a.id - b.id);
+}
+
+/** Words that a model wrote are kept as a quotation, and are never reworded. */
+function isQuote({ text }: Memory): boolean {
+  return text.endsWith('"');
+}
+
+function reworded(memory: Memory, patterns: readonly (readonly [RegExp, string])[]): string {
+  return isQuote(memory) ? memory.text : patterns.reduce((text, [match, as]) => text.replace(match, as), memory.text);
+}
+
+function heaviestFirst(memories: readonly Memory[]): Memory[] {
+  return memories.toSorted((a, b) => b.weight - a.weight);
+}
+
+function distinct(memories: readonly Memory[]): Memory[] {
+  const texts = new Set<string>();
+  return memories.filter(({ text }) => !texts.has(text) && texts.add(text));
+}
