@@ -12,6 +12,7 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/configs configs
+COPY --from=build /app/adapters adapters
 COPY --from=build /app/migrations migrations
 COPY --from=build /app/exemplars exemplars
 RUN chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/firstlight

@@ -15,6 +15,8 @@ export interface Option {
   verb: Verb;
   /** Such as "gives Marta the key". */
   sentence: string;
+  /** The words that stand in the sentence for each argument. */
+  labels: Record<string, string>;
   /** The walk there, if one is needed, and then the act. */
   steps: Step[];
 }
@@ -47,17 +49,15 @@ export function optionsAfter(chosen: readonly Option[], chooser: Chooser): Optio
     return combinations(list).flatMap((values) => {
       const keyed = <Value>(part: (value: Candidate) => Value): Record<string, Value> =>
         Object.fromEntries(Object.keys(verb.args).map((name, index) => [name, part(values[index] as Candidate)]));
-      const sentence = sentenceOf(
-        verb,
-        keyed(({ label }) => label),
-      );
+      const labels = keyed(({ label }) => label);
+      const sentence = sentenceOf(verb, labels);
       const act = { verb: verb.name, args: keyed(({ value }) => value) };
       const way = wayTo(verb, values, walk, lastMove, chooser);
       if (!way || sentences.has(sentence)) return [];
       const steps = repeatedToArrive([...way, act], before, chooser);
       if (onArrival([...before, ...steps], law, { self, view })) return [];
       sentences.add(sentence);
-      return [{ verb, sentence, steps }];
+      return [{ verb, sentence, labels, steps }];
     });
   });
 }
