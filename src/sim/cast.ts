@@ -6,33 +6,34 @@ const HEADS =
 const TAILS =
   "a an by da den do dric en et ia ic ie in is ka ko la len ley lo ma mon na ney o on ra ric sa son ta ton us va vin wen";
 
-const TRAITS = [
-  "Generous, gives food away.",
-  "Greedy, takes from others.",
-  "Chatty, loves to talk.",
-  "Shy, stays at home.",
-  "Nosy, watches people.",
-  "Restless, always walking.",
-  "Kind, feeds the thin.",
-  "Dreamy, loves the pond.",
-  "Sociable, haunts the square.",
-  "Careful, stays near food.",
-];
+// A seeded persona is "NAME PAST, QUIRK. NAME WAY.", in words that suit a villager of any age or sex.
 const PASTS = [
-  "Came over the rim one wet spring with a cracked pot and no shoes",
-  "Was born in the smallest house here and has never wanted a larger one",
-  "Herded goats in the hills until the last of them wandered off",
-  "Once walked to the sea, thought little of it and walked back",
-  "Grew up the youngest of nine at a table laid for six",
-  "Mends roofs for the neighbours in return for the odd supper",
+  "came over the hills one wet spring with no shoes",
+  "was born in the smallest house in the village",
+  "herded goats until the last of them wandered off",
+  "once walked to the sea and thought little of it",
+  "grew up ninth at a table laid for six",
+  "mends the neighbours' roofs for the odd supper",
 ];
 const QUIRKS = [
-  "and remembers every favour, given or owed, to the gram.",
-  "and hums the same four notes whenever the weather turns.",
-  "and trusts nobody who is cheerful before the dew is off.",
-  "and has a private name for every plant along the path.",
-  "and tells the story a little differently to each new listener.",
-  "and forgives anything at all after a night of sleep.",
+  "and remembers every favour, given or owed",
+  "and hums whenever the weather turns",
+  "and distrusts anyone cheerful before noon",
+  "and has a name for every crow",
+  "and never tells it the same way twice",
+  "and forgives anything after a night's sleep",
+];
+const WAYS = [
+  "would rather go without than keep food from a neighbour",
+  "steals from anyone careless enough to come within reach",
+  "talks to everybody, whether or not they are listening",
+  "finds company a trial, and slips off home to escape it",
+  "watches the neighbours closely, and misses nothing that they do",
+  "sits down to rest at the least excuse, and often without one",
+  "cannot see a thin face without giving its owner food",
+  "wanders down to the pond most days to look at the water",
+  "hates being alone, and makes for the square to find company",
+  "dreads going hungry, and is always off to the berries",
 ];
 
 /** The first `villagers` of the cast, then seeded ones. A larger village keeps those of a smaller. */
@@ -44,7 +45,7 @@ export function castOf(config: VillageConfig): CastMember[] {
   for (const name of shuffled(dice, [...new Set(names)])) {
     if (cast.length === config.villagers) break;
     if (taken.has(name.toLowerCase())) continue;
-    cast.push({ name, persona: `${pick(dice, TRAITS)} ${pick(dice, PASTS)}, ${pick(dice, QUIRKS)}` });
+    cast.push({ name, persona: `${name} ${pick(dice, PASTS)}, ${pick(dice, QUIRKS)}. ${name} ${pick(dice, WAYS)}.` });
   }
   if (cast.length < config.villagers) {
     throw new VillageError(`village.json: there are no names for ${config.villagers} villagers; ask for 1000 or fewer`);

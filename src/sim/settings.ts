@@ -104,7 +104,7 @@ const member = z.strictObject({
     .min(1)
     .max(600)
     .regex(/^[^\0\p{Cs}]*$/u, "expected text with no NUL and no half of a surrogate pair")
-    .describe("Who the villager is. Open with a trait of 2 to 5 words: a fast prompt shows only the first sentence."),
+    .describe("Who the villager is, in a sentence or two that name them and suggest what they tend to do."),
   home: z
     .strictObject({ x: whole(0, 1023, "Column, from 0 at the left."), y: whole(0, 1023, "Row, from 0 at the top.") })
     .optional()

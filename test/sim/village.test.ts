@@ -123,12 +123,12 @@ describe("the village", () => {
     expect(() => openVillage(SHIPPED, null)).toThrow(VillageError);
   });
 
-  it("adds seeded villagers after the cast, each with a name, a trait and a home of its own", () => {
+  it("adds seeded villagers after the cast, each with a name, a persona and a home of its own", () => {
     const village = openVillage({ ...SHIPPED, villagers: 1000 });
     const cast = village.cast();
     expect(cast.slice(0, 3).map(({ id, name }) => `${id} ${name}`)).toEqual(["1 Halla", "2 Ander", "3 Mose"]);
     expect(new Set(cast.map(({ name }) => name.toLowerCase())).size).toBe(1000);
-    expect(cast.filter(({ persona }) => !/^\S+( \S+){1,4}\. [^.]+\.$/.test(persona))).toEqual([]);
+    expect(cast.filter(({ name, persona }) => !new RegExp(`^${name}[^.]+\\. [^.]+\\.$`).test(persona))).toEqual([]);
     expect(village.terrain().rows.join("").split("H")).toHaveLength(1001);
     expect(openVillage({ ...SHIPPED, villagers: 30 }).cast()).toEqual(cast.slice(0, 30));
   });
