@@ -9,9 +9,6 @@ import type { Game, Report } from "../index.js";
 import type { ModelChoice } from "../library/options.js";
 import type { Pin } from "../models/model.js";
 import { openModels } from "../models/source.js";
-
-type ProbeScore = any;
-
 import { runTrial } from "./trial.js";
 
 export interface Contender {
@@ -24,7 +21,6 @@ export interface Study<Founded> {
   contenders: readonly Contender[];
   seeds: readonly number[];
   ticks: number;
-  probe: boolean;
   config: string | undefined;
   choice: ModelChoice;
   game(seed: number): Game<Ticking, Founded>;
@@ -50,10 +46,9 @@ export type BenchRun = Omit<Report, "periods" | "by_villager" | "workers" | "tal
 export interface Findings {
   contender: Contender;
   runs: BenchRun[];
-  probe: ProbeScore | null;
 }
 
-/** A trial for each seed, and then the probe. Gives the findings in the order of the contenders. */
+/** A trial for each seed. Gives the findings in the order of the contenders. */
 export async function runStudy<Founded>(study: Study<Founded>, watching: Watching): Promise<Findings[]> {
   const { contenders, seeds, ticks, config, choice } = study;
   const { signal, log } = watching;
@@ -95,8 +90,6 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
         }),
       );
       const models = await source.ready(signal);
-      const progress = (part: number): void => watching.progress(`probing ${contender.profile}`, part);
-      const score = study.probe && !contender.talk ? null : null;
       const { name: model, ...pin } = models.generator.pin;
       const stamp = {
         model,
@@ -108,7 +101,7 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
         const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;
         return { ...figures, ...stamp, seed: seeds[trial] as number, talk: contender.talk, talk_costs };
       });
-      findings.push({ contender, runs, probe: score });
+      findings.push({ contender, runs });
     });
   }
   return findings;

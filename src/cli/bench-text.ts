@@ -53,10 +53,6 @@ export function benchLines(all: readonly Findings[]): string[] {
         : undefined;
     }),
   );
-  const facts = all.find(({ probe }) => probe)?.probe?.facts ?? [];
-  const probed = facts.map(({ fact, of }, at) =>
-    each(`  ${fact}, of ${of}`, ({ probe }) => probe?.facts[at]?.held.toString()),
-  );
   const rows = [
     ...figures,
     each(
@@ -67,9 +63,6 @@ export function benchLines(all: readonly Findings[]): string[] {
       "gap, shorter than reference",
       times((run) => run.gap_median),
     ),
-    each("probe: plans follow the fact", ({ probe }) => (probe ? `${probe.followed} of ${probe.pairs}` : undefined)),
-    each("probe: controls stay alike", ({ probe }) => (probe ? `${probe.steady} of ${probe.controls}` : undefined)),
-    ...probed,
   ];
   return [
     ...roundBars(all, names),

@@ -32,7 +32,6 @@ it("bench runs each profile on the server, and gives a stamped run for each in J
   }
   expect(runs[0].config_sha256).not.toBe(runs[1].config_sha256);
   expect(summary[0].round_ratio).toBeCloseTo(runs[1].round_ticks / runs[0].round_ticks);
-  expect(summary[0].probe).toMatchObject({ followed: 0, pairs: 40 });
 
   const [head, ...rows] = readFileSync(file, "utf8").trimEnd().split("\n");
   const at = head.split(",").indexOf("round.plan_ms");

@@ -71,7 +71,6 @@ export default async function bench(flags: Flags): Promise<void> {
       seeds,
       ticks,
       config,
-      probe: flags.probe,
       choice: terminal.choice(flags),
       game: (seed) => villageGame(config, { seed, villagers }),
     },
@@ -100,7 +99,6 @@ export default async function bench(flags: Flags): Promise<void> {
     model: one.runs[0]?.model,
     round_ratio: ratioToReference(one, findings, (run) => run.round_ticks),
     gap_ratio: ratioToReference(one, findings, (run) => run.gap_median),
-    probe: one.probe,
   }));
   printJson({ runs, summary });
 }
