@@ -5,6 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Choice, type Leaning, leaningOf, likeliest, logProbsOf } from "./chooser.js";
 
 /** The faults that are an HTTP error, in Ollama's words. */
 const REFUSALS = {
@@ -17,7 +18,8 @@ const REFUSALS = {
 } as const;
 
 export type Fault = { fault: keyof typeof REFUSALS | "hang" | "reset" | "half" | "thinking-only" };
-export type Reply = string | Fault;
+/** A string is sent as it is, so to a request with `choices` it is a stray answer. */
+export type Reply = string | Choice | Fault;
 
 /** A request to generate, in Ollama's form whichever route it came by. */
 export interface Asked {
@@ -27,6 +29,8 @@ export interface Asked {
   /** The whole text, if it came with no chat round it. */
   raw?: string;
   format?: unknown;
+  /** The sentences that its schema holds it to, such as "Ada sits and rests." */
+  choices?: string[];
   // biome-ignore lint/suspicious/noExplicitAny: tests look into it freely
   options?: any;
 }
@@ -43,12 +47,17 @@ export interface StandInOptions {
   /** Lists every model as loaded. Otherwise only the last one called is. */
   bothLoaded?: boolean;
   width?: number;
+  /** False gives no probabilities, like an older Ollama. */
+  logprobs?: boolean;
 }
 
 export interface StandIn {
   url: string;
   port: number;
+  /** What the script was asked: one request for each answer or choice. */
   generated: Asked[];
+  /** The requests that allowed only one sentence, to learn its probability. The script is not asked about these. */
+  forced: Asked[];
   embedded: string[][];
   script(answer: Script): void;
   close(): Promise<void>;
@@ -63,13 +72,21 @@ interface Chat {
   seed: number;
 }
 
+interface Schema {
+  enum?: string[];
+  properties?: Record<string, Schema>;
+}
+
 const shipped = JSON.parse(readFileSync(new URL("../../configs/models.json", import.meta.url), "utf8"));
+const LEANINGS_KEPT = 100;
 const FIRST_CHOICES: string[] = [shipped.generate.choices[0].name, shipped.embed.choices[0].name];
 
-export const usualAnswer = ({ format }: Pick<Asked, "format">): string =>
-  (format as { type?: string } | undefined)?.type === "string"
-    ? '"it is late: go home, wait, go square, go home"'
-    : '{"steps":[{"verb":"wait","reason":"rest"}]}';
+/** It walks if it can, and otherwise takes the first option. A plan that it must write out is one step of waiting. */
+export function usualAnswer({ format, choices }: Pick<Asked, "format" | "choices">): Reply {
+  if (choices) return { choose: choices.find((sentence) => sentence.includes(" walks ")) ?? "" };
+  const talks = (format as Schema | undefined)?.properties?.says;
+  return talks ? '{"says":"The berries are ripe."}' : '{"steps":[{"verb":"wait","reason":"rest"}]}';
+}
 
 export const digestOf = (name: string): string => hash("sha256", name);
 
@@ -103,9 +120,12 @@ function fromV1({ model, messages, response_format, max_tokens, temperature, see
 
 /** A scripted Ollama, with its /v1 routes, over real HTTP on loopback. */
 export async function startStandIn(options: StandInOptions = {}): Promise<StandIn> {
-  const { models = FIRST_CHOICES, width = 64, delayMs = 0 } = options;
+  const { models = FIRST_CHOICES, width = 64, delayMs = 0, logprobs = true } = options;
   const generated: Asked[] = [];
+  const forced: Asked[] = [];
   const embedded: string[][] = [];
+  /** By the whole prompt, so that each later pass over it agrees with the first. */
+  const leanings = new Map<string, Leaning>();
   let answer: Script = options.answer ?? usualAnswer;
   let lastCalled: string[] = [];
 
@@ -130,11 +150,28 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
       return send({ error: v1 ? { message } : message }, status);
     }
 
-    async function generate(asked: Asked): Promise<unknown> {
+    async function replyTo(asked: Asked): Promise<string | Fault> {
+      const [only, ...others] = asked.choices ?? [];
+      if (body.logprobs && only !== undefined && others.length === 0) {
+        forced.push(asked);
+        return JSON.stringify(only);
+      }
       generated.push(asked);
-      lastCalled = [asked.model];
       if (delayMs > 0) await sleep(delayMs);
       const reply = await answer(asked);
+      if (typeof reply === "string" || "fault" in reply) return reply;
+      const leaning = leaningOf(reply, asked.choices ?? []);
+      leanings.set(body.prompt, leaning);
+      if (leanings.size > LEANINGS_KEPT) leanings.delete(leanings.keys().next().value as string);
+      return v1 ? `{"answer":${likeliest(leaning)}}` : likeliest(leaning);
+    }
+
+    async function generate(sent: Asked): Promise<unknown> {
+      const schema = sent.format as Schema | undefined;
+      const choices = (schema?.properties?.answer ?? schema)?.enum;
+      const asked = choices ? { ...sent, choices } : sent;
+      lastCalled = [asked.model];
+      const reply = await replyTo(asked);
       if (typeof reply !== "string" && reply.fault !== "thinking-only") return fail(reply);
       const [content, thinking] = typeof reply === "string" ? [reply] : ["", "Let me think."];
       const [promptTokens, outputTokens] = [tokensIn((asked.system ?? "") + asked.prompt), tokensIn(content)];
@@ -146,6 +183,7 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
       }
       return send({
         ...(asked.raw ? { response: content, thinking } : { message: { role: "assistant", content, thinking } }),
+        ...(body.logprobs && logprobs && { logprobs: logProbsOf(content, leanings.get(body.prompt) ?? new Map()) }),
         done: true,
         done_reason: "stop",
         prompt_eval_count: promptTokens,
@@ -195,6 +233,7 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
     url: `http://127.0.0.1:${port}`,
     port,
     generated,
+    forced,
     embedded,
     script(next) {
       answer = next;

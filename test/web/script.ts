@@ -7,5 +7,5 @@ export const LINE = "The berries are ripe.";
 /** Gives this reply to the next request for a plan, and is sociable otherwise. */
 export function nextPlan(reply: Reply): Script {
   const replies = [reply];
-  return (asked) => ((asked.format as { type?: string }).type === "string" && replies.pop()) || sociable(asked);
+  return (asked) => (asked.choices && replies.pop()) || sociable(asked);
 }
