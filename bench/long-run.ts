@@ -136,6 +136,7 @@ for (const [name, part] of Object.entries({ ticks, jobs, ledger })) {
     // What the stand-in remembers would count as the product's heap.
     standIn.script((asked) => {
       standIn.generated.length = 0;
+      standIn.forced.length = 0;
       return usualAnswer(asked);
     });
     const env = { OLLAMA_HOST: standIn.url };

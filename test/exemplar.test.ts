@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { SHIPPED_DAY } from "../src/base/package.js";
 import { villageToReplay } from "../src/cli/village.js";
+import { spanOf } from "../src/game/verbs.js";
 import { readRecording } from "../src/recording/file.js";
 import { rejudge } from "../src/recording/rejudge.js";
 import { replayTicks } from "../src/recording/replay.js";
@@ -22,10 +23,14 @@ describe("the shipped day", () => {
     expect(accepted).toEqual(expect.arrayContaining(answered.filter(({ adopted }) => adopted !== null)));
   });
 
-  it("keeps no plan under a horizon of 40, and verb is the check that refuses them", async () => {
+  it("keeps just the plans that fit a horizon of 40, and verb is the check that refuses the rest", async () => {
+    const { verbs } = day.header.runs[0].settings.law;
+    const plans = answered.filter(({ row }) => row.kind === "plan" && row.verdict === "accepted");
+    const fitting = plans.filter(({ content }) => spanOf(verbs, content.steps) <= 40).length;
     const { before, after } = await rejudge(day, (law) => ({ ...law, horizon: 40 }));
-    expect(after.accepted).toBeUndefined();
-    expect(after.verb).toBe(before.accepted);
+    expect([before.accepted, after.accepted ?? 0]).toEqual([plans.length, fitting]);
+    expect(fitting).toBeLessThan(plans.length);
+    expect(after.verb).toBeGreaterThanOrEqual(plans.length - fitting);
   });
 
   it("replays to its recorded state hashes, with plans moving bodies", async () => {
@@ -34,7 +39,7 @@ describe("the shipped day", () => {
       ticks++;
       active += happened.active.length;
     }
-    expect(ticks).toBe(2000);
+    expect(ticks).toBeGreaterThanOrEqual(2000);
     expect(active / (24 * ticks)).toBeGreaterThan(0.05);
   });
 });

@@ -23,7 +23,7 @@ describe("judge", () => {
     ["--length 1", "shape"],
     ["--horizon 59", "verb"],
     ["--profile reference", null],
-    ["--profile default", "shape"],
+    ["--profile default", null],
   ])("with %s gives a take the failed check %s", async (flags, failed) => {
     expect(await failedBy(TAKE, ...flags.split(" "))).toBe(failed);
   });
@@ -32,13 +32,6 @@ describe("judge", () => {
     const greedy = TAKE.replace("5", "11");
     expect([await failedBy(greedy), await failedBy(greedy, "--config", folderWith())]).toEqual(["law", "law"]);
     expect(await failedBy(greedy, "--config", folderWith({ "law.json": { rules: [] } }))).toBeNull();
-  });
-
-  it("reads the terse form with the names of your own cast", async () => {
-    const cast = ["Zoë", "Old Bram", "Old"].map((name) => ({ name, persona: "Shy." }));
-    const flags = ["--profile", "default", "--config", folderWith({ "cast.json": { cast } }), "--grounding", "1,2"];
-    expect(await failedBy('"why not: hand Old Bram 5, watch Zoë, go pond"', ...flags)).toBeNull();
-    expect(await failedBy('"why not: hand Old 5"', ...flags)).toBe("grounding");
   });
 
   it("judges NUL and broken Unicode like any other answer", async () => {

@@ -21,11 +21,8 @@ const rows = async (...flags: string[]): Promise<ProposalRow[]> =>
 beforeAll(async () => {
   let answers = 0;
   standIn = await startStandIn({
-    answer: ({ format }) => {
-      if (answers++ === 0) return FORMULA;
-      const [, seen] = /watch \(?(Zoë|Old Bram|李明)/.exec(JSON.stringify(format)) ?? [];
-      return `"why not: ${seen ? `watch ${seen}` : "wait"}"`;
-    },
+    answer: ({ choices }) =>
+      answers++ === 0 ? FORMULA : { choose: choices?.some((act) => act.includes("watches")) ? "watches" : "rests" },
   });
   const { out } = await firstlight(["init", "Zoë's village"], { cwd });
   const write = (name: string, text: string): void => writeFileSync(join(cwd, "Zoë's village", name), text);
@@ -44,10 +41,10 @@ beforeAll(async () => {
 afterAll(() => standIn.close());
 
 describe("a village of your own, started by the line that init prints", () => {
-  it("accepts terse plans that name anybody", async () => {
+  it("accepts plans that name anybody", async () => {
     const plans = await rows("--verdict", "accepted", "--kind", "plan");
     expect(new Set(plans.map(({ villager }) => villager))).toEqual(new Set(NAMES));
-    expect(plans.some(({ answer }) => /watch (Zoë|Old Bram|李明)/.test(answer))).toBe(true);
+    expect(plans.some(({ answer }) => /watches (Zoë|Old Bram|李明)/.test(answer))).toBe(true);
   });
 
   it.each([

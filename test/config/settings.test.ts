@@ -18,6 +18,10 @@ function read(files: Files): { village: ReturnType<typeof readVillage> } & Setti
   return { village, ...readSettings(folder, "default", villageGame(folder)) };
 }
 
+const withTemplate = (text: string): Files => ({
+  "profiles.json": { default: { template: "mine.tmpl" } },
+  "mine.tmpl": text,
+});
 const castOf = (...names: string[]): object => ({ cast: names.map((name) => ({ name, persona: "Shy." })) });
 
 describe("a folder of settings", () => {
@@ -39,24 +43,17 @@ describe("a folder of settings", () => {
     expect(profile).toEqual({ ...read({}).profile, temperature: 1.5 });
   });
 
-  it("takes examples, folds and the reflection question from the game, unless the folder has its own", () => {
-    const own = read({
-      "profiles.json": { default: { fold: [] } },
-      "thought.json": { reflection: { question: "why" } },
-    });
-    expect(own).toMatchObject({
-      profile: { fold: [], examples: VILLAGE_WORDING.examples?.plan },
-      cues: { reflection: "why" },
-    });
-    expect(read({})).toMatchObject({ profile: { fold: VILLAGE_WORDING.fold }, cues: VILLAGE_WORDING.cues });
+  it("takes its rewordings and cues from the game, unless the folder has a reflection question", () => {
+    expect(read({})).toMatchObject({ rewordings: VILLAGE_WORDING.memories, cues: VILLAGE_WORDING.cues });
+    expect(read({ "thought.json": { reflection: { question: "why" } } }).cues.reflection).toBe("why");
   });
 
   it("reads files as people save them", () => {
-    const clean = { "cast.json": castOf("Zoë"), "map.txt": "H..*\n....\n", "default.tmpl": "{{name}}\n{{trait}}\n" };
+    const clean = { "cast.json": castOf("Zoë"), "map.txt": "H..*\n....\n", ...withTemplate("{{name}}\n{{trait}}\n") };
     const saved = {
       "cast.json": '\uFEFF// mine\r\n{ "cast": [{ "name": " Zoe\u0308", "persona": "Shy.", },], }\r\n',
       "map.txt": "\uFEFFH..*  \r\n....\r\n",
-      "default.tmpl": "\uFEFF{{name}} \r\n{{trait}}\t\r\n",
+      ...withTemplate("\uFEFF{{name}} \r\n{{trait}}\t\r\n"),
     };
     expect(read(saved)).toEqual(read(clean));
   });
@@ -78,7 +75,7 @@ describe("a folder of settings", () => {
     ["a wrong type", { "village.json": { seed: "7" } }, /village.json: seed: expected number, .*found "7"/],
     ["a value out of range", { "village.json": { eyes: { range: 99 } } }, /eyes.range: .* at most 32 \(found 99\)/],
     ["a missing key", { "cast.json": { cast: [{ name: "Ann" }] } }, /cast\[0\].persona: expected string, .* missing/],
-    ["a wrong word", { "profiles.json": { default: { form: "short" } } }, /default.form: expected one of "terse"/],
+    ["a wrong word", { "profiles.json": { default: { form: "short" } } }, /default.form: expected one of "choice"/],
     ["broken JSON", { "law.json": '{\n  "rules" []\n}' }, /law.json: line 2, column 11: colon expected/],
     ["a repeated key", { "village.json": '{"seed": 1, "seed": 2}' }, /line 1, column 13: the key "seed" comes twice/],
     ["a list for an object", { "cast.json": [] }, /cast.json: line 1, column 1: expected an object/],
@@ -89,9 +86,19 @@ describe("a folder of settings", () => {
     ["a NUL", { "cast.json": { cast: [{ name: "A", persona: "a\0" }] } }, /cast.json: cast\[0\].persona: .* no NUL/],
     ["a rule on no verb", { "law.json": { rules: [{ name: "x", verb: "tak", times: 1 }] } }, /\].verb: .*mean "take"/],
     ["a rule that binds nothing", { "law.json": { rules: [{ name: "x" }] } }, /rules\[0\]: expected one of not_self/],
-    ["an unknown field", { "default.tmpl": "{{persna}}" }, /default.tmpl: .* Did you mean "persona"/],
-    ["an open section", { "default.tmpl": "{{#sees}}" }, /default.tmpl: Unclosed section "sees"/],
+    ["an unknown field", withTemplate("{{persna}}"), /mine.tmpl: .* Did you mean "persona"/],
+    ["an open section", withTemplate("{{#sees}}"), /mine.tmpl: Unclosed section "sees"/],
     ["a missing template", { "profiles.json": { default: { template: "x.tmpl" } } }, /default.template: .* x.tmpl/],
+    [
+      "an object form with no template",
+      { "profiles.json": { mine: { form: "object" } } },
+      /mine.template: .*needs one/,
+    ],
+    [
+      "a missing adapter",
+      { "models.json": { generate: { choices: [{ name: "a", adapter: "x.gguf" }] } } },
+      /no adapter x/,
+    ],
     ["a wrong tile", { "map.txt": "H..\n.x." }, /map.txt line 2, column 2: "x" is not a tile/],
     ["a map too small for its cast", { "map.txt": "H*" }, /map.txt/],
     ["a map too large", { "map.txt": ".".repeat(257) }, /257 by 1 cells: cut it to 256/],
@@ -112,6 +119,7 @@ describe("the file of a served game", () => {
   it.each<[string, object, RegExp]>([
     ["a misspelt key", { verbs: [{ ...wait, spam: 1 }] }, /verbs\[0\]: unknown key "spam". Did you mean "span"/],
     ["a verb of two words", { verbs: [{ ...wait, name: "pick up" }] }, /verbs\[0\].name: .* such as pick_up/],
+    ["a misspelt placeholder", { verbs: [{ ...using("body"), does: "uses {itt}" }] }, /does: .*Did you mean "it"/],
     ["a verb twice", { verbs: [wait, wait] }, /verbs: expected each verb once/],
     ["an unknown type", { verbs: [using("item")] }, /verbs\[0\].args.it.type: .*choice/],
     ["one name for two types", { verbs: [using("body"), using("cell")] }, /the same type/],

@@ -2,15 +2,16 @@ import { describe, expect, it } from "vitest";
 import { keep } from "../../examples/keep/game.js";
 import { type Guarded, guard } from "../../src/game/guard.js";
 import type { Character, Happened, View, World } from "../../src/index.js";
+import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
 
 const ANN = { id: 1, name: "Ann", persona: "" };
 const BO = { id: 2, name: "Bo", persona: "" };
 const STEP = { verb: "gather", args: {} };
 
-function guarded(own: Partial<Record<keyof World, unknown>>, roster: Character[] = []): Guarded {
+function guarded(own: Partial<Record<keyof World, unknown>>, roster: Character[] = [], verbs = keep.verbs): Guarded {
   const nothing = (): undefined => undefined;
   const world = { cast: () => [ANN], view: () => ({ sees: [] }), reach: nothing, freshness: nothing, ...own };
-  return guard(world as World, roster, keep.verbs);
+  return guard(world as World, roster, verbs);
 }
 
 describe("what a game hands over", () => {
@@ -33,6 +34,7 @@ describe("what a game hands over", () => {
     [{ sees: [], fact: {} }, /the view of Ann: unknown key "fact". Did you mean "facts"/],
     [{ sees: [{ id: 7 }] }, /sees: 7 has never been in the cast/],
     [{ sees: [], sets: { door: [] } }, /no verb chooses from "door". Did you mean "doors"/],
+    [{ sees: [], withdrawn: ["opn"] }, /withdrawn: there is no verb "opn". Did you mean "open"/],
     [{ sees: [], reach: { opn: {} } }, /there is no verb "opn". Did you mean "open"/],
     [{ sees: [], reach: { open: { gate: [] } } }, /reach.open: there is no argument "gate". Choose from door/],
   ])("is refused for the view %j", (view, message) => {
@@ -55,6 +57,16 @@ describe("what a game hands over", () => {
     cast.push(BO);
     expect(() => world.admit(happened as Happened)).toThrow(message);
     expect(world.cast()).toEqual([ANN]);
+  });
+
+  it("drops a route to somebody who has gone, and refuses one to somebody who never was", () => {
+    const places = { well: { x: 1, y: 1 } };
+    const routesTo = (to: number): unknown => {
+      const view = (): View => ({ sees: [], places, routes: [{ to, via: ["well"] }] });
+      return guarded({ view }, [BO], VILLAGE_VERBS).view(1).routes;
+    };
+    expect(routesTo(2)).toEqual([]);
+    expect(() => routesTo(7)).toThrow(/routes: 7 has never been in the cast/);
   });
 
   it("leaves those who have gone out of sight and earshot, and is not asked about them", () => {

@@ -27,9 +27,11 @@ import {
   startStandIn,
   usualAnswer,
 } from "../support/stand-in.js";
+import { written } from "../support/villager-script.js";
 import { yard } from "../support/yard.js";
 
 const MODELS = ["planner", "embedder", "another-embedder"];
+const WAIT = { verb: "wait" };
 const patiently = async (): Promise<void> => {};
 
 /** The world here is founded and stopped. Each test writes its own requests, and brings its own workers. */
@@ -110,6 +112,20 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     expect(ending).toBe("done");
   });
 
+  it.each([true, false])("keeps what was chosen, and its runners-up if logprobs is %s", async (logprobs) => {
+    await hire({ logprobs, answer: () => ({ choose: "gives Cy" }) });
+    const { row, calls } = await outcome(await send());
+    const chosen = "gives Cy food";
+    expect(row).toMatchObject({
+      verdict: "accepted",
+      answer: written({ verb: "hand", who: 3, grams: 5, reason: chosen }),
+    });
+    expect(calls).toMatchObject([{ decisions: [{ chosen, offered: 11 }] }]);
+    expect(calls[0]?.decisions?.[0]?.leading[0]).toEqual(
+      logprobs ? { sentence: chosen, probability: 1, exact: true } : undefined,
+    );
+  });
+
   it("stores the steps that it parsed, of a refused plan too, where SQL can query them", async () => {
     const server = await hire();
     const stepsOf = async (answer: string): Promise<unknown[]> => {
@@ -121,8 +137,8 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
       { step: 1, verb: "wait", args: {} },
       { step: 2, verb: "say", args: { who: 2 } },
     ];
-    expect(await stepsOf('"so: wait say Bo"')).toEqual([null, [wait, say]]);
-    expect(await stepsOf('"so: wait fly"')).toEqual(["verb", [wait, { step: 2, verb: "fly", args: {} }]]);
+    expect(await stepsOf(written(WAIT, { verb: "say", who: 2 }))).toEqual([null, [wait, say]]);
+    expect(await stepsOf(written(WAIT, { verb: "fly" }))).toEqual(["verb", [wait, { step: 2, verb: "fly", args: {} }]]);
     expect(await stepsOf("wait")).toEqual(["shape", []]);
   });
 
@@ -146,12 +162,12 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     const held: (() => void)[] = [];
     const answer = (): Promise<string> =>
       new Promise((resolve) => {
-        if (held.push(() => resolve('"so: wait"')) === 2) for (const release of held) release();
+        if (held.push(() => resolve(written(WAIT))) === 2) for (const release of held) release();
       });
     await Promise.all([hire({ answer }), hire({ answer })]);
     const request = await send();
     await jobEnded(queue, (await queue.add("plan", { request })).id ?? "", patiently);
-    expect((await outcome(request)).calls.map((call) => call.answer)).toEqual(['"so: wait"', '"so: wait"']);
+    expect((await outcome(request)).calls.map((call) => call.answer)).toEqual([written(WAIT), written(WAIT)]);
     expect(await store.sql("SELECT FROM proposal WHERE tick = $1", [now])).toHaveLength(1);
   });
 
@@ -159,8 +175,8 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
     const server = await hire();
     const cases: [Topic, string, string, string | null][] = [
       [{ kind: "plan" }, "a\0b", "a\\u0000b", "shape"],
-      [{ kind: "plan" }, '"\\u0000\ud800"', '"\\u0000\\ud800"', "verb"],
-      [{ kind: "plan" }, '"\udc00: wait"', '"\\udc00: wait"', null],
+      [{ kind: "plan" }, '{"steps":[{"verb":"\\u0000\ud800"}]}', written({ verb: "\0\ud800" }), "verb"],
+      [{ kind: "plan" }, '{"steps":[{"verb":"wait","reason":"\udc00"}]}', written({ ...WAIT, reason: "\udc00" }), null],
       [{ kind: "plan" }, "", "", "shape"],
       [{ kind: "line", hearer: 2, turn: 1 }, '{"says":"Hi \ud83d."}', '{"says":"Hi \\ud83d."}', "shape"],
       [{ kind: "reflection" }, '{"\\u0000":1}', '{"\\u0000":1}', "shape"],
@@ -203,7 +219,7 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
   });
 
   it("lets recall lag by less than 250 ticks to save a swap, and records where it stopped", async () => {
-    const { embedded } = await hire();
+    const { embedded, generated } = await hire();
     await outcome(await send(null));
     embedded.length = 0;
     const memory = await remember(now + 1, "Bo in sight, waving");
@@ -212,9 +228,12 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
       return [recall?.through, recall?.top.some(({ id }) => id === memory)];
     };
     expect([await recallAt(now + 250), embedded.length]).toEqual([[now, false], 0]);
+    // It is weighty, so it is shown though it has no vector.
+    expect(generated.at(-1)?.prompt).toContain("waving");
     expect([await recallAt(now + 251), embedded.length]).toEqual([[now + 251, true], 1]);
     // An old request that is sent again must not remember its future.
     expect(await recallAt(now)).toEqual([now, false]);
+    expect(generated.at(-1)?.prompt).not.toContain("waving");
   });
 
   it("backfills every memory under a new embedder of another width, with progress", async () => {

@@ -6,7 +6,7 @@ import { CHECKS, refusalOf } from "../../src/law/verdict.js";
 import { cast, law, view } from "../support/lawful.js";
 
 const known = { self: 1, view, grounding: [1, 2] };
-const onBytes = (answer, caps = {}) => refusalOf(judgePlan(answer, "object", { ...law, ...caps }, cast, known));
+const onBytes = (answer, caps = {}) => refusalOf(judgePlan(answer, { ...law, ...caps }, known));
 const onSteps = (steps, caps = {}) => onBytes(JSON.stringify({ steps }), caps);
 
 const go = (x, y) => ({ verb: "go", where: { x, y }, reason: "" });
@@ -98,7 +98,8 @@ describe("for all answers", () => {
   });
 
   it("no reason changes the verdict on a terse plan either", () => {
-    const terse = (words) => refusalOf(judgePlan(JSON.stringify(words), "terse", law, cast, known));
+    const asking = { ...known, topic: { kind: "plan" }, tick: 1 };
+    const terse = (words) => judge(JSON.stringify(words), asking, { ...known, law, cast, form: "terse" }).refusal;
     const steps = fc.array(fc.constantFrom("wait", "go home", "take Ander 5", "say Mose", "eat"), {
       minLength: 1,
       maxLength: 6,
@@ -121,7 +122,7 @@ describe("for all answers", () => {
     );
     const topics = fc.constantFrom({ kind: "plan" }, { kind: "line", hearer: 2, turn: 1 }, { kind: "reflection" });
     fc.assert(
-      fc.property(answers, topics, fc.constantFrom("object", "terse"), (answer, topic, form) => {
+      fc.property(answers, topics, fc.constantFrom("object", "terse", "says", "text"), (answer, topic, form) => {
         const { refusal } = judge(answer, { ...known, topic, tick: 1 }, { ...known, law, cast, form, shown: [] });
         fc.pre(refusal !== undefined);
         expect(CHECKS).toContain(refusal.failed);

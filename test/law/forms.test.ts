@@ -1,20 +1,20 @@
 import { Ajv } from "ajv";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { FORMS } from "../../src/law/forms/forms.js";
-import { judgePlan } from "../../src/law/kinds/plan.js";
-import { menuFor } from "../../src/law/menu.js";
-import { refusalOf } from "../../src/law/verdict.js";
+import { narrowSchema, openSchema, readPlan, writePlan } from "../../src/law/forms/object.js";
+import { offersFor } from "../../src/law/menu.js";
+import { judge } from "../../src/law/request.js";
 import { cast, law, view } from "../support/lawful.js";
 
-const narrowing = { steps: 4, company: 2, reasonWords: 3 };
-const terse = (words, people = cast) =>
-  judgePlan(JSON.stringify(words), "terse", law, people, { self: 1, view, grounding: [1, 2, 4, 5] });
-const patternFor = (seen, under = law, people = cast) =>
-  new RegExp(FORMS.terse.narrowSchema(menuFor(under, { cast: people, view: seen }, narrowing)).pattern);
+function stored(answer, people = cast) {
+  const asking = { topic: { kind: "plan" }, self: 1, tick: 1, view };
+  const { content, refusal } = judge(answer, asking, { law, cast: people, form: "terse", grounding: [1, 2, 4, 5] });
+  return refusal ?? content;
+}
+const terse = (words, people) => stored(JSON.stringify(words), people);
 
 describe("the open schema", () => {
-  const schema = JSON.stringify(FORMS.object.openSchema(law.verbs));
+  const schema = JSON.stringify(openSchema(law.verbs));
 
   it("is 1,082 bytes, with each verb once and no cap on the steps", () => {
     expect(schema).toHaveLength(1082);
@@ -34,7 +34,7 @@ describe("the open schema", () => {
   });
 });
 
-describe("the terse form", () => {
+describe("the terse form of stored rows", () => {
   it("reads names, places, cells and amounts, and keeps the reason apart", () => {
     expect(terse("he is thin: very: hand Ander 2.5, go home, go 3,14, wait")).toEqual({
       steps: [
@@ -87,66 +87,42 @@ describe("the terse form", () => {
   ])("refuses %j by %s", (words, failed, reason) => expect(terse(words)).toEqual({ failed, reason }));
 
   it("takes no plan that is not a JSON string", () => {
-    expect(judgePlan("go home", "terse", law, cast, { view }).failed).toBe("shape");
+    expect(stored("go home").failed).toBe("shape");
   });
 });
 
+it("a plan that is written in the object form is read back as it was, whatever its reasons", () => {
+  const step = fc.constantFrom(
+    { verb: "wait", args: {} },
+    { verb: "go", args: { where: { x: 3, y: 4 } } },
+    { verb: "hand", args: { who: 2, grams: 2.5 } },
+  );
+  fc.assert(
+    fc.property(fc.array(fc.tuple(step, fc.string({ unit: "binary" }))), (pairs) => {
+      expect(readPlan(writePlan(pairs), law.verbs)).toEqual({
+        steps: pairs.map(([one]) => one),
+        reasons: pairs.map(([, reason]) => reason),
+      });
+    }),
+  );
+});
+
 describe("a narrowed schema", () => {
-  const rest = " wait go pond home";
+  const schemaFor = (seen) => narrowSchema(offersFor(law, { cast, view: seen }), { steps: 4, reasonWords: 3 });
+  const verbsOf = (schema) => schema.properties.steps.items.anyOf.map(({ properties }) => properties.verb.const);
 
   it("offers all six verbs where they could pass", () => {
-    for (const first of ["go home", "wait", "watch Ander", "hand Ander 5", "take Ander 9", "say Ander"])
-      expect(`so: ${first}${rest}`).toMatch(patternFor(view));
+    expect(verbsOf(schemaFor(view))).toEqual(["go", "wait", "watch", "hand", "take", "say"]);
   });
 
-  it("offers nobody out of sight, no hand out of reach, and no body after a walk", () => {
-    const far = patternFor({ ...view, reach: { hand: { who: [] } } });
-    expect(`so: say Ander${rest}`).toMatch(far);
-    expect(`so: hand Ander 5${rest}`).not.toMatch(far);
-    expect(`so: say Mose${rest}`).not.toMatch(far);
-    expect("so: wait say Ander wait wait").toMatch(far);
-    expect("so: go home say Ander wait wait").not.toMatch(far);
+  it("offers nobody out of sight, no hand out of reach, and no verb that is withdrawn", () => {
+    const far = schemaFor({ ...view, reach: { hand: { who: [] } }, withdrawn: ["wait"] });
+    expect(verbsOf(far)).toEqual(["go", "watch", "take", "say"]);
+    expect(far.properties.steps.items.anyOf.at(-1).properties.who).toEqual({ enum: [2] });
   });
 
-  it("allows only plans that are read as four steps, even where a place is named like a verb", () => {
-    for (const name of ["mill", "wait", "say Ander"]) {
-      const seen = { ...view, places: { ...view.places, [name]: { x: 1, y: 1 } } };
-      fc.assert(
-        fc.property(fc.stringMatching(patternFor(seen)), (words) => {
-          const { steps } = FORMS.terse.read(JSON.stringify(words), law.verbs, { cast, view: seen });
-          const walks = steps.filter(({ args }) => args.where?.x === 1).length;
-          expect([steps.length, walks]).toEqual([
-            4,
-            words.split(": ")[1].split(name === "mill" ? name : `go ${name}`).length - 1,
-          ]);
-        }),
-      );
-    }
-  });
-
-  it("allows only terse plans that pass on arrival, whatever the caps and the law", () => {
-    const people = [cast[0], { id: 2, name: "St. Ann" }];
-    const laws = fc.record({
-      length: fc.integer({ min: 1, max: 6 }),
-      horizon: fc.integer({ min: 10, max: 200 }),
-      most: fc.integer({ min: 0, max: 10 }),
-    });
-    const plans = laws.chain(({ most, ...caps }) => {
-      const under = { ...law, ...caps, rules: [...law.rules, { name: "little", arg: "grams", at_most: most }] };
-      return fc.tuple(fc.constant(under), fc.stringMatching(patternFor(view, under, people)));
-    });
-    fc.assert(
-      fc.property(plans, ([under, words]) => {
-        expect(
-          refusalOf(judgePlan(JSON.stringify(words), "terse", under, people, { self: 1, view, grounding: [1, 2] })),
-        ).toBeUndefined();
-      }),
-      { numRuns: 300 },
-    );
-  });
-
-  it("in the object form puts the verb first and caps steps and reasons", () => {
-    const schema = FORMS.object.narrowSchema(menuFor(law, { cast, view }, narrowing));
+  it("puts the verb first and caps steps and reasons", () => {
+    const schema = schemaFor(view);
     const allows = (...steps) => new Ajv().validate(schema, { steps });
     const home = { verb: "go", where: view.places.home, reason: "late" };
     expect(Object.keys(schema.properties.steps.items.anyOf[0].properties)).toEqual(["verb", "where", "reason"]);

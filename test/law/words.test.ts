@@ -3,17 +3,18 @@ import { judge } from "../../src/law/request.js";
 import { bodiesNamed } from "../../src/law/words.js";
 import { cast } from "../support/lawful.js";
 
-function judged(kind, answer) {
-  const { content, refusal } = judge(
-    JSON.stringify(answer),
-    { topic: { kind } },
-    { cast, grounding: [1, 2], shown: [7, 8] },
-  );
+function judgedIn(form, kind, answer) {
+  const { content, refusal } = judge(answer, { topic: { kind } }, { cast, form, grounding: [1, 2], shown: [7, 8] });
   return refusal ?? content;
 }
 
-describe("a line", () => {
-  const line = (says) => judged("line", { says });
+const FORMS = [
+  ["says", (says) => JSON.stringify({ says })],
+  ["text", (says) => says],
+];
+
+describe.each(FORMS)("a line in the form %s", (form, write) => {
+  const line = (says) => judgedIn(form, "line", write(says));
 
   it("is accepted as it came", () =>
     expect(line(" Good morning, Ander. ")).toEqual({ words: " Good morning, Ander. " }));
@@ -28,8 +29,20 @@ describe("a line", () => {
   ])("%j is refused by %s", (says, failed, reason) => expect(line(says)).toEqual({ failed, reason }));
 });
 
-describe("a reflection", () => {
-  const reflection = (...statements) => judged("reflection", { statements });
+describe.each(FORMS)("a reflection in the form %s", (form, write) => {
+  const reflection = (says) => judgedIn(form, "reflection", write(says));
+
+  it("is one statement, drawn from all that was shown", () =>
+    expect(reflection("Ander is kind.")).toEqual({ statements: [{ text: "Ander is kind.", from: [7, 8] }] }));
+
+  it.each([
+    ["", "shape", "statement 1: no words"],
+    ["Mose saw it.", "grounding", "statement 1: it names Mose, who is not in the grounding set"],
+  ])("%j is refused by %s", (says, failed, reason) => expect(reflection(says)).toEqual({ failed, reason }));
+});
+
+describe("a reflection that release 0.1.0 stored", () => {
+  const reflection = (...statements) => judgedIn("terse", "reflection", JSON.stringify({ statements }));
   const sound = { text: "Ander takes too much.", from: [7, 8] };
 
   it("is accepted when it cites only what it was shown", () =>

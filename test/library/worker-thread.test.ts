@@ -6,8 +6,7 @@ import { yard } from "../support/yard.js";
 
 it("ticks on while its worker is stuck in a regular expression, and still closes", async () => {
   const site = await openSite("embedded", { model: { bothLoaded: true } });
-  site.configure("profiles.json", { default: { fold: [{ match: "^(a+)+$", as: "" }] } });
-  const { planner, tick, until } = await play(site, yard);
+  const { planner, tick, until } = await play(site, { ...yard, wording: { memories: [{ match: "^(a+)+$", as: "" }] } });
   tick({ memories: [{ character: 1, kind: "saw", text: `${"a".repeat(99)}!`, weight: 10 }] });
   await until(() => planner.status().standings[0]?.state === "being asked" && site.model.embedded.length > 0);
   const from = planner.tick;

@@ -129,8 +129,14 @@ describe("recall", () => {
 });
 
 it("the grounding set is self, who is in sight and who is remembered, each once and ascending", () => {
-  const recalled = [{ memory: { about: [9, 2] } }, { memory: { about: [4] } }];
+  const recalled = [{ about: [9, 2] }, { about: [4] }];
   expect(groundingSet({ self: 5, view, topic: { kind: "plan" } }, recalled)).toEqual([2, 4, 5, 9]);
+});
+
+it("the grounding set holds whoever a route leads to, and whoever is thought of", () => {
+  const routes = [3, "pond"].map((to) => ({ to, via: ["home"] }));
+  expect(groundingSet({ self: 5, view: { sees: [], routes }, topic: { kind: "plan" } }, [])).toEqual([3, 5]);
+  expect(groundingSet({ self: 5, view: { sees: [] }, topic: { kind: "reflection", of: 7 } }, [])).toEqual([5, 7]);
 });
 
 it("a spread of 0.2 suits a relevance weight of 3", () => {

@@ -277,11 +277,10 @@ describe("Ollama's own API", () => {
   it("is sent a raw question as one text, to be continued by one line", async () => {
     const model = await standIn({ answer: () => "Yes." });
     const { generator } = await ready(ollama.at(model.url));
-    const examples = [{ prompt: "Ill?", answer: "No." }];
-    const answer = await generator.generate({ ...question, system: "Be brief.", examples, raw: true }, never);
+    const answer = await generator.generate({ ...question, prompt: "Ill?\nNo.\n\nWell?\n", raw: true }, never);
     expect(answer.text).toBe("Yes.");
     expect(model.generated).toMatchObject([
-      { raw: "Be brief.\n\nIll?\nNo.\n\nWell?\n", truncate: false, options: { stop: ["\n"] } },
+      { raw: "Ill?\nNo.\n\nWell?\n", truncate: false, options: { stop: ["\n"] } },
     ]);
   });
 
@@ -310,8 +309,8 @@ describe("Ollama's own API", () => {
 
   it.each([
     ["0.33.0", "gptoss", { think: "low", messages: [{ content: "Well?" }], options: { num_predict: 1064 } }],
-    ["0.24.0", "gemma4", { prompt: "<bos>Well?\n", think: false }],
-    ["0.30.0", "gemma4", { prompt: "Well?\n" }],
+    ["0.24.0", "gemma4", { prompt: "<bos>Well?", think: false }],
+    ["0.30.0", "gemma4", { prompt: "Well?" }],
   ])("on %s asks a %s model in the way that works there", async (version, family, sent) => {
     const model = { name: "mine:1b", details: { family } };
     expect(await askedOf(version, model)).toMatchObject({ sent, told: "" });

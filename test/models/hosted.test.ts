@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { LINE_SCHEMA } from "../../src/law/kinds/line.js";
+import { SAYS_SCHEMA } from "../../src/law/forms/says.js";
 import type { Generator } from "../../src/models/model.js";
 import type { Body } from "../../src/models/openai/client.js";
 import { responseFormatOf } from "../../src/models/openai/schema.js";
@@ -169,7 +169,7 @@ describe("a schema", () => {
     const isStrict = (body: Body): boolean => JSON.stringify(body).includes('"strict":true');
     const refusal = error("Invalid schema for response_format 'plan': 'pattern' is not permitted.");
     const server = await api((body) => isStrict(body) && refusal);
-    await (await generatorAt(server.url)).generate({ ...question, schema: LINE_SCHEMA }, never);
+    await (await generatorAt(server.url)).generate({ ...question, schema: SAYS_SCHEMA }, never);
     expect(server.bodies.map(isStrict)).toEqual([true, false]);
   });
 });

@@ -6,7 +6,7 @@ import { PASSWORD, startPostgres, startRedis } from "../support/servers.js";
 import { closerForTest, openSite } from "../support/site.js";
 import { expectSound } from "../support/sound.js";
 import { startStandIn } from "../support/stand-in.js";
-import { sociable } from "../support/villager-script.js";
+import { sociable, written } from "../support/villager-script.js";
 
 const RUN = "run --villagers 8 --pace 100";
 const model = { answer: sociable, delayMs: 20 };
@@ -100,7 +100,7 @@ it("has a worker of its own process say that Postgres is away, and store the ans
   site.model.script(async (asked) => {
     if (site.model.generated.length > 1) return sociable(asked);
     await postgres.kill();
-    return '"it was held: wait"';
+    return written({ verb: "wait", reason: "it was held" });
   });
   const worker = start(site, "worker");
   await worker.says(/Postgres at \S+ is away/);

@@ -10,13 +10,18 @@ import { play } from "../support/playing.js";
 import { openSite } from "../support/site.js";
 import type { Reply } from "../support/stand-in.js";
 import { usualAnswer } from "../support/stand-in.js";
+import { written } from "../support/villager-script.js";
 
 const LEDGER = "SELECT * FROM proposal ORDER BY id";
 
 it("keeps every row's id and verdict through export, restore and rejudge, an overtaken retry's too", async () => {
   const site = await openSite("embedded");
   site.model.script((asked) => {
-    const special: Reply[] = [{ fault: "bad-request" }, '"lost: wait, go 999,999"', "no plan"];
+    const special: Reply[] = [
+      { fault: "bad-request" },
+      written({ verb: "wait" }, { verb: "go", where: { x: 999, y: 999 } }),
+      "no plan",
+    ];
     return special[site.model.generated.length - 1] ?? usualAnswer(asked);
   });
   const talk = { speech: false, reflection: false };

@@ -112,7 +112,7 @@ describe.each(BACK_ENDS)("the boundary on %s", (backEnd) => {
 
   it("turns a retried line and a retried reflection into memories, once each", async () => {
     const site = await openSite(backEnd);
-    site.model.script((asked) => (sociable(asked).startsWith("{") ? { fault: "bad-request" } : sociable(asked)));
+    site.model.script((asked) => (asked.choices ? sociable(asked) : { fault: "bad-request" }));
     const { planner, tick, until, rows } = await play(site, yard);
     const store = await site.open("visit");
     tick({ memories: Array(5).fill({ character: 1, kind: "saw", text: "Bo waved", weight: 10, about: [2] }) });

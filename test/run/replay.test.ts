@@ -9,7 +9,7 @@ import { play } from "../support/playing.js";
 import { BACK_ENDS, NEVER_STALE, openSite } from "../support/site.js";
 import { expectSound, replayed } from "../support/sound.js";
 import { usualAnswer } from "../support/stand-in.js";
-import { sociable } from "../support/villager-script.js";
+import { sociable, written } from "../support/villager-script.js";
 
 const MAP = ["########", "#H.*..H#", "#..~~..#", "#*.~~.*#", "#..H...#", "########"].join("\n");
 
@@ -18,7 +18,9 @@ describe.each(BACK_ENDS)("a stored village on %s", (backEnd) => {
     const site = await openSite(backEnd);
     writeFileSync(join(site.config, "map.txt"), MAP);
     site.model.script((asked) =>
-      site.model.generated.length === 1 ? '"it is hot: wait, go 3,2"' : usualAnswer(asked),
+      site.model.generated.length === 1
+        ? written({ verb: "wait" }, { verb: "go", where: { x: 3, y: 2 } })
+        : usualAnswer(asked),
     );
     const { planner, until, rows } = await play(site, villageGame(site.config, { villagers: 3 }));
     const posted = new Set<string>();
@@ -68,7 +70,7 @@ describe.each(BACK_ENDS)("a stored village on %s", (backEnd) => {
     await writeRecording(await recordingOf(store, { withCalls: true }), file);
     expect(await replayed(await readRecording(file))).toBe(planner.tick);
     const text = readFileSync(file, "utf8");
-    writeFileSync(file, text.replaceAll('"verb":"wait"', '"verb":"fly"'));
+    writeFileSync(file, text.replaceAll('"verb":"say"', '"verb":"fly"'));
     await expect(replayed(await readRecording(file))).rejects.toThrow("the replay differs by tick");
     writeFileSync(file, text.split("\n").slice(0, 3).join("\n"));
     await expect(replayed(await readRecording(file))).rejects.toThrow("is cut short");

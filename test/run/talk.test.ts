@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { newestRows } from "../../src/store/queries/ledger.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, NEVER_STALE, openSite } from "../support/site.js";
+import { sociable } from "../support/villager-script.js";
 import { CAST, yard } from "../support/yard.js";
 
 const SECRET = "the key is under the oak";
@@ -16,11 +17,9 @@ const chain = {
 };
 
 /** Knows nothing but what its prompt holds. */
-function gossip({ prompt, format }) {
-  if (format.properties?.says)
-    return JSON.stringify({ says: prompt.includes(SECRET) ? `Psst, ${SECRET}.` : "Fine day." });
-  const [, hearer] = /say (Bo|Cy)/.exec(format.pattern) ?? [];
-  return JSON.stringify(hearer ? `say ${hearer} wait wait` : "wait wait wait");
+function gossip({ prompt, choices }) {
+  if (!choices) return JSON.stringify({ says: prompt.includes(SECRET) ? `Psst, ${SECRET}.` : "Fine day." });
+  return sociable({ choices });
 }
 
 describe.each(BACK_ENDS)("talk on %s", (backEnd) => {
@@ -47,7 +46,7 @@ describe.each(BACK_ENDS)("talk on %s", (backEnd) => {
   });
 
   it("keeps a line that names a stranger as a refused row, and nobody hears it", async () => {
-    const tattle = (asked) => (asked.format.properties?.says ? '{"says":"Cy did it."}' : gossip(asked));
+    const tattle = (asked) => (asked.choices ? sociable(asked) : '{"says":"Cy did it."}');
     const site = await openSite(backEnd, { model: { answer: tattle } });
     site.configure("thought.json", { ...NEVER_STALE, reflection: { on: false } });
     const busyBo = { ...chain, world: () => ({ ...chain.world(), busy: (id) => (id === 2 ? "asleep" : undefined) }) };

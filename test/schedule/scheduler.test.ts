@@ -4,7 +4,7 @@ import { crossBoundary, emptyPlannerState } from "../../src/schedule/boundary.js
 import { noteResult } from "../../src/schedule/scheduler.js";
 import { standingsOf } from "../../src/schedule/standing.js";
 import { depthFor } from "../../src/schedule/waiting.js";
-import { answered, law, openWorld, villageSettings } from "../support/lawful.js";
+import { answered, law, openWorld, view, villageSettings } from "../support/lawful.js";
 
 const settings = villageSettings();
 const SILENT = { ...settings.talk, speech: false, reflection: false };
@@ -45,7 +45,7 @@ function simulate({
         kind: asking?.topic.kind ?? "embed",
         tick: state.plans.tick,
         self: asking?.self,
-        turn: asking?.topic.turn,
+        ...asking?.topic,
       })),
     );
   };
@@ -108,6 +108,30 @@ describe("asking for plans", () => {
     expect(sim.states()[1]).toBe("feeding");
   });
 
+  it("does not ask a villager who has nothing to choose from, until it has", () => {
+    let withdrawn = law.verbs.map(({ name }) => name);
+    const sim = simulate({ world: { view: (self) => (self === 1 ? { ...view, withdrawn } : view) } });
+    const asked = () => [...new Set(sim.of("plan").map(({ self }) => self))];
+    sim.run(100);
+    expect(asked()).toEqual([2, 3]);
+    withdrawn = [];
+    sim.run(30);
+    expect(asked()).toEqual([2, 3, 1]);
+  });
+
+  it("drops the open request of a villager who is interrupted, asks again at once, and adopts only the new answer", () => {
+    const sim = simulate({
+      villagers: 1,
+      ticks: 30,
+      reply: ({ tick }) => (tick < 40 ? '"go home, go pond"' : '"go pond"'),
+      happens: (tick) => (tick === 40 ? { interrupted: [1] } : {}),
+    });
+    const states = new Set();
+    sim.run(100, () => states.add(sim.states()[0]));
+    expect(sim.of("plan").slice(0, 2)).toMatchObject([{ tick: 31 }, { tick: 40 }]);
+    expect([...states].filter((words) => words.startsWith("on plan"))).toEqual(["on plan: step 1 of 1, go pond"]);
+  });
+
   it("asks first whoever's retried answer came back stale", () => {
     const sim = simulate({ villagers: 12, ticks: 30 });
     sim.run(200);
@@ -115,6 +139,28 @@ describe("asking for plans", () => {
     noteResult(sim.state.scheduler, { id: -1, asking, ending: "done", calls: [] }, 200, law);
     sim.run(31);
     expect(sim.of("plan").find(({ tick }) => tick > 200).self).toBe(12);
+  });
+});
+
+describe("the next request for a plan", () => {
+  const lastAfter = (changes) => {
+    const sim = simulate({ villagers: 2, reply: ({ self }) => `"wait, watch V${3 - self}"`, ...changes });
+    sim.run(100);
+    const [first, second] = sim.of("plan").filter(({ self }) => self === 1);
+    expect(first.last).toBeUndefined();
+    return second.last;
+  };
+
+  it("has the last step that fell due", () => expect(lastAfter({})).toEqual({ sentence: "watches V2" }));
+
+  it("has why that step was refused", () => {
+    const reach = (_, { verb }) => (verb === "watch" ? "rock hides V2" : undefined);
+    expect(lastAfter({ world: { reach } })).toEqual({ sentence: "watches V2", refused: "rock hides V2" });
+  });
+
+  it("has that the game said it failed", () => {
+    const happens = (tick) => (tick === 20 ? { ended: [{ character: 1, how: "failed" }] } : {});
+    expect(lastAfter({ happens })).toEqual({ sentence: "sits and rests", refused: expect.any(String) });
   });
 });
 
@@ -142,9 +188,13 @@ describe("speech and reflection", () => {
     ({
       plan: `"say V${self === 1 ? 2 : 1}"`,
       line: '{"says":"Hello."}',
-      reflection: '{"statements":[{"text":"So it goes.","from":[1]}]}',
+      reflection: '{"says":"So it goes."}',
     })[topic.kind];
-  const happens = (tick) => ({ memories: [{ character: 1 + (tick % 24), kind: "saw", text: "a thing", weight: 10 }] });
+  const happens = (tick) => ({
+    memories: [
+      { character: 1 + (tick % 24), kind: "saw", text: "a thing", weight: 10, about: [1 + ((tick + 1) % 24)] },
+    ],
+  });
   const busyVillage = (talk) => {
     const sim = simulate({ villagers: 24, talk: { ...settings.talk, ...talk }, reply, happens });
     sim.run(5000);
@@ -167,6 +217,16 @@ describe("speech and reflection", () => {
   it("reflect on nothing that has not been through a wave", () => {
     const { of } = busyVillage({});
     expect(of("reflection")[0].tick).toBeGreaterThan(of("embed")[1].tick);
+  });
+
+  it("reflect on whoever was last remembered, and not at all if no memory is about anybody else", () => {
+    const reflections = (about) => {
+      const memories = [{ character: 1, kind: "saw", text: "a thing", weight: 10, about }];
+      const sim = simulate({ talk: { ...settings.talk, speech: false }, reply, happens: () => ({ memories }) });
+      sim.run(600);
+      return [...new Set(sim.of("reflection").map(({ self, of }) => `${self} of ${of}`))];
+    };
+    expect([reflections([1, 3]), reflections([1])]).toEqual([["1 of 3"], []]);
   });
 
   it("let the hearer answer, up to the cap on turns", () => {

@@ -14,6 +14,8 @@ const view: View = {
   places: { well: { x: 1, y: 1 }, roof: { x: 9, y: 9 } },
   sets: { bag: ["plum"] },
   reach: { hand: { who: [2] }, go: { where: ["well"] } },
+  routes: [{ to: 3, via: [{ x: 5, y: 5 }] }],
+  withdrawn: ["wait"],
 };
 
 describe("reach, from the newest view", () => {
@@ -25,6 +27,8 @@ describe("reach, from the newest view", () => {
     ["go", { where: { x: 1, y: 1 } }, undefined],
     ["go", { where: { x: 9, y: 9 } }, "roof is out of reach"],
     ["go", { where: { x: 2, y: 1 } }, "cell 2,1 is none of the places in view"],
+    ["go", { where: { x: 5, y: 5 } }, undefined],
+    ["wait", {}, "wait is withdrawn"],
     ["eat", { it: "plum" }, undefined],
     ["eat", { it: "pear" }, "pear is no longer among the bag"],
   ])("answers %s %j with %s", (verb, args, reason) => {

@@ -6,8 +6,8 @@ import { openSite } from "../support/site.js";
 const MEMORIES = ["a dragon came into sight and burned the mill", "Bo put 3 parcels in the post box"];
 
 it("shows the model a served game's memories as written, and no example of the village's", async () => {
-  const site = await openSite("embedded", { model: { answer: () => '"so: wait"', bothLoaded: true } });
-  const verbs = [{ name: "wait", args: {}, span: 5, does: "waits" }];
+  const site = await openSite("embedded", { model: { bothLoaded: true } });
+  const verbs = ["wait", "sing"].map((name) => ({ name, args: {}, span: 5, does: `${name}s` }));
   const game = remoteGame({ game: "post", verbs, rules: [], freshness: {} });
   const { planner, until } = await play(site, game, { config: undefined });
   const memories = MEMORIES.map((text) => ({ character: 1, kind: "saw" as const, text, weight: 5 }));
@@ -16,5 +16,5 @@ it("shows the model a served game's memories as written, and no example of the v
   await until(() => site.model.generated.length > 0);
   const [asked] = site.model.generated;
   for (const text of MEMORIES) expect(asked?.prompt).toContain(text);
-  expect(JSON.stringify(asked)).not.toMatch(/fed me|robbed|pond/);
+  expect(JSON.stringify(asked)).not.toMatch(/stole food|berries|pond/);
 });

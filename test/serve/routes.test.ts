@@ -55,7 +55,7 @@ async function until(done: (answer: Answer) => unknown): Promise<Answer> {
 
 beforeAll(async () => {
   standIn = await startStandIn({
-    answer: ({ format }) => (JSON.stringify(format).includes("says") ? '{"says":"Come in."}' : '"so: greet You"'),
+    answer: ({ choices }) => (choices ? { choose: "greets You" } : '{"says":"Come in."}'),
   });
   data = emptyStoreIn();
   await open();
@@ -99,6 +99,12 @@ describe("a game over HTTP", () => {
     ["a newcomer with no name", { characters: [{ id: 3 }] }, 400, /3 is not in the cast, so it needs a name/],
     ["a new name", { characters: [{ id: 1, name: "Nan" }] }, 400, /1 is Nell in this world/],
     ["a stranger in sight", { characters: [{ id: 1, view: { sees: [{ id: 9 }] } }] }, 400, /sees: 9 is not in/],
+    [
+      "a route with no walk",
+      { characters: [{ id: 1, view: { sees: [], routes: [{ to: 2, via: [{ x: 1, y: 1 }] }] } }] },
+      400,
+      /no verb can walk it/,
+    ],
     ["a stranger leaving", { left: [2, 9] }, 400, /left: 9 is not in the cast/],
     ["a stranger interrupted", { left: [2], interrupted: [9] }, 400, /9 has never been in the cast/],
     ["a state too deep", { state: JSON.parse("[".repeat(99) + "]".repeat(99)) }, 400, /at most 64 levels/],

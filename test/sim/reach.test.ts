@@ -68,12 +68,13 @@ describe("a view", () => {
       at: { x: 0, y: 0 },
       sees: [
         { id: ANDER, at: { x: 4, y: 0 }, distance: 4, note: "plump" },
-        { id: FINN, at: { x: 3, y: 3 }, distance: 4.2, note: "fed" },
+        { id: FINN, at: { x: 3, y: 3 }, distance: 4.2 },
         { id: MOSE, at: { x: 5, y: 0 }, distance: 5, note: "starving" },
       ],
-      facts: { food: "low" },
-      places: { home: { x: 0, y: 0 }, food: { x: 9, y: 0 }, pond: { x: 2, y: 1 }, square: { x: 3, y: 0 } },
-      reach: { hand: { who: [ANDER] }, take: { who: [ANDER] } },
+      facts: { belly: "empty" },
+      places: { home: { x: 0, y: 0 }, berries: { x: 9, y: 0 }, pond: { x: 2, y: 1 }, square: { x: 3, y: 0 } },
+      reach: { go: { where: ["berries", "pond", "square"] }, hand: { who: [ANDER] }, take: { who: [ANDER] } },
+      routes: [{ to: MOSE, via: [{ x: 5, y: 0 }] }],
     });
   });
 
@@ -87,9 +88,10 @@ describe("a view", () => {
     const village = openVillage(SHIPPED);
     onHabit(village, 700);
     for (const { id } of village.cast()) {
-      const { places = {}, sees, reach } = village.view(id);
+      const { places = {}, sees, reach, routes = [] } = village.view(id);
       const steps = [
         ...Object.values(places).map(({ x, y }) => go(x, y)),
+        ...routes.flatMap(({ via }) => via.map((where) => ({ verb: "go", args: { where } }))),
         ...sees.map((seen) => to("say", seen.id)),
         ...(reach?.take?.who ?? []).map((who) => to("take", who, 2)),
       ];

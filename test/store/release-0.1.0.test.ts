@@ -4,6 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { shipped } from "../../src/base/package.js";
 import { villageGame, villageToReplay } from "../../src/cli/village.js";
+import { retry } from "../../src/jobs/client.js";
 import { readRecording } from "../../src/recording/file.js";
 import type { Recording } from "../../src/recording/recording.js";
 import { recordingOf } from "../../src/recording/recording.js";
@@ -25,6 +26,8 @@ const MAP = ["########", "#H.*..H#", "#..~~..#", "#*.~~.*#", "#..H...#", "######
 const LAST_SAVE = { tick: 429, state_sha256: "93c0cf4ed07336c67858ebacdd4dab2dd8e1cbff78031c3bf29df0773c19f557" };
 /** This plan was answered after the last boundary, so the next run adopts it. */
 const UNADOPTED = 42;
+/** The server refused this request for a plan in the terse form. */
+const FAILED = 2;
 
 function fixture(name: string): string {
   return gunzipSync(readFileSync(shipped(`test/fixtures/${name}.gz`))).toString();
@@ -53,7 +56,7 @@ async function storeAsReleased(site: Site): Promise<void> {
 }
 
 describe.each(BACK_ENDS)("a world that release 0.1.0 stored, on %s", (backEnd) => {
-  it("opens whole, replays, resumes, and then replays across both runs", async () => {
+  it("opens whole, replays, resumes with its own cast, retries an old request, and then replays across both runs", async () => {
     const site = await openSite(backEnd, { model: { answer: sociable, width: 4 } });
     writeFileSync(join(site.config, "map.txt"), MAP);
     await storeAsReleased(site);
@@ -73,8 +76,13 @@ describe.each(BACK_ENDS)("a world that release 0.1.0 stored, on %s", (backEnd) =
     const { planner, until, rows } = await play(site, villageGame(site.config));
     expect(planner.tick).toBe(LAST_SAVE.tick);
     await until(() => rows.length > 3);
+    const { store, queue } = planner.internals;
+    expect(planner.world.cast()[0]?.persona).toMatch(/^Generous, gives food away\. She kept/);
+    expect((await retry(store.sql, queue, FAILED, async () => {})).row).toMatchObject({
+      settings: { form: "object" },
+      reason: expect.stringContaining("overtaken"),
+    });
     await planner.finish();
-    const { store } = planner.internals;
     expect(await store.sql("SELECT FROM adoption WHERE request = $1", [UNADOPTED])).toHaveLength(1);
     await expectSound(store);
   });

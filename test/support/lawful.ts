@@ -30,9 +30,13 @@ export const openWorld = (overrides = {}) => ({
   ...overrides,
 });
 
-/** What the boundary receives once a worker has judged this answer. */
-export function answered(request, answer, { grounding = [1, 2, 3], shown = [], people = cast } = {}) {
-  const { content, refusal } = judge(answer, request.asking, { law, cast: people, form: "terse", grounding, shown });
+/**
+ * What the boundary receives once a worker has judged this answer. A plan is in the terse form of stored rows, which is
+ * the shortest to write.
+ */
+export function answered(request, answer, { grounding = [1, 2, 3], shown = [], people = cast, talk = "says" } = {}) {
+  const form = request.asking.topic.kind === "plan" ? "terse" : talk;
+  const { content, refusal } = judge(answer, request.asking, { law, cast: people, form, grounding, shown });
   const row = { ...verdictOf(refusal), grounding };
   return { ...request, ending: "done", row, content, adoptable: !refusal, calls: [] };
 }

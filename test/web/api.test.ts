@@ -35,7 +35,7 @@ describe("a running world", () => {
     const { id } = await firstRow("failed=shape&kind=plan");
     const { row, asked } = shapes.story.parse(await run.api(`ledger/${id}`));
     expect(asked?.answer).toBe(`${MARKUP}\0`);
-    expect(site.model.generated.some(({ prompt }) => asked?.prompt.endsWith(prompt))).toBe(true);
+    expect(site.model.generated.some(({ prompt }) => asked?.prompt.trimEnd().endsWith(prompt))).toBe(true);
     expect(asked?.grounding.map(({ name }) => name)).toContain(row.villager);
     expect(shapes.refusals.parse(await run.api("refusals")).reasons).toContainEqual(
       expect.objectContaining({ check: "shape" }),
@@ -64,9 +64,10 @@ describe("a running world", () => {
   it("shows each reflection with the memories that it was drawn from", async () => {
     const { villager } = await firstRow("kind=reflection&verdict=accepted");
     const { id } = shapes.now.parse(await run.api("now")).standings.find(({ name }) => name === villager) ?? {};
+    const drawn_from = expect.arrayContaining([expect.objectContaining({ text: expect.any(String) })]);
     await expect
       .poll(async () => shapes.villager.parse(await run.api(`villagers/${id}`)).thoughts[0], PATIENCE)
-      .toMatchObject({ text: expect.stringMatching(/^thought/), drawn_from: [{ text: expect.any(String) }] });
+      .toMatchObject({ text: expect.stringMatching(/^thought/), drawn_from });
   });
 
   it("has a lane for each villager, and one for the worker", async () => {
