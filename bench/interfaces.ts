@@ -107,7 +107,7 @@ function served(villagers: number, options: PlannerOptions): Promise<void> {
     const game = readGame(shipped("examples/http/game.json"));
     const planner = closer.adopt(await openPlanner(remoteGame(game), options));
     const { address } = closer.adopt(await openPage(planner, { port: 0, routes: gameRoutes(planner, game.verbs) }));
-    const view = { sees: [{ id: 1 }, { id: 2 }], facts: { weather: "sun" }, sets: { stall: ["plum"], basket: [] } };
+    const view = { sees: [{ id: 1 }, { id: 2 }], facts: { weather: "sun" }, sets: { trees: ["plum"], basket: [] } };
     const characters = Array.from({ length: villagers }, (_, at) => ({ id: at + 1, name: `No ${at + 1}`, view }));
     const cross = (call: object) => (): Promise<void> =>
       request(`${address}/api/game/boundary`, { tick: planner.tick + 1, ...call });

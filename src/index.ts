@@ -1,7 +1,7 @@
 export { Fault, Misuse } from "./base/errors.js";
-export type { Game, Noun, Rule, Wording } from "./game/game.js";
+export type { Cues, Game, Noun, Rewording, Rule, Wording } from "./game/game.js";
 export type { Argument, BodyId, Cell, Step, Value, Verb, VerbTable } from "./game/verbs.js";
-export type { Character, Seen, View } from "./game/view.js";
+export type { Character, Route, Seen, View } from "./game/view.js";
 export type { Happened, NewMemory, Order, Ticking, World } from "./game/world.js";
 export { openPage, type PageOptions } from "./library/open-page.js";
 export { type OpenPlanner, openPlanner } from "./library/open-planner.js";

@@ -1,12 +1,14 @@
 // The keep: three rooms in a row, two locked doors, and people who gather, craft and trade their way through.
-import type { BodyId, Character, Game, Happened, NewMemory, Order, Step, View, World } from "firstlight";
+import type { BodyId, Character, Game, Happened, NewMemory, Order, Route, Step, View, World } from "firstlight";
 
-const ROOMS = ["yard", "forge", "vault"] as const;
-const GATHERED = { yard: "wood", forge: "iron", vault: "gold" };
-const RECIPES = { "wooden key": "wood", "iron key": "iron", ring: "gold" };
-/** Door n joins room n to the next. */
+const ROOMS = ["yard", "forge", "vault"];
+/** What lies about in each room. */
+const MATERIALS = ["wood", "iron", "gold"];
+/** What each material makes. */
+const RECIPES = ["wooden key", "iron key", "gold ring"];
+/** Door n joins room n to the next, and lets through whoever carries what recipe n makes. */
 const DOORS = ["oak door", "iron gate"];
-const KEYS = ["wooden key", "iron key"];
+const FULL_BAG = 4;
 
 export interface Person extends Character {
   room: number;
@@ -19,19 +21,46 @@ export interface Keep extends World {
 }
 
 const FOUNDERS: Person[] = [
-  { id: 1, name: "Zoë", persona: "Wants to reach the vault.", room: 0, bag: ["wooden key"] },
-  { id: 2, name: "Old Bram", persona: "Loves to make things.", room: 0, bag: ["wood"] },
-  { id: 3, name: "Mei", persona: "Gives everything away.", room: 1, bag: ["iron"] },
+  {
+    id: 1,
+    name: "Zoë",
+    persona: "Zoë came to the keep for the gold in its vault, and no locked door is going to stop her.",
+    room: 0,
+    bag: ["wooden key"],
+  },
+  {
+    id: 2,
+    name: "Old Bram",
+    persona: "Old Bram has been a locksmith for fifty years. His hands itch unless he is making something.",
+    room: 0,
+    bag: ["wood"],
+  },
+  {
+    id: 3,
+    name: "Mei",
+    persona: "Mei tends the forge and is glad of any visitor. She gives her things to whoever could use them.",
+    room: 1,
+    bag: ["iron"],
+  },
 ];
+
+const who = { type: "body" } as const;
 
 export const keep: Game<Keep> = {
   game: "keep",
   verbs: [
-    { name: "gather", args: {}, span: 30, does: "picks up what this room has" },
-    { name: "craft", args: { item: { type: "choice", of: "recipes" } }, span: 40, does: "makes an item" },
-    { name: "open", args: { door: { type: "choice", of: "doors" } }, span: 20, does: "goes through", moves: true },
-    { name: "trade", args: { who: { type: "body" }, item: { type: "choice", of: "bag" } }, span: 20, does: "gives" },
-    { name: "say", args: { who: { type: "body" } }, span: 10, does: "says a line to a body", speaks: true },
+    { name: "rest", args: {}, span: 20, does: "sits down to rest" },
+    { name: "gather", args: { item: { type: "choice", of: "materials" } }, span: 30, does: "picks up some {item}" },
+    { name: "craft", args: { item: { type: "choice", of: "recipes" } }, span: 40, does: "makes the {item}" },
+    {
+      name: "open",
+      args: { door: { type: "choice", of: "doors" } },
+      span: 20,
+      does: "goes through the {door}",
+      moves: true,
+    },
+    { name: "trade", args: { who, item: { type: "choice", of: "bag" } }, span: 20, does: "gives {who} the {item}" },
+    { name: "say", args: { who }, span: 10, does: "talks to {who}", speaks: true },
   ],
   rules: [
     { name: "nobody names themselves", not_self: true },
@@ -40,44 +69,87 @@ export const keep: Game<Keep> = {
   world: (saved) => openKeep((saved as Person[] | undefined) ?? structuredClone(FOUNDERS)),
 };
 
+const materialOf = (item: unknown): string => MATERIALS[RECIPES.indexOf(String(item))] ?? "";
+const keyOf = (door: unknown): string => RECIPES[DOORS.indexOf(String(door))] ?? "";
+const doorsOf = ({ room }: Person): string[] => DOORS.filter((_, at) => at === room || at === room - 1);
+const beyond = ({ room }: Person, door: unknown): number => room + (DOORS[room] === door ? 1 : -1);
+
+/** The way to somebody or something in another room, if the bag holds a key for every door. */
+function routeTo(to: Route["to"], room: number, me: Person): Route[] {
+  const via = room > me.room ? DOORS.slice(me.room, room) : DOORS.slice(room, me.room).reverse();
+  return via.length > 0 && via.every((door) => me.bag.includes(keyOf(door))) ? [{ to, via }] : [];
+}
+
+function viewOf(me: Person, others: readonly Person[]): View {
+  const doorFact = (door: string): string =>
+    `leads to the ${ROOMS[beyond(me, door)]}${me.bag.includes(keyOf(door)) ? "" : `, but needs the ${keyOf(door)}`}`;
+  return {
+    sees: others.filter(({ room }) => room === me.room).map(({ id }) => ({ id })),
+    facts: {
+      room: `the ${ROOMS[me.room]}`,
+      ...Object.fromEntries(doorsOf(me).map((door) => [door, doorFact(door)])),
+      carrying: me.bag.join(", ") || "nothing",
+    },
+    sets: { bag: [...new Set(me.bag)], materials: MATERIALS, recipes: RECIPES, doors: DOORS },
+    reach: {
+      gather: { item: MATERIALS.filter((_, room) => room === me.room) },
+      craft: { item: RECIPES.filter((item) => me.bag.includes(materialOf(item))) },
+      open: { door: doorsOf(me).filter((door) => me.bag.includes(keyOf(door))) },
+    },
+    // With these, "gives Mei the wood" is one option wherever Mei is, and its steps begin with the doors.
+    routes: [
+      ...others.flatMap(({ id, room }) => routeTo(id, room, me)),
+      ...MATERIALS.flatMap((material, room) => routeTo(material, room, me)),
+    ],
+    withdrawn: me.bag.length >= FULL_BAG ? ["gather"] : [],
+  };
+}
+
 function openKeep(people: Person[]): Keep {
   // Firstlight asks only about those who are in the cast.
   const person = (id: unknown): Person => people.find((one) => one.id === id) as Person;
-  const doorsOf = ({ room }: Person): string[] => DOORS.filter((_, at) => at === room || at === room - 1);
-  const hasKey = ({ bag }: Person, door: unknown): boolean => bag.some((item) => DOORS[KEYS.indexOf(item)] === door);
-  const needs = (item: unknown): string => RECIPES[item as keyof typeof RECIPES];
-
-  const view = (id: BodyId): View => {
-    const me = person(id);
-    const [recipes, doors] = [Object.keys(RECIPES), doorsOf(me)];
-    return {
-      sees: people.filter((other) => other !== me && other.room === me.room).map((other) => ({ id: other.id })),
-      facts: { room: ROOMS[me.room] ?? "" },
-      sets: { bag: [...new Set(me.bag)], recipes, doors },
-      reach: {
-        craft: { item: recipes.filter((item) => me.bag.includes(needs(item))) },
-        open: { door: doors.filter((door) => hasKey(me, door)) },
-      },
-    };
-  };
+  const view = (id: BodyId): View =>
+    viewOf(
+      person(id),
+      people.filter((other) => other.id !== id),
+    );
 
   const reach = (id: BodyId, { verb, args: { who, item, door } }: Step): string | undefined => {
     const me = person(id);
     if (who && person(who).room !== me.room) return `${person(who).name} is in another room`;
+    if (verb === "gather" && item !== MATERIALS[me.room]) return `there is no ${item} in this room`;
+    if (verb === "gather" && me.bag.length >= FULL_BAG) return "the bag is full";
     if (verb === "trade" && !me.bag.includes(String(item))) return `there is no ${item} in the bag`;
-    if (verb === "craft" && !me.bag.includes(needs(item))) return `a ${item} takes ${needs(item)}`;
+    if (verb === "craft" && !me.bag.includes(materialOf(item))) return `the ${item} takes ${materialOf(item)}`;
     if (verb === "open" && !doorsOf(me).includes(String(door))) return `the ${door} is in another room`;
-    return verb === "open" && !hasKey(me, door) ? `the ${door} is locked` : undefined;
+    return verb === "open" && !me.bag.includes(keyOf(door)) ? `the ${door} is locked` : undefined;
   };
 
-  /** Does the step, and says how it is remembered. */
-  const act = (me: Person, { verb, args: { who, item, door } }: Step): string => {
-    if (verb === "gather") me.bag.push(GATHERED[ROOMS[me.room] ?? "yard"]);
-    if (verb === "craft") me.bag[me.bag.indexOf(needs(item))] = String(item);
-    if (verb === "open") me.room += DOORS[me.room] === door ? 1 : -1;
-    if (verb === "trade") person(who).bag.push(...me.bag.splice(me.bag.indexOf(String(item)), 1));
-    if (who) return `${verb === "trade" ? `gave ${item} to` : "greeted"} ${person(who).name}`;
-    return verb === "open" ? `went through the ${door}` : `got ${item ?? me.bag.at(-1)}`;
+  /** Does the step, and says who remembers what of it. */
+  const act = (me: Person, { verb, args: { who, item, door } }: Step): NewMemory[] => {
+    const did = (text: string): NewMemory => ({ character: me.id, kind: "did", text, weight: 3 });
+    switch (verb) {
+      case "gather":
+        me.bag.push(String(item));
+        return [did(`picked up some ${item}`)];
+      case "craft":
+        me.bag[me.bag.indexOf(materialOf(item))] = String(item);
+        return [did(`made the ${item}`)];
+      case "open":
+        me.room = beyond(me, door);
+        return [did(`went into the ${ROOMS[me.room]}`)];
+      case "trade": {
+        const other = person(who);
+        other.bag.push(...me.bag.splice(me.bag.indexOf(String(item)), 1));
+        const gift = `gave ${other.name} the ${item}`;
+        return [
+          { ...did(gift), about: [other.id] },
+          { character: other.id, kind: "saw", text: `${me.name} ${gift}`, weight: 7, about: [me.id] },
+        ];
+      }
+      default:
+        return [];
+    }
   };
 
   const tick = (orders: readonly Order[]): Happened => {
@@ -86,16 +158,13 @@ function openKeep(people: Person[]): Keep {
     // Every step takes 10 ticks here, in which a partner may have walked off.
     for (const { character, step } of orders.filter(({ elapsed }) => elapsed === 9)) {
       const failed = reach(character, step);
-      const about = step.args.who ? [Number(step.args.who)] : [];
-      const text = failed ? `could not ${step.verb}: ${failed}` : act(person(character), step);
-      memories.push({ character, kind: "did", text, weight: 4, about });
+      if (failed) memories.push({ character, kind: "did", text: `found that ${failed}`, weight: 4 });
+      else memories.push(...act(person(character), step));
       ended.push({ character, how: failed ? "failed" : "done" });
     }
     return { memories, ended, active: orders.map(({ character }) => character) };
   };
 
-  const freshness = (id: BodyId, { verb }: Step, asked: View): string | undefined =>
-    verb === "say" && asked.facts?.room !== ROOMS[person(id).room] ? "the speaker has changed rooms" : undefined;
-
-  return { people, tick, cast: () => people, view, reach, freshness, snapshot: () => people };
+  // Whatever could go stale here, reach finds out.
+  return { people, tick, cast: () => people, view, reach, freshness: () => undefined, snapshot: () => people };
 }

@@ -1,12 +1,10 @@
 // npx tsx examples/keep/play.ts [TICKS] [DATA]. Run it again, and the keep goes on from where it stopped.
-import { fileURLToPath } from "node:url";
 import { openPlanner } from "firstlight";
 import { keep } from "./game.js";
 
 const [ticks = "600", data = ".firstlight/keep"] = process.argv.slice(2);
-const config = fileURLToPath(new URL("config", import.meta.url));
 
-const planner = await openPlanner(keep, { data, config });
+const planner = await openPlanner(keep, { data });
 try {
   planner.events.on("row", (row, words) => console.log(`tick ${row.tick}: ${row.villager} ${words}`));
   await planner.clock.run(planner.world.tick, { ticks: Number(ticks) });

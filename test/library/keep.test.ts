@@ -9,14 +9,21 @@ import {
   openPlanner,
   type ProposalRow,
   replay,
+  type Step,
 } from "../../src/index.js";
 import { emptyStoreIn, firstlight, folderWith, ROOT, start } from "../support/shell.js";
-import { type Asked, type StandIn, startStandIn } from "../support/stand-in.js";
+import { type Asked, type Reply, type StandIn, startStandIn } from "../support/stand-in.js";
 
-const [ZOE, BRAM] = [1, 2];
+const [ZOE, BRAM, MEI] = [1, 2, 3];
 const OLGA = { id: 9, name: "Ольга", persona: "New here.", room: 0, bag: ["gold"] };
 const everybody = [...keep.world(undefined, null).people, OLGA];
 const config = folderWith({ "thought.json": { planning: { staleness: 100_000 }, reflection: { on: false } } });
+
+const REST = { choose: "rest" };
+const rest = { verb: "rest" };
+const trade = (who: number, item: string): object => ({ verb: "trade", who, item });
+/** An answer that strays from the options, which is judged as a plan that was written out. */
+const written = (...steps: object[]): string => JSON.stringify({ steps });
 
 const silent = { info: (): void => {}, warn: (): void => {} };
 
@@ -26,7 +33,7 @@ let planner: OpenPlanner<Keep>;
 let rows: ProposalRow[];
 let said: string[];
 /** Only those with an answer waiting are asked, so that each test is one story. */
-let answers: Map<string, string | Promise<string>>;
+let answers: Map<string, Reply | Promise<Reply>>;
 let asked: Asked[];
 
 async function open(): Promise<void> {
@@ -58,15 +65,15 @@ async function until(done: () => unknown): Promise<void> {
   }
 }
 
-async function plan(name: string, steps: string): Promise<Order> {
-  answers.set(name, `"why not: ${steps}"`);
+async function plan(name: string, reply: Reply): Promise<Order> {
+  answers.set(name, reply);
   await until(() => planner.orders.length > 0);
   return planner.orders[0] as Order;
 }
 
 /** Leaves a request open at the model, and gives the way to answer it. */
-async function held(name: string): Promise<(answer: string) => void> {
-  let release: (answer: string) => void = () => {};
+async function held(name: string): Promise<(answer: Reply) => void> {
+  let release: (answer: Reply) => void = () => {};
   answers.set(name, new Promise((resolve) => (release = resolve)));
   await until(() => !answers.has(name));
   return release;
@@ -77,7 +84,7 @@ beforeAll(async () => {
     answer: (request) => {
       asked.push(request);
       const name = everybody.find(({ persona }) => request.prompt.includes(persona))?.name ?? "";
-      const answer = answers.get(name) ?? '"why not: gather"';
+      const answer = answers.get(name) ?? { odds: { "picks up some wood": 1, rest: 1e-9 } };
       answers.delete(name);
       return answer;
     },
@@ -92,27 +99,63 @@ beforeEach(async () => {
 afterEach(() => planner.close());
 
 describe("a game with its own verbs", () => {
-  it("is offered the members of its sets that are in reach, and refused any other", async () => {
-    answers.set("Zoë", '"why not: trade Old Bram ring"');
+  it("is offered what is in reach or has a route, and refused what is in none of its sets", async () => {
+    answers.set("Zoë", written(trade(BRAM, "gold ring")));
     await until(() => rows.length > 0);
-    expect(rows[0]).toMatchObject({ failed: "grounding", reason: 'step 1: "ring" is not among the bag' });
+    expect(rows[0]).toMatchObject({ failed: "grounding", reason: 'step 1: "gold ring" is not among the bag' });
 
-    const [{ prompt, system, format }] = asked as [Asked];
-    expect(`${system} ${prompt}`).toMatch(/craft.*wooden key/s);
-    expect(JSON.stringify(format)).toMatch(/open oak door/);
-    expect(JSON.stringify(format)).toMatch(/trade Old Bram wooden key/);
-    expect(JSON.stringify(format)).not.toMatch(/craft|iron gate|Mei/);
+    const [{ prompt, choices }] = asked as [Asked];
+    expect(prompt).toContain("Room: the yard. Oak door: leads to the forge. Carrying: wooden key. Old Bram is here.");
+    expect(choices).toEqual([
+      "Zoë sits down to rest.",
+      "Zoë picks up some wood.",
+      "Zoë picks up some iron.",
+      "Zoë goes through the oak door.",
+      "Zoë gives Old Bram the wooden key.",
+      "Zoë gives Mei the wooden key.",
+      "Zoë talks to Old Bram.",
+      "Zoë talks to Mei.",
+    ]);
+  });
+
+  it("goes to somebody two rooms away and gives them a thing, as one option", async () => {
+    Object.assign(person(ZOE) as Person, { room: 2, bag: ["wooden key", "iron key", "gold"] });
+    await plan("Zoë", { choose: "gives Old Bram the gold" });
+    const begun: Step[] = [];
+    await until(() => {
+      begun.push(...planner.orders.filter(({ elapsed }) => elapsed === 0).map(({ step }) => step));
+      return planner.orders.length === 0;
+    });
+    expect(begun).toEqual([
+      { verb: "open", args: { door: "iron gate" } },
+      { verb: "open", args: { door: "oak door" } },
+      { verb: "trade", args: { who: BRAM, item: "gold" } },
+    ]);
+    expect(person(BRAM)?.bag).toEqual(["wood", "gold"]);
+
+    await plan("Old Bram", REST);
+    expect(asked.at(-1)?.prompt).toContain("Zoë gave Old Bram the gold.");
+  });
+
+  it("is not offered a verb that is withdrawn, or anybody behind a locked door", async () => {
+    Object.assign(person(MEI) as Person, { bag: Array(4).fill("iron") });
+    await plan("Mei", REST);
+    expect(asked[0]?.choices).toEqual(["Mei sits down to rest.", "Mei makes the iron key."]);
   });
 
   it("moves on when a step is done, and ends a plan when one fails or is out of reach", async () => {
-    const first = await plan("Old Bram", "craft wooden key, open oak door, trade Zoë wood, gather");
+    const steps = [
+      { verb: "craft", item: "wooden key" },
+      { verb: "open", door: "oak door" },
+    ];
+    const first = await plan("Old Bram", written(...steps, trade(ZOE, "wood"), rest));
     expect(first).toEqual({ character: BRAM, step: { verb: "craft", args: { item: "wooden key" } }, elapsed: 0 });
     const from = planner.tick;
     await until(() => planner.orders.length === 0);
     expect(planner.tick - from).toBe(20);
     expect(person(BRAM)).toMatchObject({ room: 1, bag: ["wooden key"] });
 
-    await plan("Zoë", "gather, gather");
+    await plan("Zoë", written(rest, rest));
     tick({ ended: [{ character: ZOE, how: "failed" }] });
     expect(planner.orders).toEqual([]);
 
@@ -122,7 +165,7 @@ describe("a game with its own verbs", () => {
   });
 
   it("drops an interrupted plan, and puts its character first in line", async () => {
-    await plan("Old Bram", "gather, gather");
+    await plan("Old Bram", written(rest, rest));
     answers.set("Zoë", "").set("Old Bram", "");
     tick({ interrupted: [BRAM] });
     expect(planner.orders).toEqual([]);
@@ -132,36 +175,36 @@ describe("a game with its own verbs", () => {
 
   it("plans for somebody who joins, and resumes with them in mid-step", async () => {
     planner.world.people.push(structuredClone(OLGA));
-    await plan("Ольга", "craft ring, trade Zoë gold");
+    await plan("Ольга", { choose: "makes the gold ring" });
     tick();
     const before = { tick: planner.tick, orders: planner.orders, people: planner.world.people };
     await planner.close();
     await open();
     expect({ tick: planner.tick, orders: planner.orders, people: planner.world.people }).toEqual(before);
-    await until(() => person(9)?.bag.includes("ring"));
+    await until(() => person(9)?.bag.includes("gold ring"));
   });
 
   it("keeps the row of somebody who left while being asked, and gives them no order", async () => {
     const release = await held("Zoë");
     const gone = leave(ZOE);
     tick();
-    release('"why not: gather"');
+    release(REST);
     await until(() => rows.length > 0);
     expect(rows[0]).toMatchObject({ villager: "Zoë", verdict: "accepted" });
     expect(planner.orders).toEqual([]);
     expect(planner.status().standings.map(({ name }) => name)).toEqual(["Old Bram", "Mei"]);
 
     planner.world.people.push(...gone);
-    expect(await plan("Zoë", "gather")).toMatchObject({ character: ZOE });
+    expect(await plan("Zoë", REST)).toMatchObject({ character: ZOE });
   });
 
   it("is never handed a step that names somebody who has left", async () => {
-    await plan("Zoë", "trade Old Bram wooden key");
+    await plan("Zoë", { choose: "gives Old Bram the wooden key" });
     const gone = leave(BRAM);
     expect(planner.boundary()).toEqual([]);
 
     planner.world.people.push(...gone);
-    await plan("Zoë", "gather, trade Old Bram wooden key");
+    await plan("Zoë", written(rest, trade(BRAM, "wooden key")));
     leave(BRAM);
     await until(() => planner.orders.length === 0);
     await planner.save();
@@ -174,10 +217,10 @@ describe("a game with its own verbs", () => {
     const release = await held("Zoë");
     leave(BRAM);
     tick();
-    release('"why not: trade Old Bram wooden key"');
+    release({ choose: "gives Old Bram the wooden key" });
     await until(() => rows.length === 2);
     expect(said).toEqual([
-      "plans trade Old Bram wooden key (why not)",
+      "plans trade Old Bram wooden key (gives Old Bram the wooden key)",
       "step refused by reach: step 1: body 2 has left",
     ]);
     expect(await planner.internals.store.sql("SELECT kind, failed FROM proposal ORDER BY id")).toEqual([
@@ -187,7 +230,7 @@ describe("a game with its own verbs", () => {
   });
 
   it("is told of characters, and not of villagers", async () => {
-    await plan("Zoë", "gather");
+    await plan("Zoë", REST);
     expect([planner.status().meaning, (await planner.report()).meaning]).toEqual(
       Array(2).fill(expect.stringContaining("3 characters")),
     );
@@ -224,7 +267,7 @@ describe("a game with its own verbs", () => {
   });
 
   it("refuses a line whose hearer has left", async () => {
-    await plan("Zoë", "say Old Bram, gather, gather, gather");
+    await plan("Zoë", written({ verb: "say", who: BRAM }, rest, rest, rest));
     const release = await held("Zoë");
     await until(() => planner.orders.length === 0);
     leave(BRAM);
@@ -234,7 +277,7 @@ describe("a game with its own verbs", () => {
   });
 
   it("may mend a refused boundary and cross it, with nothing lost", async () => {
-    await plan("Zoë", "gather");
+    await plan("Zoë", REST);
     const { tick: before, orders } = planner;
     const memory = { character: ZOE, kind: "saw", text: "a rat", weight: 11 } as const;
     expect(() => planner.boundary({ memories: [memory] })).toThrow(Misuse);
