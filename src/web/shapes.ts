@@ -117,12 +117,28 @@ export const recalled = z.object({
   grounding: z.array(named),
 });
 
+const decision = z.object({
+  chosen: z.string(),
+  offered: whole.describe("How many options there were"),
+  leading: z
+    .array(
+      z.object({
+        sentence: z.string(),
+        probability: z.number(),
+        exact: z.boolean().describe("If false, the option was not scored to its end, and this is an upper estimate"),
+      }),
+    )
+    .describe("The likeliest options, likeliest first. Empty if the server gives no probabilities"),
+});
+
 export const story = z.object({
   row,
   asked: recalled
     .extend({
       request: whole,
       row: whole.describe("The row with the model's answer: this one, unless its kind is `step`"),
+      shown: z.array(memory).describe("The memories in the prompt, whether or not recall ranked them. Oldest first"),
+      decisions: z.array(decision).describe("One for each intention. Empty unless the model chose"),
       prompt: z.string(),
       answer: z.string().describe("Exactly as it came"),
       thinking: z.string().nullable(),
@@ -188,6 +204,7 @@ export type Row = z.infer<typeof row>;
 export type LedgerPage = z.infer<typeof ledgerPage>;
 export type Refusals = z.infer<typeof refusals>;
 export type Recalled = z.infer<typeof recalled>;
+export type Decision = z.infer<typeof decision>;
 export type Story = z.infer<typeof story>;
 export type Cast = z.infer<typeof cast>;
 export type Villager = z.infer<typeof villager>;

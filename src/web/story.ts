@@ -8,7 +8,7 @@ import type { ProposalRow } from "../store/tables/proposal.js";
 import { readRun } from "../store/tables/run.js";
 import type { Story } from "./shapes.js";
 
-/** A ledger row with its prompt, recall and outcome. Ids are turned into names. */
+/** A ledger row with its prompt, recall, choices and outcome. Ids are turned into names. */
 export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
   const detail = await readRowDetail(sql, row.id);
   if (!detail) return { row, asked: null };
@@ -17,10 +17,7 @@ export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
   const [cast, run, memories] = await Promise.all([
     readCast(sql),
     readRun(sql, detail.run),
-    memoriesById(
-      sql,
-      top.map(({ id }) => id),
-    ),
+    memoriesById(sql, [...top.map(({ id }) => id), ...shown]),
   ]);
   const { prompt, answer, thinking, worker, busy_ms } = call;
   return {
@@ -32,6 +29,8 @@ export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
         const { tick = 0, text = "" } = memories.find(({ id }) => id === terms.id) ?? {};
         return { ...terms, tick, text, shown: shown.includes(terms.id) };
       }),
+      shown: memories.filter(({ id }) => shown.includes(id)),
+      decisions: call.decisions ?? [],
       grounding: row.grounding.map((id) => ({ id, name: nameOf(cast, id) })),
       words: describeRow(answered, detail, run.settings.law.verbs, cast),
       ...{ prompt, answer, thinking, worker, busy_ms, attempts, adopted, ended },

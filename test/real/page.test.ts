@@ -144,6 +144,55 @@ describe("the page of a running world", () => {
     expect([await page.title(), await page.locator("main img").count()]).toEqual(["village · Firstlight", 0]);
   });
 
+  it("shows a plan's leading options, and the memories of its prompt before those that were left out", async () => {
+    const { id } = await vi.waitFor(
+      async () => shapes.row.parse((await rows("kind=plan&verdict=accepted"))[0]),
+      PATIENCE,
+    );
+    const story = shapes.story.parse(await run.api(`ledger/${id}`));
+    const chosen = story.asked?.decisions[0]?.chosen;
+    await page.goto(`${run.address}/#/ledger/${id}`);
+    expect(await page.locator(".options [aria-current]").innerText()).toMatch(new RegExp(`^${chosen}\\s+100%$`));
+
+    const terms = { tick: 1, recency: 1, importance: 0.5, relevance: 0.5, score: 3 };
+    const [ranked, unranked, leftOut] = ["Ada fed Tom", "the barn is on fire", "Tom yawned"].map((text, id) => ({
+      id,
+      text,
+    }));
+    const leading = [
+      { sentence: MARKUP, probability: 0.6, exact: true },
+      { sentence: "watches Ada", probability: 0.3, exact: true },
+      { sentence: "walks home", probability: 0.099, exact: false },
+      { sentence: "sits and rests", probability: 0.001, exact: false },
+    ];
+    const asked = {
+      ...story.asked,
+      memories: [
+        { ...leftOut, ...terms, shown: false },
+        { ...ranked, ...terms, shown: true },
+      ],
+      shown: [ranked, unranked].map((memory) => ({ ...memory, tick: 1 })),
+      decisions: [
+        { chosen: "watches Ada", offered: 9, leading },
+        { chosen: "walks home", offered: 4, leading: [] },
+      ],
+    };
+    await page.route(`**/api/ledger/${id}`, (route) => route.fulfill({ json: { ...story, asked } }));
+    await page.reload();
+    await page.getByText("walks home (the server gave no probabilities)").waitFor();
+    expect(await page.locator(".options li").allInnerTexts()).toEqual([
+      `${MARKUP}\n60%`,
+      "watches Ada\n30%",
+      "walks home\nat most 10%",
+      "sits and rests\nunder 1%",
+    ]);
+    expect(await page.locator(".options [aria-current]").innerText()).toContain("watches Ada");
+    const memories = page.locator(".recalled td:first-child:visible");
+    expect(await memories.allInnerTexts()).toEqual(["Ada fed Tom", "the barn is on fire"]);
+    await page.getByText("1 memory recalled and left out").click();
+    expect((await memories.allInnerTexts()).at(-1)).toBe("Tom yawned");
+  });
+
   it("moves the map, stands still when paused, and steps one tick", async () => {
     await run.api("controls", { paused: false });
     await page.goto(run.address);

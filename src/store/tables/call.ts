@@ -7,7 +7,7 @@ export interface RecallRecord {
   /** The tick up to which memories were scored. It is before the request's when a profile lets recall lag. */
   through: number;
   top: { id: number; recency: number; importance: number; relevance: number; score: number }[];
-  /** Those of them that were in the prompt. */
+  /** The memories that were in the prompt. Some may not be among `top`. */
   shown: number[];
 }
 

@@ -64,7 +64,7 @@ export function ledgerRoutes(api: Api, open: () => Promise<PageSource>): void {
     {
       schema: {
         operationId: "getRow",
-        summary: "A row, with its prompt and recall",
+        summary: "A row, with its prompt, recall and leading options",
         params: shapes.idInPath,
         response: { 200: shapes.story },
       },

@@ -1,59 +1,88 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Recalled } from "../../shapes.js";
+import type { Recalled, Story } from "../../shapes.js";
 import { call, type Fetched } from "../data/api.js";
 import { link } from "../data/route.js";
-import { count, sentence } from "../format.js";
+import { count, counted, sentence } from "../format.js";
 
 const TERMS = ["recency", "importance", "relevance"] as const;
 
-/** Ranked memories with the three terms of each score, and the grounding set. */
-export function RecalledMemories({ recalled: { memories, grounding } }: { recalled: Recalled }): VNode {
+type Ranked = Recalled["memories"][number];
+/** A memory that recall did not rank has no terms. */
+type Listed = Pick<Ranked, "id" | "tick" | "text"> & Partial<Ranked>;
+
+/** The memories that were in a prompt, then those that recall ranked in vain, and the grounding set. */
+export function PromptMemories({ asked }: { asked: NonNullable<Story["asked"]> }): VNode {
+  const shown = asked.shown.map((memory) => asked.memories.find(({ id }) => id === memory.id) ?? memory);
+  const leftOut = asked.memories.filter((memory) => !memory.shown);
   return (
     <>
-      {memories.length === 0 ? (
-        <p class="quiet">Nothing came to mind.</p>
-      ) : (
-        <table class="recalled">
-          <thead>
-            <tr>
-              <th>Memory</th>
-              {TERMS.map((term) => (
-                <th key={term}>
-                  <abbr title={term}>{term.slice(0, 3)}</abbr>
-                </th>
-              ))}
-              <th>score</th>
-            </tr>
-          </thead>
-          <tbody>
-            {memories.map((memory) => (
-              <tr key={memory.id} class={memory.shown === false ? "quiet" : ""}>
-                <td
-                  title={`Memory ${memory.id}, from tick ${count(memory.tick)}${memory.shown === false ? "; not in the prompt" : ""}`}
-                >
-                  {memory.text}
-                </td>
+      <MemoryTable memories={shown} none="None." />
+      {leftOut.length > 0 && (
+        <details class="quiet left-out">
+          <summary>{counted(leftOut.length, "memory", "memories")} recalled and left out</summary>
+          <MemoryTable memories={leftOut} />
+        </details>
+      )}
+      <Grounding grounding={asked.grounding} />
+    </>
+  );
+}
+
+function MemoryTable({ memories, none }: { memories: Listed[]; none?: string }): VNode {
+  if (memories.length === 0) return <p class="quiet">{none}</p>;
+  return (
+    <table class="recalled">
+      <thead>
+        <tr>
+          <th>Memory</th>
+          {TERMS.map((term) => (
+            <th key={term}>
+              <abbr title={term}>{term.slice(0, 3)}</abbr>
+            </th>
+          ))}
+          <th>score</th>
+        </tr>
+      </thead>
+      <tbody>
+        {memories.map((memory) => (
+          <tr key={memory.id}>
+            <td title={`Memory ${memory.id}, from tick ${count(memory.tick)}`}>{memory.text}</td>
+            {memory.score === undefined ? (
+              <td
+                class="quiet"
+                colSpan={TERMS.length + 1}
+                title="Shown for being recent, though recall did not rank it"
+              >
+                recent
+              </td>
+            ) : (
+              <>
                 {TERMS.map((term) => (
-                  <td key={term}>{memory[term].toFixed(2)}</td>
+                  <td key={term}>{memory[term]?.toFixed(2)}</td>
                 ))}
                 <td>
                   <b>{memory.score.toFixed(2)}</b>
                 </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
-      <p class="chips">
-        <small>Grounding set</small>
-        {grounding.map(({ id, name }) => (
-          <a key={id} href={link("village", id)}>
-            {name}
-          </a>
+              </>
+            )}
+          </tr>
         ))}
-      </p>
-    </>
+      </tbody>
+    </table>
+  );
+}
+
+function Grounding({ grounding }: Pick<Recalled, "grounding">): VNode {
+  return (
+    <p class="chips">
+      <small>Grounding set</small>
+      {grounding.map(({ id, name }) => (
+        <a key={id} href={link("village", id)}>
+          {name}
+        </a>
+      ))}
+    </p>
   );
 }
 
@@ -87,7 +116,12 @@ export function RecallBox({ id, name }: { id: number; name: string }): VNode {
         </button>
       </form>
       {reply !== "waiting" && reply.error && <p class="reason">{sentence(reply.error)}</p>}
-      {reply !== "waiting" && reply.data && <RecalledMemories recalled={reply.data} />}
+      {reply !== "waiting" && reply.data && (
+        <>
+          <MemoryTable memories={reply.data.memories} none="Nothing came to mind." />
+          <Grounding grounding={reply.data.grounding} />
+        </>
+      )}
     </section>
   );
 }

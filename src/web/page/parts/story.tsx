@@ -4,7 +4,8 @@ import { useFetched } from "../data/api.js";
 import { link } from "../data/route.js";
 import { count, counted, duration, STATES, sentence } from "../format.js";
 import { Verdict } from "./badges.js";
-import { RecalledMemories } from "./recall.js";
+import { Choices } from "./choices.js";
+import { PromptMemories } from "./recall.js";
 
 interface Props {
   id: number;
@@ -16,7 +17,7 @@ interface Props {
   upTo?: number;
 }
 
-/** One ledger row: its verdict, answer, recalled memories and prompt. */
+/** One ledger row: its choices, verdict, answer, memories and prompt. */
 export function RowStory({ id, version, standings, upTo = Infinity }: Props): VNode {
   const { data, error } = useFetched<Story>(`ledger/${id}`, version);
   if (!data) return <p class="quiet">{error && sentence(error)}</p>;
@@ -36,6 +37,7 @@ export function RowStory({ id, version, standings, upTo = Infinity }: Props): VN
           </p>
         </>
       )}
+      {asked && <Choices decisions={asked.decisions} />}
       <section>
         <h3>
           <span>
@@ -67,8 +69,8 @@ export function RowStory({ id, version, standings, upTo = Infinity }: Props): VN
       {asked && (
         <>
           <section>
-            <h3>What came to mind</h3>
-            <RecalledMemories recalled={asked} />
+            <h3>Memories in the prompt</h3>
+            <PromptMemories asked={asked} />
           </section>
           <section>
             <h3>The exact prompt</h3>
