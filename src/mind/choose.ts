@@ -1,12 +1,12 @@
 // Makes a plan by having the model choose between plain sentences, one intention at a time.
-import type { Step, Verb } from "../game/verbs.js";
+import type { Step } from "../game/verbs.js";
 import { writePlan } from "../law/forms/object.js";
 import type { Chooser, Option } from "../law/options.js";
 import { optionsAfter } from "../law/options.js";
-import { sentenceOf } from "../law/sentence.js";
 import type { Chance, Drawing, Scorer } from "./draw.js";
 import { draw } from "./draw.js";
 import { askedAct, quotedAct } from "./examples.js";
+import { BLANK, blankSentences, priorsOf } from "./priors.js";
 import { AFTER_ACT, CUES, sceneText } from "./scene.js";
 
 /** All that one plan is chosen from. */
@@ -25,7 +25,7 @@ export interface Choosing extends Pick<Drawing, "temperature" | "seed" | "exactl
 export interface ScoringModel {
   score: Scorer;
   tuned: boolean;
-  /** Each verb's log-probability in a blank scene. It is filled as it is needed, and kept for the model's life. */
+  /** Each sentence's log-probability in a blank scene. It is filled as it is needed, and kept for the model's life. */
   priors: Map<string, number>;
 }
 
@@ -43,10 +43,8 @@ export interface Chosen {
 }
 
 const LEADING_KEPT = 5;
-/** How much of a verb's prior is taken off, so that the commonest phrase does not always win. */
-const PRIOR_SHARE = 0.7;
-const BLANK = { name: "Alex", persona: "", memories: [], facts: {}, sights: [{ name: "Sam" }] };
-const BLANK_LABELS = { body: "Sam", cell: "garden", choice: "box", number: "2" };
+/** How much of a sentence's prior is taken off. Training has already taken off most of it. */
+const PRIOR_SHARE = { tuned: 0.3, untuned: 0.8 };
 
 export function planPrompt(scene: string, name: string, tuned: boolean): string {
   return tuned ? scene + CUES.plan(name) : askedAct(scene, name);
@@ -65,7 +63,7 @@ export async function choosePlan(model: ScoringModel, choosing: Choosing): Promi
   let text = choosing.prompt;
   for (let options = firstOptions(choosing); options.length > 0; ) {
     const drawing = { ...choosing, seed: choosing.seed + chosen.length / 100 };
-    const bonuses = model.tuned ? undefined : (): Promise<number[]> => bonusesFor(options, model);
+    const bonuses = (): Promise<number[]> => bonusesFor(options, model);
     const including = [...options.keys()].find((at) => options[at]?.sentence === choosing.weigh);
     const endings = endingsOf(options, choosing.name, model.tuned);
     const drawn = await draw(model.score, text, endings, { ...drawing, bonuses, including });
@@ -85,12 +83,15 @@ export async function choosePlan(model: ScoringModel, choosing: Choosing): Promi
   return { answer: writePlan(steps), decisions };
 }
 
+function endingOf(sentence: string, name: string, tuned: boolean): string {
+  return tuned ? ` ${sentence}` : quotedAct(name, sentence);
+}
+
 function endingsOf(options: readonly Option[], name: string, tuned: boolean): string[] {
-  if (!tuned) return options.map(({ sentence }) => quotedAct(name, sentence));
   // With no full stop, "thanks Ann" would also be credited with all the probability of "thanks Ann Marie".
   return options.map(({ sentence }) => {
     const beginsAnother = options.some((other) => other.sentence !== sentence && other.sentence.startsWith(sentence));
-    return ` ${sentence}${beginsAnother ? AFTER_ACT.end : ""}`;
+    return endingOf(sentence, name, tuned) + (tuned && beginsAnother ? AFTER_ACT.end : "");
   });
 }
 
@@ -111,19 +112,9 @@ function leadingOf(options: readonly Option[], chances: readonly Chance[], kept:
     .filter(({ sentence }, rank) => rank < LEADING_KEPT || kept.includes(sentence));
 }
 
-async function bonusesFor(options: readonly Option[], model: ScoringModel): Promise<number[]> {
-  const bonuses: number[] = [];
-  for (const { verb } of options) bonuses.push(-PRIOR_SHARE * (await priorOf(verb, model)));
-  return bonuses;
-}
-
-async function priorOf(verb: Verb, { score, priors }: ScoringModel): Promise<number> {
-  const labels = Object.entries(verb.args).map(([name, { type }]) => [name, BLANK_LABELS[type]]);
-  const ending = quotedAct(BLANK.name, sentenceOf(verb, Object.fromEntries(labels)));
-  const known = priors.get(ending);
-  if (known !== undefined) return known;
-  const scores = await score(askedAct(sceneText(BLANK), BLANK.name), [ending], 0);
-  const prior = ("bounds" in scores && scores.bounds[0]?.logProb) || 0;
-  priors.set(ending, prior);
-  return prior;
+async function bonusesFor(options: readonly Option[], { score, tuned, priors }: ScoringModel): Promise<number[]> {
+  const prompt = planPrompt(sceneText(BLANK), BLANK.name, tuned);
+  const endings = blankSentences(options).map((sentence) => endingOf(sentence, BLANK.name, tuned));
+  const share = tuned ? PRIOR_SHARE.tuned : PRIOR_SHARE.untuned;
+  return (await priorsOf(score, prompt, endings, priors)).map((prior) => -share * prior);
 }

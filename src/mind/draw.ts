@@ -4,6 +4,8 @@
 export interface Bound {
   logProb: number;
   exact: boolean;
+  /** The share of the ending that has been read, if the back end can tell. */
+  read?: number;
 }
 
 /** A bound for every ending. A server that gives no probabilities gives its `reply`, which should be one of them. */
@@ -24,7 +26,7 @@ export interface Drawing {
   including?: number;
 }
 
-/** An ending's share of the probability. Unless it is `exact`, the search stopped early and this is an upper estimate. */
+/** An ending's share of the probability. Unless it is `exact`, the search stopped early and this is an estimate. */
 export interface Chance {
   probability: number;
   exact: boolean;
@@ -50,7 +52,11 @@ export async function draw(score: Scorer, text: string, endings: readonly string
   const bonuses = (await drawing.bonuses?.()) ?? [];
   const noise = endings.map((ending) => temperature * gumbel(seed, ending));
   let { bounds } = first;
-  const scoreAt = (index: number): number => (bounds[index] as Bound).logProb + (bonuses[index] ?? 0);
+  // A bonus is earned as the ending is read. Otherwise every long ending would lead until it had been read to its end.
+  const scoreAt = (index: number): number => {
+    const { logProb, read = 1 } = bounds[index] as Bound;
+    return logProb + read * (bonuses[index] ?? 0);
+  };
   const noisy = (index: number): number => scoreAt(index) + (noise[index] as number);
   const ranked = (by: (index: number) => number): number[] => [...endings.keys()].sort((a, b) => by(b) - by(a));
   const isExact = (index: number): boolean => (bounds[index] as Bound).exact;

@@ -52,6 +52,8 @@ export interface Scoring extends Question {
 export interface Bound {
   logProb: number;
   exact: boolean;
+  /** The share of the ending that has been read, if the back end can tell. */
+  read?: number;
 }
 
 /** A server that gives no probabilities is held to the endings, and gives its `reply`. */

@@ -84,8 +84,10 @@ function asking(token: Token, node: Node | undefined): ControlledEvaluateInputIt
 }
 
 function boundOf(path: readonly Node[]): Bound {
+  const read = path.filter(({ logProb }) => logProb !== undefined).length / path.length;
   return {
     logProb: path.reduce((sum, { logProb = 0 }) => sum + logProb, 0),
-    exact: path.every(({ logProb }) => logProb !== undefined),
+    exact: read === 1,
+    read,
   };
 }
