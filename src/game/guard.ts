@@ -2,7 +2,7 @@ import { Misuse } from "../base/errors.js";
 import { checked } from "../base/validate.js";
 import * as shapes from "./schemas.js";
 import type { BodyId, VerbTable } from "./verbs.js";
-import type { Character, View } from "./view.js";
+import { bodiesOnRoutes, type Character, type View } from "./view.js";
 import type { Happened, World } from "./world.js";
 
 const METHODS = ["cast", "view", "reach", "freshness"] as const;
@@ -77,6 +77,7 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
       given,
       `${source}: sees`,
     );
+    mustBeKnown(bodiesOnRoutes(seen), given, `${source}: routes`);
     const sees = seen.sees.filter((body) => present.has(body.id));
     const routes = seen.routes?.filter(({ to }) => typeof to === "string" || present.has(to));
     return { ...seen, sees, ...(routes && { routes }) };

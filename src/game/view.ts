@@ -51,3 +51,8 @@ export interface View {
 export function nameOf(cast: readonly Character[], id: BodyId): string {
   return cast.find((character) => character.id === id)?.name ?? `body ${id}`;
 }
+
+/** The characters whom the view's routes lead to. */
+export function bodiesOnRoutes({ routes = [] }: View): BodyId[] {
+  return routes.flatMap(({ to }) => (typeof to === "number" ? to : []));
+}

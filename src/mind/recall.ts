@@ -1,4 +1,5 @@
 import type { BodyId } from "../game/verbs.js";
+import { bodiesOnRoutes } from "../game/view.js";
 import type { NewMemory } from "../game/world.js";
 import type { Asking } from "../law/request.js";
 import { cosineWith, type Embedding } from "./embedding.js";
@@ -92,7 +93,7 @@ export function groundingSet(asking: Asking, memories: readonly Memory[]): BodyI
     self,
     ...companyOf(asking),
     ...view.sees.map(({ id }) => id),
-    ...(view.routes ?? []).flatMap(({ to }) => (typeof to === "number" ? to : [])),
+    ...bodiesOnRoutes(view),
     ...memories.flatMap(({ about }) => about),
   ];
   return [...new Set(bodies)].sort((a, b) => a - b);

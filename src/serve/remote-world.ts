@@ -1,6 +1,7 @@
 import { Misuse } from "../base/errors.js";
 import type { GameFile } from "../game/schemas.js";
 import type { BodyId } from "../game/verbs.js";
+import { bodiesOnRoutes } from "../game/view.js";
 import type { World } from "../game/world.js";
 import type { Game } from "../index.js";
 import { freshnessBy, reachBy } from "./checks.js";
@@ -76,9 +77,11 @@ function changed(
     after.set(change.id, { persona: "", view: { sees: [] }, ...known, ...change, name });
   }
   // Views are checked now, because a mistake found later, in the middle of the boundary, would end the run.
-  for (const [at, { view }] of characters.entries()) {
-    const stranger = view?.sees.find(({ id }) => !after.has(id) && !before.has(id));
-    if (stranger) throw new Misuse(`the boundary: characters[${at}].view.sees: ${stranger.id} is not in the cast.`);
+  for (const [at, { view = { sees: [] } }] of characters.entries()) {
+    for (const [key, ids] of Object.entries({ sees: view.sees.map(({ id }) => id), routes: bodiesOnRoutes(view) })) {
+      const stranger = ids.find((id) => !after.has(id) && !before.has(id));
+      if (stranger) throw new Misuse(`the boundary: characters[${at}].view.${key}: ${stranger} is not in the cast.`);
+    }
   }
   return after;
 }
