@@ -4,7 +4,7 @@ import { isWalk } from "../game/verbs.js";
 import type { Route } from "../game/view.js";
 import { onArrival } from "./checks.js";
 import type { Named, Names } from "./menu.js";
-import { inReach, offeredVerbs, valuesFor } from "./menu.js";
+import { inReach, offeredVerbs, offersFor, valuesFor } from "./menu.js";
 import type { Law } from "./rules.js";
 import { places, sentenceOf } from "./sentence.js";
 
@@ -60,6 +60,14 @@ export function optionsAfter(chosen: readonly Option[], chooser: Chooser): Optio
       return [{ verb, sentence, labels, steps }];
     });
   });
+}
+
+/** Whether a plan could begin. The boundary asks this, so the options are worked out only if all depends on a walk. */
+export function hasOptions(chooser: Omit<Chooser, "mentions">): boolean {
+  const { law, cast, view, self } = chooser;
+  const others = cast.filter(({ id }) => id !== self);
+  const onTheSpot = offersFor(law, { cast: others, view }).some(({ verb }) => !verb.moves);
+  return onTheSpot || optionsAfter([], { ...chooser, mentions: "" }).length > 0;
 }
 
 function candidatesFor(

@@ -2,7 +2,7 @@ import type { BodyId, Step } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
 import type { Happened, World } from "../game/world.js";
 import { stepSentence } from "../law/describe.js";
-import { offersFor } from "../law/menu.js";
+import { hasOptions } from "../law/options.js";
 import type { Request, RequestResult, Topic } from "../law/request.js";
 import { failureOf } from "../law/request.js";
 import type { Law } from "../law/rules.js";
@@ -177,7 +177,7 @@ export function nextRequests(
   for (const self of waitingLine(characters, plans, world, law, lead).slice(0, room)) {
     const [schedule, view] = [scheduleOf(characters, self), world.view(self)];
     const { last } = schedule;
-    if (view.routes?.length || offersFor(law, { cast: world.cast(), view }).length > 0)
+    if (hasOptions({ law, cast: world.cast(), view, self }))
       ask(self, { kind: "plan", last: last && { ...last } }, view);
     else schedule.restsUntil = tick + IDLE_TICKS;
   }

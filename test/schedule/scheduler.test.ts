@@ -108,13 +108,18 @@ describe("asking for plans", () => {
     expect(sim.states()[1]).toBe("feeding");
   });
 
-  it("does not ask a villager who has nothing to choose from, until it has", () => {
-    let withdrawn = law.verbs.map(({ name }) => name);
-    const sim = simulate({ world: { view: (self) => (self === 1 ? { ...view, withdrawn } : view) } });
+  const verbs = law.verbs.map(({ name }) => name);
+  it.each([
+    ["every verb is withdrawn", { withdrawn: verbs }],
+    ["a route leads to nothing that it may do", { withdrawn: verbs, routes: [{ to: 2, via: ["pond"] }] }],
+    ["every place is too far", { withdrawn: verbs.slice(1), at: { x: 900, y: 900 } }],
+  ])("does not ask a villager while %s, and asks once it has a choice", (_, changes) => {
+    let own = { ...view, ...changes };
+    const sim = simulate({ world: { view: (self) => (self === 1 ? own : view) } });
     const asked = () => [...new Set(sim.of("plan").map(({ self }) => self))];
     sim.run(100);
     expect(asked()).toEqual([2, 3]);
-    withdrawn = [];
+    own = view;
     sim.run(30);
     expect(asked()).toEqual([2, 3, 1]);
   });
