@@ -95,9 +95,8 @@ export function readSettings(
   });
   // A profile needs only the keys in which it differs from the default one.
   const profiles = read(folder, "profiles.json", profilesFile, (all) => {
-    const whole = Object.fromEntries(Object.entries(all).map(([name, own]) => [name, overlay(all.default, own)]));
-    refuseRemovedProfileKeys(whole, locate(folder, "profiles.json") ?? "");
-    return whole;
+    refuseRemovedProfileKeys(all, locate(folder, "profiles.json") ?? "");
+    return Object.fromEntries(Object.entries(all).map(([name, own]) => [name, overlay(all.default, own)]));
   });
   const names = Object.keys(profiles);
   const profile = names.includes(profileName) ? profiles[profileName] : undefined;

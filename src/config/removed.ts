@@ -1,34 +1,42 @@
-// Keys that release 0.1.0 had. A file that still has one gets its upgrade step, which CHANGELOG.md gives too.
+// Keys that release 0.1.0 had. A file that still has some gets its whole upgrade step at once. CHANGELOG.md gives it too.
 import { Misuse } from "../base/errors.js";
 import type { JsonObject } from "./files.js";
 
-const UNNEEDED = "The model now chooses between sentences made from each verb's `does`, and needs none.";
-
-/** For each profile, with the default's keys filled in. */
 export function refuseRemovedProfileKeys(profiles: JsonObject, source: string): void {
-  for (const [name, profile] of Object.entries(profiles)) {
-    const { form, examples, narrow, raw, fold } = Object(profile);
-    const at = `${source}: ${name}`;
-    if (form === "terse") {
-      const step = "Delete form, system, template, examples, raw, narrow and fold from this profile.";
-      throw new Misuse(`${at}.form: the terse form has been removed. ${step} See CHANGELOG.md.`);
-    }
-    if (form === "choice" && examples?.length > 0) throw removed(`${at}.examples`, UNNEEDED);
-    if (fold !== undefined) throw removed(`${at}.fold`, "Memories reach the prompt as the game words them.");
-    if (raw !== undefined) throw removed(`${at}.raw`, "The form decides whether a prompt is sent as plain text.");
-    if (narrow?.company !== undefined) throw removed(`${at}.narrow.company`, "Only the terse form used it.");
-  }
+  const keys = Object.entries(profiles).flatMap(([name, own]) => {
+    const profile = Object(own);
+    const { form = Object(profiles.default).form, examples, narrow } = profile;
+    const writes = form === "object";
+    return keysOf(name, {
+      form: profile.form === "terse",
+      // These were written for the terse form, and would take the place of the scene.
+      system: form === "terse" && profile.system,
+      template: form === "terse" && profile.template,
+      examples: !writes && examples?.length,
+      narrow: !writes && narrow,
+      "narrow.company": writes && narrow?.company !== undefined,
+      raw: "raw" in profile,
+      fold: "fold" in profile,
+    });
+  });
+  refuse(keys, source, "The terse form has gone: the model now chooses between sentences.");
 }
 
 export function refuseRemovedTalkKeys({ speech, reflection }: JsonObject, source: string): void {
-  for (const [name, voice] of Object.entries({ speech, reflection })) {
-    const { examples, statements } = Object(voice);
-    if (examples !== undefined)
-      throw removed(`${source}: ${name}.examples`, "Talk is asked from the scene. Delete `template` too, to use that.");
-    if (statements !== undefined) throw removed(`${source}: ${name}.statements`, "A reflection is one statement.");
-  }
+  const keys = Object.entries({ speech, reflection }).flatMap(([name, own]) => {
+    const voice = Object(own);
+    const [examples, statements] = ["examples" in voice, "statements" in voice];
+    return keysOf(name, { template: (examples || statements) && voice.template, examples, statements });
+  });
+  refuse(keys, source, "Talk now needs no examples, and a reflection is one statement.");
 }
 
-function removed(key: string, why: string): Misuse {
-  return new Misuse(`${key} has been removed. Delete it. ${why} See CHANGELOG.md.`);
+function keysOf(section: string, found: Record<string, unknown>): string[] {
+  return Object.keys(found).flatMap((key) => (found[key] ? `${section}.${key}` : []));
+}
+
+function refuse(keys: readonly string[], source: string, why: string): void {
+  if (keys.length === 0) return;
+  const step = `Delete ${keys.join(", ")}. If you never edited this file, delete it instead, to get the new defaults.`;
+  throw new Misuse(`${source} is written for release 0.1.0. ${why} ${step} See CHANGELOG.md.`);
 }
