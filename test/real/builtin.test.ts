@@ -9,7 +9,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { grammarOf } from "../../src/models/builtin/child/grammar.js";
 import { EngineClient } from "../../src/models/builtin/client.js";
 import { choiceNamed } from "../../src/models/choices.js";
-import type { ModelSource, Models } from "../../src/models/model.js";
+import type { Bound, ModelSource, Models, Scoring } from "../../src/models/model.js";
 import type { Question } from "../../src/models/question.js";
 import { openModels } from "../../src/models/source.js";
 import { findGguf } from "../../src/models/weights/gguf.js";
@@ -96,6 +96,45 @@ describe("generating", () => {
       expect((await failureOf(models.generator.generate({ ...question, schema }, never))).failure).toBe("bad request");
     },
   );
+});
+
+describe("scoring", () => {
+  const endings = [" Paris, of course.", " Paris, I think.", " a small blue teapot."];
+  const scoring: Scoring = { ...question, raw: true, prompt: "The capital of France is", endings };
+  const boundsOf = async (changes: Partial<Scoring>): Promise<Bound[]> =>
+    ((await models.generator.score({ ...scoring, ...changes }, never)) as { bounds: Bound[] }).bounds;
+  /** Passes of different lengths round differently. */
+  const ROUNDING = 0.25;
+
+  it("agrees with itself whichever ending leads and whatever it has read, and no bound is too low", async () => {
+    const alone: number[] = [];
+    for (const ending of endings) {
+      await models.generator.generate({ ...story, limit: 1 }, never);
+      alone.push(((await boundsOf({ endings: [ending], lead: 0 }))[0] as Bound).logProb);
+    }
+    expect(Math.min(...alone.slice(0, 2))).toBeGreaterThan((alone[2] as number) + 5);
+
+    for (const leads of [
+      [undefined, 0, 1, 2],
+      [2, 1, 0],
+    ]) {
+      await boundsOf({ prompt: "The capital of Spain is" });
+      for (const lead of leads) {
+        const bounds = await boundsOf({ lead });
+        for (const [at, { logProb, exact }] of bounds.entries()) {
+          const over = logProb - (alone[at] as number);
+          expect(exact ? Math.abs(over) : -over, `${at} under the lead ${lead}`).toBeLessThan(ROUNDING);
+        }
+        expect(bounds[lead ?? 0]?.exact).toBe(lead !== undefined);
+        // Another character's call may come between two passes.
+        if (lead === 1) await models.generator.generate({ ...story, limit: 1 }, never);
+      }
+    }
+  });
+
+  it("refuses a prompt that leaves no room for its endings", async () => {
+    expect((await failureOf(boundsOf({ context: 8 }))).failure).toBe("prompt too long");
+  });
 });
 
 it("embeds texts of any length as unit vectors in which meaning is near", async () => {

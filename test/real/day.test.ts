@@ -1,17 +1,19 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
+import type { Decision } from "../../src/mind/choose.js";
 import { cacheDirectory } from "../../src/models/weights/cache.js";
+import type { Store } from "../../src/store/store.js";
 import { type Command, start } from "../support/command.js";
 import { openSite, type Site } from "../support/site.js";
 import { expectSound } from "../support/sound.js";
 
 const RUN =
-  "run --engine ollama --villagers 3 --model smollm2-135m-instruct:q8_0 --embed-model all-minilm-l6-v2:f16 --pull";
+  "run --villagers 3 --model smollm2-135m-instruct:q8_0 --embed-model all-minilm-l6-v2:f16 --pull";
 const FIRST_DOWNLOAD_MS = 20 * 60_000;
 
-/** With no OLLAMA_HOST the run starts an Ollama of its own, and installs it and the models where they are missing. */
-async function runOnRealModel(site: Site): Promise<Command> {
-  const run = start(site, RUN, {
+/** With no OLLAMA_HOST the run starts an engine of its own, and installs it and the models where they are missing. */
+async function runOnRealModel(site: Site, words: string): Promise<Command> {
+  const run = start(site, words, {
     ...process.env,
     ...site.env,
     FIRSTLIGHT_CACHE: cacheDirectory(process.env),
@@ -34,14 +36,39 @@ function descendants(pid: number): { pid: number; command: string }[] {
   return under(pid);
 }
 
+/** Each villager gets a plan, and every plan was accepted and chosen by the model's probabilities. */
+async function expectChosenPlans({ sql }: Store): Promise<void> {
+  const plans = (): Promise<{ villager: string; verdict: string; decisions: Decision[] }[]> =>
+    sql(`SELECT villager, verdict, decisions
+           FROM proposal p JOIN answer a ON a.proposal = p.id JOIN call ON call.id = a.call WHERE kind = 'plan'`);
+  const planners = async (): Promise<number> => new Set((await plans()).map(({ villager }) => villager)).size;
+  await expect.poll(planners, { timeout: 180_000, interval: 500 }).toBe(3);
+  for (const { verdict, decisions } of await plans()) {
+    const [{ chosen, leading }] = decisions as [Decision];
+    expect(verdict).toBe("accepted");
+    expect(leading).toContainEqual(expect.objectContaining({ sentence: chosen, exact: true }));
+  }
+}
+
+it("plans on the built-in engine when none is named", { timeout: FIRST_DOWNLOAD_MS + 300_000 }, async () => {
+  const site = await openSite("postgres");
+  const run = await runOnRealModel(site, RUN);
+  const store = await site.open("visit");
+  await expectChosenPlans(store);
+  expect(descendants(run.child.pid as number).map(({ command }) => command)).toEqual([
+    expect.stringContaining("builtin/child/main.js"),
+  ]);
+  expect(await run.stop("SIGINT"), run.said).toBe(0);
+  await expectSound(store, run.rows());
+});
+
 it("gives every villager a real model's plan, and goes on when its Ollama is killed in mid-call", {
   timeout: FIRST_DOWNLOAD_MS + 300_000,
 }, async () => {
   const site = await openSite("redis");
-  const run = await runOnRealModel(site);
+  const run = await runOnRealModel(site, `${RUN} --engine ollama`);
   const store = await site.open("visit");
-  const planned = "SELECT DISTINCT villager FROM proposal WHERE kind = 'plan' AND verdict = 'accepted'";
-  await expect.poll(async () => (await store.sql(planned)).length, { timeout: 180_000, interval: 500 }).toBe(3);
+  await expectChosenPlans(store);
 
   const server = descendants(run.child.pid as number).find(({ command }) => /^\S*ollama serve$/.test(command));
   expect(server, "an Ollama on the usual port was borrowed. Stop it: this test kills its own").toBeDefined();

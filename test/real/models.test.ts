@@ -1,5 +1,6 @@
 import getPort from "get-port";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { draw } from "../../src/mind/draw.js";
 import { ollamaAddress } from "../../src/models/http/address.js";
 import type { ModelSource, Models } from "../../src/models/model.js";
 import { OllamaLocator } from "../../src/models/ollama/locate.js";
@@ -59,6 +60,19 @@ it("gets an answer that fits the schema from a pinned model", async () => {
   expect(await models.sideBySide()).toBe(false);
 });
 
+const CAPITALS = ["a small blue teapot", "Paris", "Paris hats for sale"].map((words) => JSON.stringify(words));
+const capital = { ...question, raw: true, prompt: 'Capital of Italy:\n"Rome"\nCapital of France:\n', endings: CAPITALS };
+
+it("chooses by the model's own probabilities, and scores exactly an ending that it would never write", async () => {
+  const score = (_: string, endings: readonly string[], lead?: number): ReturnType<Models["generator"]["score"]> =>
+    models.generator.score({ ...capital, endings, lead }, never);
+  const unlikely = { probability: expect.closeTo(0, 2), exact: true };
+  expect(await draw(score, "", CAPITALS, { temperature: 0, seed: 1, exactly: 3 })).toEqual({
+    index: 1,
+    chances: [unlikely, { probability: expect.closeTo(1, 2), exact: true }, unlikely],
+  });
+});
+
 it("says that an answer stopped at its limit", async () => {
   expect(await models.generator.generate({ ...asked, limit: 2 }, never)).toMatchObject({ stop: "length" });
 });
@@ -80,6 +94,7 @@ it("does both through the OpenAI-compatible routes", async () => {
   const compatible = await (await open({ env, ...NAMED })).ready(never);
   await expectFoodNearerThanRain(compatible);
   expect((await compatible.generator.generate(asked, never)).text.trim()).toMatch(PLAN);
+  expect(await compatible.generator.score(capital, never)).toMatchObject({ reply: expect.toBeOneOf(CAPITALS) });
 });
 
 it("gives an Ollama that lacks a model the GGUF that this machine has", async () => {
