@@ -7,8 +7,7 @@ import { type Command, start } from "../support/command.js";
 import { openSite, type Site } from "../support/site.js";
 import { expectSound } from "../support/sound.js";
 
-const RUN =
-  "run --villagers 3 --model smollm2-135m-instruct:q8_0 --embed-model all-minilm-l6-v2:f16 --pull";
+const RUN = "run --villagers 3 --model smollm2-135m-instruct:q8_0 --embed-model all-minilm-l6-v2:f16 --pull";
 const FIRST_DOWNLOAD_MS = 20 * 60_000;
 
 /** With no OLLAMA_HOST the run starts an engine of its own, and installs it and the models where they are missing. */

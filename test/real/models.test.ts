@@ -61,7 +61,12 @@ it("gets an answer that fits the schema from a pinned model", async () => {
 });
 
 const CAPITALS = ["a small blue teapot", "Paris", "Paris hats for sale"].map((words) => JSON.stringify(words));
-const capital = { ...question, raw: true, prompt: 'Capital of Italy:\n"Rome"\nCapital of France:\n', endings: CAPITALS };
+const capital = {
+  ...question,
+  raw: true,
+  prompt: 'Capital of Italy:\n"Rome"\nCapital of France:\n',
+  endings: CAPITALS,
+};
 
 it("chooses by the model's own probabilities, and scores exactly an ending that it would never write", async () => {
   const score = (_: string, endings: readonly string[], lead?: number): ReturnType<Models["generator"]["score"]> =>
