@@ -19,6 +19,8 @@ export interface Choosing extends Pick<Drawing, "temperature" | "seed" | "exactl
   refused?: string;
   /** Stop after the first act, and score this sentence exactly, however unlikely it is. */
   weigh?: string;
+  /** Stop after this many intentions. */
+  most?: number;
 }
 
 /** A model that can score. It is `tuned` if it has an adapter that was trained on our scenes. */
@@ -74,6 +76,7 @@ export async function choosePlan(model: ScoringModel, choosing: Choosing): Promi
     const leading = leadingOf(options, drawn.chances, [option.sentence, choosing.weigh]);
     decisions.push({ chosen: option.sentence, offered: options.length, leading });
     text += ` ${option.sentence}`;
+    if (chosen.length === choosing.most) break;
     options = model.tuned && !choosing.weigh ? optionsAfter(chosen, choosing.chooser) : [];
     options = options.filter(({ sentence }) => sentence !== choosing.refused);
     if (options.length === 0 || !(await goesOn(model, text, drawing))) break;
