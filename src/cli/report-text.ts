@@ -1,6 +1,7 @@
 import type { Noun } from "../game/game.js";
 import type { Report } from "../measure/report.js";
 import { PARTS, type Round } from "../measure/round.js";
+import type { Conduct } from "../measure/tally.js";
 import { bar, megabytes, percent, rounded, table } from "./print.js";
 
 const BAR = 40;
@@ -40,6 +41,17 @@ export function verbLines({ verbs }: Pick<Report, "verbs">): string[] {
   );
 }
 
+/** A line for each figure that has had something to count. */
+export function conductLines(report: Conduct & Pick<Report, "verbs">): string[] {
+  const { commonest_plan, walks_finished, arrival_share, due_refused_share, verbs_used, verbs } = report;
+  return [
+    commonest_plan && `Commonest plan: "${commonest_plan.sequence}", ${percent(commonest_plan.share)} of all.`,
+    arrival_share !== null && `Finished walks that arrived: ${percent(arrival_share)} of ${walks_finished}.`,
+    due_refused_share !== null && `Steps refused when due: ${percent(due_refused_share)}.`,
+    due_refused_share !== null && `Verbs used: ${verbs_used} of ${verbs.length}.`,
+  ].filter((line) => typeof line === "string");
+}
+
 /** Everything under the headline, a block a subject. */
 export function details(report: Report): string[][] {
   const { round, disk_bytes, disk_bytes_a_day } = report;
@@ -55,6 +67,7 @@ export function details(report: Report): string[][] {
       ["refused by", "on arrival", "when due"],
       report.refusals.map(({ check, on_arrival, when_due }) => [check, on_arrival, when_due]),
     ),
+    conductLines(report),
     verbLines(report),
     table(
       ["talk", "accepted", "refused", "ticks of the round"],

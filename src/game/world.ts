@@ -8,7 +8,7 @@ import type { Character, View } from "./view.js";
 export interface World {
   /** Who is there now. Anybody may join or leave between two boundaries. */
   cast(): readonly Character[];
-  /** What the character sees and can reach. It is called when the character is asked. */
+  /** What the character sees and can reach. It is called when the character is asked, and when its walk ends. */
   view(character: BodyId): View;
   /** Why this step cannot be done from where the character is now. Undefined if it can. */
   reach(character: BodyId, step: Step): string | undefined;

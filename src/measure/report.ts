@@ -1,5 +1,5 @@
 import type { Round } from "./round.js";
-import type { Shares, VerbFigures } from "./tally.js";
+import type { Conduct, Shares, VerbFigures } from "./tally.js";
 
 export interface Verdicts {
   accepted: number;
@@ -13,7 +13,7 @@ export interface Gaps {
 }
 
 /** Counts and shares cover every run in scope. The round is that of the last run in which a plan was answered. */
-export interface Report extends Shares, Verdicts, Gaps {
+export interface Report extends Shares, Verdicts, Gaps, Conduct {
   tick: number;
   state_sha256: string;
   /** The size of the cast. */

@@ -22,10 +22,15 @@ export interface Stretch {
   lived: Lived;
 }
 
-/** One run's counts, by character's name and by verb. */
+/** One run's counts, some by character's name and some by verb. */
 export interface Tally {
   lived: [name: string, ...Lived][];
   due: [verb: string, ...Due][];
+  /** Adopted plans. */
+  plans: number;
+  /** Finished walks, and those of them that arrived. */
+  walks: number;
+  walks_arrived: number;
 }
 
 export interface Shares {
@@ -57,4 +62,41 @@ export function verbFigures(verbs: readonly string[], due: Tally["due"]): VerbFi
     const refused = total(own.map((row) => row[2]));
     return { verb, passed, refused, mix: (passed + refused) / steps };
   });
+}
+
+/** A sequence of verbs and places, such as "go pond, hand", and how many adopted plans had it. */
+export interface SequenceCount {
+  sequence: string;
+  plans: number;
+}
+
+/** How varied the plans were, and how well they worked out. A share is null if there was nothing to count. */
+export interface Conduct {
+  commonest_plan: (SequenceCount & { share: number }) | null;
+  walks_finished: number;
+  arrival_share: number | null;
+  /** Of the steps that fell due. */
+  due_refused_share: number | null;
+  /** How many of the verbs passed when due, at least once. */
+  verbs_used: number;
+}
+
+export function conductOf(
+  tallies: readonly Tally[],
+  verbs: readonly VerbFigures[],
+  commonest: SequenceCount | undefined,
+): Conduct {
+  const sum = (count: "plans" | "walks" | "walks_arrived"): number => total(tallies.map((tally) => tally[count]));
+  const refused = total(verbs.map((verb) => verb.refused));
+  return {
+    commonest_plan: commonest ? { ...commonest, share: commonest.plans / sum("plans") } : null,
+    walks_finished: sum("walks"),
+    arrival_share: shareOf(sum("walks_arrived"), sum("walks")),
+    due_refused_share: shareOf(refused, refused + total(verbs.map(({ passed }) => passed))),
+    verbs_used: verbs.filter(({ passed }) => passed > 0).length,
+  };
+}
+
+export function shareOf(part: number, all: number): number | null {
+  return all > 0 ? part / all : null;
 }

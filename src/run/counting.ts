@@ -15,7 +15,9 @@ export interface Counting {
     crossing: Crossing,
     pace: number | null,
   ): void;
-  /** A copy for a save, with the stretches that have changed since this was last called. */
+  /** The sequences of the plans that a boundary adopted, and whether each walk that it finished arrived. */
+  countConduct(sequences: readonly string[], arrivals: readonly boolean[]): void;
+  /** A copy for a save, with the stretches that have changed and the plans adopted since this was last called. */
   take(): Counted;
   shares(): Shares;
 }
@@ -27,6 +29,8 @@ export function startCounting(fromTick: number): Counting {
   const finished: Stretch[] = [];
   const lived = new Map<string, Lived>();
   const due = new Map<string, Due>();
+  const totals = { plans: 0, walks: 0, walks_arrived: 0 };
+  const unsaved: string[] = [];
   const dueOf = (verb: string): Due => entry(due, verb, [0, 0]);
 
   return {
@@ -53,8 +57,16 @@ export function startCounting(fromTick: number): Counting {
       finished.push(stretch);
       stretch = opening(stretch.to);
     },
+    countConduct: (sequences, arrivals) => {
+      unsaved.push(...sequences);
+      totals.plans += sequences.length;
+      totals.walks += arrivals.length;
+      totals.walks_arrived += arrivals.filter(Boolean).length;
+    },
     take: () => ({
+      sequences: unsaved.splice(0),
       tally: {
+        ...totals,
         lived: [...lived].map(([name, counts]) => [name, ...counts]),
         due: [...due].map(([verb, counts]) => [verb, ...counts]),
       },

@@ -18,6 +18,7 @@ import { nothingUnsaved } from "../store/save.js";
 import type { Store } from "../store/store.js";
 import type { StoredResult } from "../store/tables/pending.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
+import { arrivalsIn, sequenceOf } from "./conduct.js";
 import { startEnqueuer } from "./enqueuer.js";
 import { openInbox } from "./inbox.js";
 import { startLiveStats } from "./live-stats.js";
@@ -98,8 +99,10 @@ export function startPlanner(
   const cross = (happened: Happened): readonly Order[] => {
     const results = inbox.take();
     results.forEach(stats.note);
+    const arrivals = arrivalsIn(plans, world, happened, settings.law.verbs);
     const crossing = crossBoundary(state, world, settings, { happened, results, capacity: capacity() });
     stats.count(state.cast, orders, happened.active ?? [], crossing, planner.pace);
+    stats.countConduct(sequencesOf(results.filter(({ id }) => crossing.adopted.includes(id))), arrivals);
     orders = crossing.orders;
     keepForSave(crossing, results);
     announce(crossing, results);
@@ -114,6 +117,11 @@ export function startPlanner(
     }
     return orders;
   };
+
+  const sequencesOf = (adopted: readonly StoredResult[]): string[] =>
+    adopted.flatMap(({ asking, content }) =>
+      asking && content && "steps" in content ? sequenceOf(content.steps, settings.law.verbs, asking.view) : [],
+    );
 
   const capacity = (): WorkerCapacity => {
     const tickMs = 1000 / (planner.pace ?? Infinity);

@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/base/closer.js";
+import { conductLines } from "../../src/cli/report-text.js";
+import type { World } from "../../src/game/world.js";
 import type { Report } from "../../src/index.js";
 import { reportOn } from "../../src/store/queries/report.js";
 import type { Sql } from "../../src/store/sql.js";
@@ -97,6 +99,12 @@ describe.each(BACK_ENDS)("the report on %s, of plans that were asked and adopted
     expect(report.periods.map(({ round_ticks }) => round_ticks)).toEqual([60, 30, 15]);
   });
 
+  it("gives no figure of conduct where the runs counted nothing", () => {
+    const nothing = { commonest_plan: null, arrival_share: null, due_refused_share: null, verbs_used: 0 };
+    expect(report).toMatchObject(nothing);
+    expect(conductLines(report)).toEqual([]);
+  });
+
   it("gives each character its own shares, verdicts and gaps", () => {
     const figures = report.by_villager.map((one) => [
       one.villager,
@@ -109,5 +117,63 @@ describe.each(BACK_ENDS)("the report on %s, of plans that were asked and adopted
       ["Bo", [0.04, 0], [2, 1], [547, 547]],
       ["Cy", [0, 0], [0, 0], [null, null]],
     ]);
+  });
+});
+
+describe.each(BACK_ENDS)("the report on %s, of two runs of known plans", (backEnd) => {
+  const go = (cell: number): object => ({ verb: "go", where: { x: cell, y: cell }, reason: "why not" });
+  const [home, square] = [go(1), go(9)];
+  const watch = { verb: "watch", who: 2, reason: "why not" };
+
+  /** Only Ada is asked. She never leaves home, and Bo is too far off to be watched. */
+  const stuck = (): World => ({
+    ...yard.world(undefined, null),
+    view: () => ({ at: { x: 1, y: 1 }, sees: [{ id: 2 }], places: { home: { x: 1, y: 1 }, square: { x: 9, y: 9 } } }),
+    reach: (_, { verb }) => (verb === "watch" ? "too far" : undefined),
+    busy: (id) => (id === 1 ? undefined : "asleep"),
+  });
+
+  it("gives the commonest plan, the walks that arrived, the steps refused and the verbs used", async () => {
+    const site = await openSite(backEnd);
+    const runs = [
+      [
+        [square, square],
+        [home, watch],
+        [home, watch],
+      ],
+      [[square], [square]],
+    ];
+    for (const plans of runs) {
+      const left = [...plans];
+      let resting = false;
+      // Each plan is left to run out before the next is asked for, so that none is cut short.
+      const world = { ...stuck(), busy: (id: number) => (resting ? "resting" : stuck().busy?.(id)) };
+      site.model.script(() => {
+        resting = true;
+        return JSON.stringify({ steps: left.shift() });
+      });
+      const { planner, until } = await play(site, { ...yard, world: () => world }, { profile: "detailed" });
+      for (const _ of plans) {
+        resting = false;
+        await until(() => planner.orders.length > 0);
+        await until(() => planner.orders.length === 0);
+      }
+      await planner.close();
+    }
+
+    const store = await site.open("visit");
+    expect(conductLines(await reportOn(store))).toEqual([
+      'Commonest plan: "go square", 60.0% of all.',
+      "Finished walks that arrived: 40.0% of 5.",
+      "Steps refused when due: 25.0%.",
+      "Verbs used: 1 of 6.",
+    ]);
+    expect(await reportOn(store, 1)).toMatchObject({
+      commonest_plan: { sequence: "go home, watch", plans: 2, share: 2 / 3 },
+      walks_finished: 3,
+      arrival_share: 2 / 3,
+      due_refused_share: 2 / 6,
+      verbs_used: 1,
+    });
   });
 });

@@ -3,11 +3,11 @@ import { CHECKS } from "../../law/verdict.js";
 import type { Gaps, Report, Verdicts } from "../../measure/report.js";
 import { busyMs, type Demand, meaningOf, roundOf, total } from "../../measure/round.js";
 import { spreadOver } from "../../measure/spread.js";
-import { STRETCH_TICKS, sharesOf, type Tally, verbFigures } from "../../measure/tally.js";
+import { conductOf, STRETCH_TICKS, shareOf, sharesOf, type Tally, verbFigures } from "../../measure/tally.js";
 import { currentWorkers, loadsOf } from "../../measure/workload.js";
 import type { Store } from "../store.js";
 import { allRuns, type Run } from "../tables/run.js";
-import { type Period, readPeriods, readTallies } from "../tables/tally.js";
+import { commonestSequence, type Period, readPeriods, readTallies } from "../tables/tally.js";
 import { readWorkers, type WorkerRow } from "../tables/worker.js";
 import { diskBytes, readWorld } from "../tables/world.js";
 import { type CallSum, countRows, countWaits, type RowCount, sumCalls, type WaitCount } from "./sums.js";
@@ -22,9 +22,10 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
   const every = await allRuns(sql);
   const { runs, width } = scopeOf(every, onlyRun, tick);
   const ids = runs.map(({ id }) => id);
-  const [periods, tallies, calls, rows, waits, workers, disk_bytes] = await Promise.all([
+  const [periods, tallies, commonest, calls, rows, waits, workers, disk_bytes] = await Promise.all([
     readPeriods(sql, width),
     readTallies(sql, ids),
+    commonestSequence(sql, onlyRun),
     sumCalls(sql, ids, width),
     countRows(sql, ids),
     countWaits(sql, ids),
@@ -39,6 +40,10 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
   const demand = demandOf(run, during(run, periods));
   const round = roundOf(currentWorkers(loadsOf(ownCalls)), demand);
   const plans = verdictsOf(rows, "plan");
+  const verbs = verbFigures(
+    law.verbs.map(({ name }) => name),
+    tallies.flatMap(({ due }) => due),
+  );
   const ages = spreadOver(waits.flatMap(({ wait, ticks }) => (wait === "age" ? ticks : [])));
   const seconds = total(periods.map((period) => period.seconds));
   const grown = Math.max(0, disk_bytes - (every[0] as Run).disk_bytes);
@@ -57,7 +62,7 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
     meaning: meaningOf(round, demand, law.staleness, noun),
     ...sharesOf(runs.flatMap((one) => during(one, periods)).map(({ lived }) => lived)),
     ...plans,
-    acceptance: plans.accepted + plans.refused > 0 ? plans.accepted / (plans.accepted + plans.refused) : null,
+    acceptance: shareOf(plans.accepted, plans.accepted + plans.refused),
     ...gapsOf(waits),
     age_median: ages?.median ?? null,
     age_worst: ages?.most ?? null,
@@ -66,10 +71,8 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
       on_arrival: rowsWhere(rows, (row) => row.failed === check && row.kind !== "step"),
       when_due: rowsWhere(rows, (row) => row.failed === check && row.kind === "step"),
     })),
-    verbs: verbFigures(
-      law.verbs.map(({ name }) => name),
-      tallies.flatMap(({ due }) => due),
-    ),
+    verbs,
+    ...conductOf(tallies, verbs, commonest),
     talk: ["line", "reflection"].map((kind) => {
       const part = msOf(ownCalls.filter((call) => call.kind === kind && !call.failure)) / msOf(ownCalls);
       return { kind, ...verdictsOf(rows, kind), round_ticks: round && round.round_ticks * part };
