@@ -1,17 +1,35 @@
-// A file of cases: pairs of situations in one game, each with the first acts that it calls for.
+// Files of cases: pairs of situations in one game, each with the first acts that it calls for. docs/sense.md has the format.
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { Misuse } from "../base/errors.js";
+import { shipped } from "../base/package.js";
 import { checked } from "../base/validate.js";
-import { readJson } from "../config/files.js";
-import type { Rule } from "../game/game.js";
+import { readSettings } from "../config/config.js";
+import { type Folder, readJson } from "../config/files.js";
 import * as shapes from "../game/schemas.js";
-import type { VerbTable } from "../game/verbs.js";
+import type { Step, VerbTable } from "../game/verbs.js";
 import type { Character, View } from "../game/view.js";
+import { labelsOf } from "../law/describe.js";
+import { type Option, optionsAfter } from "../law/options.js";
+import type { Law } from "../law/rules.js";
 import type { Memory } from "../mind/recall.js";
+
+/** These were written after the prompt was tuned. */
+export const SHIPPED_CASES: string = shipped("cases/held-out");
+
+/** The one who chooses. Those in sight follow. */
+export const SELF = 1;
+const MEMORY_WEIGHT = 5;
 
 const act = z.object({ verb: z.string() }).catchall(z.union([z.string(), z.number()]));
 
-const situation = z.strictObject({
+const memory = z.preprocess(
+  (written) => (typeof written === "string" ? { text: written } : written),
+  z.strictObject({ text: shapes.line(500), kind: z.enum(["saw", "did"]).default("saw") }),
+);
+
+const side = z.strictObject({
   name: shapes.label,
   persona: shapes.character.shape.persona.default(""),
   sees: z
@@ -21,7 +39,7 @@ const situation = z.strictObject({
   facts: z.record(z.string(), z.string()).default({}),
   places: z.array(shapes.label).max(100).default([]),
   sets: z.record(z.string(), z.array(shapes.label)).default({}),
-  memories: z.array(shapes.line(500)).max(100).default([]),
+  memories: z.array(memory).max(100).default([]),
   expect: z.array(act).min(1),
 });
 
@@ -34,7 +52,7 @@ const casesFile = z.strictObject({
     .array(
       z.strictObject({
         kind: shapes.line(40).default("other"),
-        about: shapes.line(200).default(""),
+        about: shapes.line(200).optional(),
         both: keys.default({}),
         sides: z.tuple([keys, keys]),
       }),
@@ -44,71 +62,103 @@ const casesFile = z.strictObject({
 });
 
 /** An act that is right. An argument that it leaves out may be anything. */
-export type Act = z.output<typeof act>;
+type Act = z.output<typeof act>;
 
-/** What one character, who is always body 1, is shown. */
+/** What one character is shown, and what it should do first. */
 export interface Situation {
   cast: Character[];
   view: View;
   memories: Memory[];
   expect: Act[];
+  options: Option[];
+  /** Those of the options that are expected. */
+  right: Option[];
 }
 
 export interface Pair {
+  game: shapes.GameFile;
   kind: string;
   about: string;
-  sides: Situation[];
+  /** Its place in its file, so that it is drawn alike whichever other pairs are asked. */
+  seed: number;
+  sides: [Situation, Situation];
 }
 
-export interface Cases {
-  file: string;
-  game: string;
-  verbs: VerbTable;
-  rules: Rule[];
-  pairs: Pair[];
+/** The pairs of these files, and of the JSON files in these folders. It throws for a pair that could not be scored. */
+export function readCases(paths: readonly string[], config: Folder): Pair[] {
+  return paths.flatMap(filesAt).flatMap((file) => pairsIn(file, config));
 }
 
-export function readCases(file: string): Cases {
-  const { game, verbs, rules, pairs } = checked(casesFile, readJson(file), file);
-  shapes.checkRules(rules, verbs, file);
-  const sideOf = (written: object, source: string): Situation => {
-    const side = situationOf(checked(situation, written, source));
-    checked(shapes.viewUnder(verbs), side.view, source);
-    const names = side.cast.map(({ name }) => name);
-    const twice = names.find((name, at) => names.indexOf(name) !== at);
-    if (twice) throw new Misuse(`${source}: two characters are called ${twice}. Rename one.`);
-    return side;
-  };
-  return {
-    ...{ file, game, verbs, rules },
-    pairs: pairs.map(({ kind, about, both, sides }, at) => ({
-      kind,
-      about,
-      sides: sides.map((side, index) => sideOf({ ...both, ...side }, `${file}: pairs[${at}].sides[${index}]`)),
-    })),
-  };
+/** At most `count` of the pairs, each from the kind and the game that have given the fewest so far. */
+export function evenlyFrom(pairs: readonly Pair[], count: number): Pair[] {
+  if (count >= pairs.length) return [...pairs];
+  const left = pairs.map((pair) => ({ pair, alike: 0 }));
+  return Array.from({ length: count }, () => {
+    const next = left.reduce((a, b) => (b.alike < a.alike ? b : a));
+    left.splice(left.indexOf(next), 1);
+    for (const other of left) {
+      const [kind, game] = [other.pair.kind === next.pair.kind, other.pair.game === next.pair.game];
+      other.alike += Number(kind) + Number(game) + Number(kind && game);
+    }
+    return next.pair;
+  });
 }
 
-function situationOf({
-  name,
-  persona,
-  sees,
-  facts,
-  places,
-  sets,
-  memories,
-  expect,
-}: z.output<typeof situation>): Situation {
-  const others = sees.map((seen, at) => ({ ...seen, id: at + 2 }));
-  return {
-    cast: [{ id: 1, name, persona }, ...others.map((other) => ({ id: other.id, name: other.name, persona: "" }))],
-    view: {
-      sees: others.map(({ id, note }) => ({ id, note })),
-      facts,
-      places: Object.fromEntries(places.map((place, at) => [place, { x: at + 1, y: 1 }])),
-      sets,
-    },
-    memories: memories.map((text, at) => ({ id: at + 1, tick: 0, kind: "saw", text, weight: 5, about: [] })),
-    expect,
+export function isExpected(
+  step: Step,
+  { cast, view, expect }: Pick<Situation, "cast" | "view" | "expect">,
+  verbs: VerbTable,
+): boolean {
+  const labels = labelsOf(step, verbs, cast, view);
+  return expect.some(
+    ({ verb, ...args }) =>
+      verb === step.verb && Object.entries(args).every(([name, value]) => labels[name] === String(value)),
+  );
+}
+
+function filesAt(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  const names = readdirSync(path).filter((name) => name.endsWith(".json"));
+  if (names.length === 0) throw new Misuse(`there is no .json file of cases in ${path}. Check the path.`);
+  return names.sort().map((name) => join(path, name));
+}
+
+function pairsIn(file: string, config: Folder): Pair[] {
+  const { pairs, note: _note, ...game } = checked(casesFile, readJson(file), file);
+  shapes.checkRules(game.rules, game.verbs, file);
+  const { law } = readSettings(config, "default", game);
+  return pairs.map(({ kind, about, both, sides }, at) => {
+    const source = `${file}: pairs[${at}]`;
+    const read = (index: 0 | 1): Situation =>
+      situationOf({ ...both, ...sides[index] }, law, `${source}.sides[${index}]`);
+    const [one, other] = [read(0), read(1)];
+    const shared = one.right.find(({ sentence }) => other.right.some((option) => option.sentence === sentence));
+    if (shared) throw new Misuse(`${source}: "${shared.sentence}" is right on both sides. Expect it on only one.`);
+    return { game, kind, about: about ?? `pairs[${at}]`, seed: at, sides: [one, other] };
+  });
+}
+
+function situationOf(written: object, law: Law, source: string): Situation {
+  const { name, persona, sees, facts, places, sets, memories, expect } = checked(side, written, source);
+  const cast = [{ name, persona }, ...sees.map((seen) => ({ name: seen.name, persona: "" }))].map((one, at) => ({
+    id: SELF + at,
+    ...one,
+  }));
+  const twice = cast.find((one, at) => cast.findIndex((other) => other.name === one.name) !== at);
+  if (twice) throw new Misuse(`${source}: two characters are called ${twice.name}. Rename one.`);
+  const view = {
+    sees: sees.map(({ note }, at) => ({ id: SELF + 1 + at, note })),
+    facts,
+    places: Object.fromEntries(places.map((place, at) => [place, { x: at + 1, y: 1 }])),
+    sets,
   };
+  checked(shapes.viewUnder(law.verbs), view, source);
+
+  const options = optionsAfter([], { law, cast, view, self: SELF, mentions: JSON.stringify(expect) });
+  const fitting = (acts: Act[]): Option[] =>
+    options.filter(({ steps: [first] }) => isExpected(first as Step, { cast, view, expect: acts }, law.verbs));
+  const missing = expect.find((one) => fitting([one]).length === 0);
+  if (missing) throw new Misuse(`${source}: it expects ${JSON.stringify(missing)}, which is not among its options.`);
+  const remembered = memories.map((one, at) => ({ ...one, id: at + 1, tick: 0, weight: MEMORY_WEIGHT, about: [] }));
+  return { cast, view, memories: remembered, expect, options, right: fitting(expect) };
 }

@@ -2,24 +2,31 @@ import { hash } from "node:crypto";
 import { cpus } from "node:os";
 import { closingAfter } from "../base/closer.js";
 import type { Log } from "../base/log.js";
-import type { Settings } from "../config/config.js";
-import { readModels, readSettings } from "../config/config.js";
+import { readSettings, type Settings } from "../config/config.js";
 import type { Ticking } from "../game/world.js";
 import type { Game, Report } from "../index.js";
-import type { ModelChoice } from "../library/options.js";
-import type { Pin } from "../models/model.js";
+import { type ModelChoice, modelOptionsOf } from "../library/options.js";
+import type { Engine } from "../models/engine.js";
+import type { Models, Pin } from "../models/model.js";
 import { openModels } from "../models/source.js";
+import type { Pair } from "./cases.js";
+import { playerOf } from "./player.js";
+import { type Sense, scoreSense } from "./sense.js";
 import { runTrial } from "./trial.js";
 
 export interface Contender {
   profile: string;
   model?: string;
+  engine?: Engine;
   talk: boolean;
 }
 
 export interface Study<Founded> {
   contenders: readonly Contender[];
+  /** With none, sense is not scored. */
+  pairs: readonly Pair[];
   seeds: readonly number[];
+  /** With 0, no world is run. */
   ticks: number;
   config: string | undefined;
   choice: ModelChoice;
@@ -45,64 +52,79 @@ export type BenchRun = Omit<Report, "periods" | "by_villager" | "workers" | "tal
 
 export interface Findings {
   contender: Contender;
+  stamp: Stamp;
+  sense: Sense | null;
   runs: BenchRun[];
 }
 
-/** A trial for each seed. Gives the findings in the order of the contenders. */
+/** The sense score, and then a trial for each seed. Gives the findings in the order of the contenders. */
 export async function runStudy<Founded>(study: Study<Founded>, watching: Watching): Promise<Findings[]> {
-  const { contenders, seeds, ticks, config, choice } = study;
+  const { seeds, ticks, config, choice } = study;
   const { signal, log } = watching;
-  const game = study.game(0);
-  const allSettings = contenders.map(({ profile }) => readSettings(config, profile, game));
-  const options = contenders.map(({ profile, model, talk }) => ({
-    ...choice,
-    config,
-    log,
-    profile,
-    model,
+  const findings = await examine(study, watching);
+  const options = findings.map(({ contender: { profile, engine, talk }, stamp: { model } }) => ({
+    ...{ ...choice, config, log, profile, engine, model },
     talk: { speech: talk, reflection: talk },
   }));
 
-  const trials: Report[][] = [];
   let ticked = 0;
-  for (const seed of seeds) {
-    const onTick = (): void => watching.progress("running", ++ticked / (ticks * seeds.length * contenders.length));
-    let estimated = trials.length > 0;
-    const onLap = (rounds: (number | undefined)[]): void => {
-      if (!estimated) watching.firstEstimate(rounds);
-      estimated = true;
-    };
-    trials.push(await runTrial(study.game(seed), options, ticks, { signal, onTick, onLap }));
-  }
-
-  const findings: Findings[] = [];
-  for (const [index, contender] of contenders.entries()) {
-    const settings = allSettings[index] as Settings;
-    await closingAfter(async (closer) => {
-      const source = closer.adopt(
-        openModels({
-          ...choice,
-          model: contender.model,
-          profileEngine: settings.profile.engine,
-          newEngine: settings.profile.new_engine,
-          config: readModels(config),
-          env: process.env,
-        }),
-      );
-      const models = await source.ready(signal);
-      const { name: model, ...pin } = models.generator.pin;
-      const stamp = {
-        model,
-        ...pin,
-        processor: `${await models.processor()}; this host: ${cpus().length} × ${cpus()[0]?.model.trim()}`,
-        config_sha256: hash("sha256", JSON.stringify([settings, game.replays?.foundedOn(undefined)])),
-      };
-      const runs = trials.map((reports, trial) => {
-        const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;
-        return { ...figures, ...stamp, seed: seeds[trial] as number, talk: contender.talk, talk_costs };
-      });
-      findings.push({ contender, runs });
-    });
+  let estimated = false;
+  const onTick = (): void => watching.progress("running", ++ticked / (ticks * seeds.length * findings.length));
+  const onLap = (rounds: (number | undefined)[]): void => {
+    if (!estimated) watching.firstEstimate(rounds);
+    estimated = true;
+  };
+  for (const seed of ticks > 0 ? seeds : []) {
+    const reports = await runTrial(study.game(seed), options, ticks, { signal, onTick, onLap });
+    for (const [index, { contender, stamp, runs }] of findings.entries()) {
+      const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;
+      runs.push({ ...figures, ...stamp, seed, talk: contender.talk, talk_costs });
+    }
   }
   return findings;
+}
+
+/** Loads each contender's model, stamps it and scores its sense. All are closed again before a trial loads its own. */
+function examine<Founded>(study: Study<Founded>, { signal, progress }: Watching): Promise<Findings[]> {
+  const { contenders, pairs, config, choice } = study;
+  const game = study.game(0);
+  const entries = contenders.map((contender) => ({
+    contender,
+    settings: readSettings(config, contender.profile, game),
+  }));
+  return closingAfter(async (closer) => {
+    const loaded = new Map<string, Models>();
+    const entrants: (Findings & { models: Models })[] = [];
+    for (const { contender, settings } of entries) {
+      // Left to themselves, two engines could each settle on another model.
+      const model = contender.model ?? entrants[0]?.stamp.model;
+      const { profile, engine } = contender;
+      const key = JSON.stringify([profile, engine, contender.model]);
+      const models =
+        loaded.get(key) ??
+        (await closer.adopt(openModels(modelOptionsOf({ ...choice, config, engine, model }, settings))).ready(signal));
+      loaded.set(key, models);
+      const config_sha256 = hash("sha256", JSON.stringify([settings, game.replays?.foundedOn(undefined)]));
+      const stamp = { ...(await stampOf(models, settings, signal)), config_sha256 };
+      entrants.push({ contender, models, stamp, sense: null, runs: [] });
+    }
+
+    // Talk changes nothing in how a plan is chosen.
+    const scored = entrants.filter(({ contender }) => pairs.length > 0 && !contender.talk);
+    const players = scored.map(({ models, contender }) => playerOf(models, config, contender.profile, signal));
+    const senses = await scoreSense(players, pairs, (part) => progress("scoring sense", part));
+    for (const [index, entrant] of scored.entries()) entrant.sense = senses[index] as Sense;
+    return entrants.map(({ models: _models, ...found }) => found);
+  });
+}
+
+async function stampOf(
+  { generator, processor }: Models,
+  { profile: { context } }: Settings,
+  signal: AbortSignal,
+): Promise<Omit<Stamp, "config_sha256">> {
+  // A server tells where a model runs only once a call has loaded it.
+  await generator.generate({ prompt: "Hello.", limit: 1, context, temperature: 0, seed: 0, thinking: 0 }, signal);
+  const { name: model, ...pin } = generator.pin;
+  return { model, ...pin, processor: `${await processor()}; this host: ${cpus().length} × ${cpus()[0]?.model.trim()}` };
 }

@@ -1,7 +1,7 @@
-import type { BenchRun, Findings } from "../bench/study.js";
+import type { BenchRun, Contender, Findings } from "../bench/study.js";
 import { spreadOf } from "../measure/spread.js";
 import { bar, percent, rounded, table } from "./print.js";
-import { fitLine, splitLines, verbLines } from "./report-text.js";
+import { conductLines, fitLine, splitLines, verbLines } from "./report-text.js";
 
 type Figure = (run: BenchRun) => number | null | undefined;
 
@@ -22,29 +22,48 @@ function spread({ runs }: Findings, figure: Figure): ReturnType<typeof spreadOf>
   return spreadOf(runs.flatMap((run) => figure(run) ?? []));
 }
 
-/** How many times shorter this figure is than that of `reference` on the same model. */
-export function ratioToReference(one: Findings, all: readonly Findings[], figure: Figure): number | null {
+/** How many times shorter the round and the gap are than those of `reference` on the same model. */
+interface Ratios {
+  round_ratio: number | null;
+  gap_ratio: number | null;
+  /** A ratio says little without this: a small model's answers to `reference` are nearly all refused. */
+  reference_acceptance: number | null;
+}
+
+export function againstReference(one: Findings, all: readonly Findings[]): Ratios {
   const reference = all.find(
     ({ contender: { profile, model, talk } }) => profile === "reference" && model === one.contender.model && !talk,
   );
-  const [theirs, ours] = [reference && spread(reference, figure), spread(one, figure)];
-  return theirs && ours ? theirs.median / ours.median : null;
+  const theirs = (figure: Figure): number | null => (reference && spread(reference, figure))?.median ?? null;
+  const ratio = (figure: Figure): number | null => {
+    const [longer, ours] = [theirs(figure), spread(one, figure)];
+    return longer !== null && ours ? longer / ours.median : null;
+  };
+  return {
+    round_ratio: ratio((run) => run.round_ticks),
+    gap_ratio: ratio((run) => run.gap_median),
+    reference_acceptance: theirs((run) => run.acceptance),
+  };
 }
 
-export function contenderName({ profile, model, talk }: Findings["contender"]): string {
-  return [profile, model, talk ? "with talk" : undefined].filter(Boolean).join(" ");
+/** The engine is named only if the contenders differ in it. */
+export function contenderName({ profile, model, engine, talk }: Contender, all: readonly Contender[]): string {
+  const where = all.some((other) => other.engine !== engine) && `on ${engine}`;
+  return [profile, model, where, talk && "with talk"].filter(Boolean).join(" ");
 }
 
-export function benchLines(all: readonly Findings[]): string[] {
-  const names = all.map(({ contender }) => contenderName(contender));
+/** The figures of the worlds that were run, side by side, and then the details of each. */
+export function trialLines(all: readonly (Findings & { name: string })[]): string[] {
+  const names = all.map(({ name }) => name);
   const each = (name: string, cell: (one: Findings) => string | undefined): (string | undefined)[] => [
     name,
     ...all.map(cell),
   ];
-  const times =
-    (figure: Figure) =>
-    (one: Findings): string | undefined =>
-      ratioToReference(one, all, figure)?.toFixed(1).concat("×");
+  const shorter = (name: string, key: "round_ratio" | "gap_ratio"): (string | undefined)[] =>
+    each(`${name}, shorter than reference`, (one) => {
+      const { [key]: ratio, reference_acceptance } = againstReference(one, all);
+      return ratio?.toFixed(1).concat(`× (reference's acceptance ${percent(reference_acceptance)})`);
+    });
   const figures = FIGURES.map(([name, figure, show]) =>
     each(name, (one) => {
       const found = spread(one, figure);
@@ -53,17 +72,7 @@ export function benchLines(all: readonly Findings[]): string[] {
         : undefined;
     }),
   );
-  const rows = [
-    ...figures,
-    each(
-      "round, shorter than reference",
-      times((run) => run.round_ticks),
-    ),
-    each(
-      "gap, shorter than reference",
-      times((run) => run.gap_median),
-    ),
-  ];
+  const rows = [...figures, shorter("round", "round_ratio"), shorter("gap", "gap_ratio")];
   return [
     ...roundBars(all, names),
     "",
@@ -89,5 +98,12 @@ function medianRunLines({ runs }: Findings, name: string): string[] {
     Math.floor(runs.length / 2)
   ] as BenchRun;
   const where = run.round ? [...splitLines(run.round), fitLine(run.round, run.noun)] : [];
-  return ["", `${name}: ${run.model} on ${run.server}, seed ${run.seed}`, run.meaning, ...where, ...verbLines(run)];
+  return [
+    "",
+    `${name}: ${run.model} on ${run.server}, seed ${run.seed}`,
+    run.meaning,
+    ...where,
+    ...conductLines(run),
+    ...verbLines(run),
+  ];
 }

@@ -37,6 +37,13 @@ export function pace(text: string): number | "max" {
   return text === "max" ? text : rate(text);
 }
 
+export function oneOf<Word extends string>(words: readonly Word[]): (text: string) => Word {
+  return (text) => {
+    if (words.includes(text as Word)) return text as Word;
+    throw new InvalidArgumentError(`Choose from ${words.join(", ")}.`);
+  };
+}
+
 export function listOf<Item>(parse: (text: string) => Item): (text: string) => Item[] {
   return (text) =>
     text

@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { RELEASE } from "../base/package.js";
 import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import { ENGINES } from "../models/engine.js";
-import { amount, listOf, pace, rate, whole } from "./flags.js";
+import { amount, listOf, oneOf, pace, rate, whole } from "./flags.js";
 import { invocation } from "./hint.js";
 
 const MOST_VILLAGERS = 1000;
@@ -151,17 +151,29 @@ export function program(): Command {
     .addOption(horizon())
     .addOption(json());
 
-  command("bench", "can this model on this machine keep up with my cast?", "--profiles default,reference --ticks 1000")
+  command(
+    "bench",
+    "does this model make sense, and keep up with my cast on this machine?",
+    "--profiles default,reference --ticks 1000",
+  )
     .option("--profiles <names>", "the profiles to compare", listOf(String), ["default", "reference"])
     .addOption(engine())
+    .addOption(
+      new Option("--engines <names>", "the engines to compare, such as builtin,ollama")
+        .argParser(listOf(oneOf(ENGINES)))
+        .conflicts("engine"),
+    )
     .option("--models <names>", "the models to compare (default: the usual one)", listOf(String))
     .option("--embed-model <name>", "the model that embeds")
     .option("--pull", "download missing models to a server that Firstlight did not start")
     .option("--seeds <seeds>", "a world for each", listOf(seed), [101])
-    .option("--ticks <n>", "ticks in each run", whole(1), 3000)
+    .option("--ticks <n>", "ticks in each run; 0 scores only sense", whole(0), 3000)
     .option("--villagers <n>", "the size of the cast", whole(1, MOST_VILLAGERS))
     .option("--talk", "also run each with speech and reflection on")
-    .option("--no-probe", "skip the probe of whether plans follow the facts")
+    .option("--cases <paths...>", "files or folders of cases to score sense on (default: the shipped ones)")
+    .option("--pairs <n>", "only this many pairs, spread over kinds and games", whole(1))
+    .option("--misses", "list the pairs that were missed")
+    .addOption(new Option("--no-probe", "skip the sense score").conflicts(["cases", "pairs", "misses"]))
     .option("--csv <file>", "write a row for each run")
     .addOption(json());
 

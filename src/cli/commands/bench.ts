@@ -1,21 +1,30 @@
 import { writeFileSync } from "node:fs";
 import { csv } from "../../base/csv.js";
 import { Misuse } from "../../base/errors.js";
-import { type BenchRun, runStudy } from "../../bench/study.js";
-import { benchLines, contenderName, ratioToReference } from "../bench-text.js";
+import { evenlyFrom, readCases, SHIPPED_CASES } from "../../bench/cases.js";
+import { type Contender, type Findings, runStudy } from "../../bench/study.js";
+import { readSettings } from "../../config/config.js";
+import type { Engine } from "../../models/engine.js";
+import { againstReference, contenderName, trialLines } from "../bench-text.js";
 import type { Common, ModelFlags } from "../flags.js";
 import { bar, print, printJson, rounded } from "../print.js";
+import { missLines, senseLines } from "../sense-text.js";
 import { interruption, openTerminal } from "../terminal.js";
 import { villageGame } from "../village.js";
 
 interface Flags extends Common, ModelFlags {
   profiles: string[];
   models?: string[];
+  engines?: Engine[];
   seeds: number[];
   ticks: number;
   villagers?: number;
   talk?: boolean;
+  /** Whether to score sense. */
   probe: boolean;
+  cases?: string[];
+  pairs?: number;
+  misses?: boolean;
   csv?: string;
   json?: boolean;
 }
@@ -47,18 +56,21 @@ const CSV_COLUMNS = [
     "refused",
   ],
   ...["failed_calls", "digest", "quantization", "server", "processor", "config_sha256"],
+  ...["commonest_plan.share", "arrival_share", "due_refused_share", "verbs_used"],
+  ...["pairs", "right", "chance", "median_ms", "mean_ms"].map((figure) => `sense.${figure}`),
 ];
 
 export default async function bench(flags: Flags): Promise<void> {
   const { config, seeds, ticks, villagers } = flags;
-  const contenders = (flags.models ?? [undefined]).flatMap((model) =>
-    flags.profiles.flatMap((profile) =>
-      (flags.talk ? [false, true] : [false]).map((talk) => ({ profile, model, talk })),
-    ),
-  );
-  if (contenders.length === 0 || seeds.length === 0) throw new Misuse("give at least one profile, model and seed.");
-  const writeCsv = (runs: BenchRun[], flag: string): unknown =>
-    flags.csv && writeFileSync(flags.csv, runs.length > 0 ? csv(runs, CSV_COLUMNS, true) : "", { flag });
+  const contenders = contendersOf(flags);
+  if (contenders.length === 0 || seeds.length === 0)
+    throw new Misuse("give at least one profile, model, engine and seed.");
+  if (ticks === 0 && !flags.probe) throw new Misuse("--ticks 0 with --no-probe leaves nothing to measure. Drop one.");
+  const pairs = flags.probe
+    ? evenlyFrom(readCases(flags.cases ?? [SHIPPED_CASES], config), flags.pairs ?? Infinity)
+    : [];
+  const writeCsv = (rows: object[], flag: string): unknown =>
+    flags.csv && writeFileSync(flags.csv, rows.length > 0 ? csv(rows, CSV_COLUMNS, true) : "", { flag });
   // A path that cannot be written is better found now than after the study.
   writeCsv([], "a");
 
@@ -68,6 +80,7 @@ export default async function bench(flags: Flags): Promise<void> {
   const findings = await runStudy(
     {
       contenders,
+      pairs,
       seeds,
       ticks,
       config,
@@ -86,19 +99,50 @@ export default async function bench(flags: Flags): Promise<void> {
       },
       firstEstimate: (rounds) =>
         log.info(
-          `first estimate of the round, in ticks: ${contenders.map((one, at) => `${contenderName(one)} ${rounded(rounds[at])}`).join(", ")}`,
+          `first estimate of the round, in ticks: ${contenders.map((one, at) => `${contenderName(one, contenders)} ${rounded(rounds[at])}`).join(", ")}`,
         ),
     },
   ).finally(terminal.close);
 
-  const runs = findings.flatMap((one) => one.runs);
-  writeCsv(runs, "w");
-  if (!flags.json) return print(...benchLines(findings));
+  writeCsv(findings.flatMap(csvRows), "w");
+  if (!flags.json) return printText(findings, flags);
   const summary = findings.map((one) => ({
     ...one.contender,
-    model: one.runs[0]?.model,
-    round_ratio: ratioToReference(one, findings, (run) => run.round_ticks),
-    gap_ratio: ratioToReference(one, findings, (run) => run.gap_median),
+    ...one.stamp,
+    ...againstReference(one, findings),
+    sense: one.sense,
   }));
-  printJson({ runs, summary });
+  printJson({ runs: findings.flatMap(({ runs }) => runs), summary });
+}
+
+/** A profile that names its own engine, as `reference` does, runs once and on that. */
+function contendersOf({ config, models, profiles, engine, engines, talk, ticks }: Flags): Contender[] {
+  const enginesFor = (profile: string): (Engine | undefined)[] => {
+    if (!engines) return [engine];
+    const own = readSettings(config, profile, villageGame(config)).profile.engine;
+    return own ? [own] : engines;
+  };
+  const talks = talk && ticks > 0 ? [false, true] : [false];
+  return (models ?? [undefined]).flatMap((model) =>
+    profiles.flatMap((profile) =>
+      enginesFor(profile).flatMap((engine) => talks.map((talk) => ({ profile, model, engine, talk }))),
+    ),
+  );
+}
+
+/** A row for each run or, if no world was run, one for the contender. */
+function csvRows({ contender, stamp, sense, runs }: Findings): object[] {
+  return runs.length > 0 ? runs.map((run) => ({ ...run, sense })) : [{ ...contender, ...stamp, sense }];
+}
+
+function printText(findings: readonly Findings[], { cases, misses, ticks }: Flags): void {
+  const contenders = findings.map(({ contender }) => contender);
+  const named = findings.map((one) => ({ ...one, name: contenderName(one.contender, contenders) }));
+  const scored = named.flatMap(({ name, sense }) => (sense ? { name, sense } : []));
+  const blocks = [
+    senseLines(scored, cases?.join(", ") ?? "the shipped model-labelled cases"),
+    ...(misses ? scored.map(missLines) : []),
+    ticks > 0 ? trialLines(named) : named.map(({ name, stamp }) => `${name}: ${stamp.model} on ${stamp.server}`),
+  ];
+  print(blocks.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1));
 }
