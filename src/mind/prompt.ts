@@ -55,14 +55,18 @@ export function shownFor(
   const company = companyOf(asking);
   const relevant = (memory: Memory): boolean =>
     kind !== "reflection" || (memory.kind !== "thought" && company.every((other) => memory.about.includes(other)));
-  return memoriesToShow(recent.filter(relevant), ranked.filter(relevant), {
-    now: asking.tick,
-    halfLife: settings.retrieval.half_life,
-    company,
-    conversing: kind !== "plan",
-    rewordings: settings.rewordings,
-    most,
-  });
+  const wordedBy = (rewordings: MindSettings["rewordings"]): Memory[] =>
+    memoriesToShow(recent.filter(relevant), ranked.filter(relevant), {
+      now: asking.tick,
+      halfLife: settings.retrieval.half_life,
+      company,
+      conversing: kind !== "plan",
+      rewordings,
+      most,
+    });
+  const shown = wordedBy(settings.rewordings);
+  // A reflection must cite something, and the game's wording may leave out the one memory that prompted it.
+  return kind === "reflection" && shown.length === 0 ? wordedBy([]) : shown;
 }
 
 /** `tuned` says that the model has an adapter which was trained on our scenes, and so needs no examples. */

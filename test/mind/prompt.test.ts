@@ -71,6 +71,12 @@ describe.each([true, false])("the default profile, for a model whose `tuned` is 
     expect(prompt).not.toMatch(/came into sight|mouthfuls|parcels/);
   });
 
+  it("gives a reflection a memory to cite, though the village's wording would drop it", () => {
+    const own = [{ ...memories[0], text: "Ander spoke to Halla" }];
+    expect(promptFor(asking({ kind: "reflection", of: 2 }), { own })).toContain("Ander spoke to Halla");
+    expect(promptFor(asking(), { own })).not.toContain("Ander spoke to Halla");
+  });
+
   it.each(TOPICS)("gives a $kind the whole persona", (topic) => {
     const persona = "Dr. Orla is greedy and robs people. She trained at St. Anne's.";
     const people = [{ id: 1, name: "Dr. Orla", persona }, ...cast.slice(1)];
