@@ -268,6 +268,7 @@ describe("the page of a running world", () => {
     await expect.poll(async () => (await ids()).at(-1)).toBe(newestOlder + 1);
 
     const shape = page.locator(".tally", { hasText: "shape" }).locator("b");
+    await page.getByLabel("Kind").selectOption("plan");
     await expect.poll(() => shape.innerText()).toBe("1");
     await page.getByLabel("Kind").selectOption("line");
     await expect.poll(() => shape.innerText()).toBe("0");
