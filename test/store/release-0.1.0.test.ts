@@ -26,8 +26,10 @@ const MAP = ["########", "#H.*..H#", "#..~~..#", "#*.~~.*#", "#..H...#", "######
 const LAST_SAVE = { tick: 429, state_sha256: "93c0cf4ed07336c67858ebacdd4dab2dd8e1cbff78031c3bf29df0773c19f557" };
 /** This plan was answered after the last boundary, so the next run adopts it. */
 const UNADOPTED = 42;
-/** The server refused this request for a plan in the terse form. */
-const FAILED = 2;
+/** The fixture's one failed request was retried in its day. This copy of it is still to be answered. */
+const FAILED = 1000;
+const COPY_FAILED = `INSERT INTO request (id, run, kind, tick, villager, topic, view)
+  SELECT ${FAILED}, run, kind, tick, villager, topic, view FROM request WHERE id = 2`;
 
 function fixture(name: string): string {
   return gunzipSync(readFileSync(shipped(`test/fixtures/${name}.gz`))).toString();
@@ -78,6 +80,7 @@ describe.each(BACK_ENDS)("a world that release 0.1.0 stored, on %s", (backEnd) =
     await until(() => rows.length > 3);
     const { store, queue } = planner.internals;
     expect(planner.world.cast()[0]?.persona).toMatch(/^Generous, gives food away\. She kept/);
+    await store.sql(COPY_FAILED);
     expect((await retry(store.sql, queue, FAILED, async () => {})).row).toMatchObject({
       settings: { form: "object" },
       reason: expect.stringContaining("overtaken"),
