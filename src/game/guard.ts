@@ -1,6 +1,7 @@
 import { Misuse } from "../base/errors.js";
 import { checked } from "../base/validate.js";
 import * as shapes from "./schemas.js";
+import { checkedSnapshot } from "./snapshot.js";
 import type { BodyId, VerbTable } from "./verbs.js";
 import { bodiesOnRoutes, type Character, type View } from "./view.js";
 import type { Happened, World } from "./world.js";
@@ -26,7 +27,7 @@ export interface Guarded extends World {
 export function guard(world: World, roster: readonly Character[], verbs: VerbTable): Guarded {
   const missing = METHODS.find((method) => typeof world?.[method] !== "function");
   if (missing) throw new Misuse(`the game: its world has no ${missing}(). It needs ${METHODS.join(", ")}.`);
-  mustSurviveJson(world.snapshot?.());
+  checkedSnapshot(world.snapshot?.());
 
   const viewShape = shapes.viewUnder(verbs);
   const names = new Map<BodyId, string>(roster.map(({ id, name }) => [id, name]));
@@ -91,7 +92,7 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
     busy: (id) => (present.has(id) ? objection(world.busy?.(id), "busy") : undefined),
     earshot:
       world.earshot && ((id) => world.earshot?.(id).filter((hearer) => hearer !== id && present.has(hearer)) ?? []),
-    snapshot: () => world.snapshot?.(),
+    snapshot: () => checkedSnapshot(world.snapshot?.()),
     admit: (happened) => {
       const admitted = checked(shapes.happened, happened, "the boundary");
       const cast = castNow();
@@ -118,13 +119,4 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
 function objection(answer: unknown, method: string): string | undefined {
   if (!answer || typeof answer === "string") return (answer as string) || undefined;
   throw new Misuse(`the game: ${method}() gave ${answer}. Return a reason as a string, or undefined, and at once.`);
-}
-
-/** JSON writes a Map or a Set as {}, and the loss would show only after a resume. */
-function mustSurviveJson(snapshot: unknown): void {
-  JSON.stringify(snapshot, (key, value) => {
-    if (![Map, Set, Promise].some((kind) => value instanceof kind)) return value;
-    const kind = value.constructor.name;
-    throw new Misuse(`the game: snapshot() holds a ${kind}${key && ` at "${key}"`}. Use plain objects and arrays.`);
-  });
 }

@@ -144,10 +144,12 @@ export function startPlanner(
 
   const startSave = (): void => {
     const { tick } = plans;
+    // First, so that nothing has changed if the game's snapshot is refused.
+    const snapshot = snapshotOf(plans, world);
     const checkpoint = tick - lastSave.checkpoint >= CHECKPOINT_TICKS;
     const saves = lastSave.saves + 1;
     lastSave = { saves, tick, at: performance.now(), checkpoint: checkpoint ? tick : lastSave.checkpoint };
-    const saved = { run, saves, tick, scheduler: structuredClone(scheduler), ...snapshotOf(plans, world) };
+    const saved = { run, saves, tick, scheduler: structuredClone(scheduler), ...snapshot };
     saver.push({ ...unsaved, counted: stats.take(), world: saved, checkpoint });
     unsaved = nothingUnsaved();
   };

@@ -10,7 +10,8 @@ import type { Call, RemoteCharacter } from "./messages.js";
 /** The latest of everything that the game has sent. This is the snapshot that is saved. */
 export interface RemoteState {
   characters: RemoteCharacter[];
-  state: unknown;
+  /** The game's state as the text that it sent. Parsing it would round a 64-bit id, and turn 1.0 into 1. */
+  stateJson: string;
   /** The hash of the last call, so that a repeat of it is recognized, even after a restart. */
   last?: string;
 }
@@ -19,18 +20,22 @@ export interface RemoteState {
 export interface RemoteWorld extends World {
   snapshot(): RemoteState;
   /** Applies a call, and then runs `cross`. If that throws, the call is rolled back. */
-  after<Result>(call: Call, hash: string, cross: () => Result): Result;
+  after<Result>(call: Call, kept: Partial<Omit<RemoteState, "characters">>, cross: () => Result): Result;
 }
+
+/** Release 0.1.0 saved the game's state parsed. */
+type Saved = Omit<RemoteState, "stateJson"> & { stateJson?: string; state?: unknown };
 
 export function remoteGame(file: GameFile): Game<RemoteWorld> {
   const { game, verbs, rules, noun } = file;
-  return { game, verbs, rules, noun, world: (saved) => remoteWorld(file, saved as RemoteState | undefined) };
+  return { game, verbs, rules, noun, world: (saved) => remoteWorld(file, saved as Saved | undefined) };
 }
 
-function remoteWorld(file: GameFile, saved: RemoteState = { characters: [], state: null }): RemoteWorld {
+function remoteWorld(file: GameFile, saved: Saved = { characters: [] }): RemoteWorld {
   if (!Array.isArray(saved.characters))
     throw new Misuse(`this world of "${file.game}" was not founded by serve. Pass another --data.`);
-  let latest = saved;
+  const { state = null, stateJson = JSON.stringify(state), ...rest } = saved;
+  let latest: RemoteState = { ...rest, stateJson };
   let byId = indexed(saved.characters);
   const sent = (id: BodyId): RemoteCharacter => byId.get(id) as RemoteCharacter;
 
@@ -43,10 +48,10 @@ function remoteWorld(file: GameFile, saved: RemoteState = { characters: [], stat
     busy: (id) => sent(id).busy ?? undefined,
     earshot: (id) => sent(id).earshot ?? sent(id).view.sees.map((seen) => seen.id),
     snapshot: () => latest,
-    after: (call, last, cross) => {
+    after: (call, { last, stateJson = latest.stateJson }, cross) => {
       const before = { latest, byId };
       byId = changed(byId, call);
-      latest = { characters: [...byId.values()], state: call.state === undefined ? latest.state : call.state, last };
+      latest = { characters: [...byId.values()], stateJson, last };
       try {
         return cross();
       } catch (error) {

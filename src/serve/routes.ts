@@ -3,6 +3,7 @@ import { stringify } from "safe-stable-stringify";
 import { Misuse } from "../base/errors.js";
 import { checked } from "../base/validate.js";
 import type { Api, OpenPlanner, VerbTable } from "../index.js";
+import { keepBodyText, withStateText } from "./exact-json.js";
 import { type Call, callUnder, LARGEST_CALL, type Reply, reply, resumed, trouble } from "./messages.js";
 import type { RemoteWorld } from "./remote-world.js";
 
@@ -17,6 +18,7 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
   const standing = (): Reply => ({ tick: planner.tick, orders: planner.orders, spoken });
 
   return (api) => {
+    const textOf = keepBodyText(api);
     api.get(
       "/api/game",
       {
@@ -26,8 +28,9 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
           response: { 200: resumed },
         },
       },
-      () => {
-        const { characters, state } = world.snapshot();
+      (_, response) => {
+        const { characters, stateJson: state } = world.snapshot();
+        response.type("application/json; charset=utf-8").serializer(withStateText);
         return { ...standing(), characters, state };
       },
     );
@@ -51,7 +54,8 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
           }
         },
       },
-      async ({ body: call }, response) => {
+      async (request, response) => {
+        const call = request.body;
         const { tick } = planner;
         const hash = hashOf(call);
         if (call.tick === tick && hash === world.snapshot().last) return standing();
@@ -64,7 +68,8 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
           return response.code(503).header("retry-after", "1").send({ error, tick });
         }
         const { memories, ended, interrupted, active } = call;
-        world.after(call, hash, () => planner.boundary({ memories, ended, interrupted, active }));
+        const stateJson = call.state === undefined ? undefined : textOf(request, "state");
+        world.after(call, { last: hash, stateJson }, () => planner.boundary({ memories, ended, interrupted, active }));
         spoken = [];
         // The planner emits this boundary's `spoken` events in microtasks, so wait for those to run.
         await Promise.resolve();
