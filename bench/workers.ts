@@ -34,7 +34,13 @@ async function measure(closer: Closer, place: object, workers: number, delayMs: 
     OLLAMA_HOST: closer.adopt(await startStandIn({ delayMs })).url,
   });
   const log = { info: (): void => {}, warn: console.warn };
-  const options = { data, env: await envOfOne(), log, pace: PACE, talk: { speech: false, reflection: false } };
+  const options = {
+    data: "DATABASE_URL" in place ? undefined : data,
+    env: await envOfOne(),
+    log,
+    pace: PACE,
+    talk: { speech: false, reflection: false },
+  };
   const planner = closer.adopt(await openPlanner(villageGame(undefined, { villagers: VILLAGERS }), options));
   for (let count = 1; count < workers; count++) {
     const child = spawn(process.execPath, [shipped("dist/cli/main.js"), "worker"], {

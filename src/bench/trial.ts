@@ -31,12 +31,10 @@ export function runTrial<Founded>(
     const { signal, onTick } = watcher;
     const scratch = mkdtempSync(join(tmpdir(), "firstlight-bench-"));
     closer.defer(() => rmSync(scratch, { recursive: true, force: true }));
-    // A benchmark never touches the user's own world.
-    const env = { ...process.env, DATABASE_URL: undefined, REDIS_URL: undefined };
 
     const planners: OpenPlanner<Ticking>[] = [];
     for (const [index, options] of contenders.entries()) {
-      const planner = closer.adopt(await openPlanner(game, { ...options, env, data: join(scratch, String(index)) }));
+      const planner = closer.adopt(await openPlanner(game, { ...options, data: join(scratch, String(index)) }));
       await untilReady(planner, signal);
       planners.push(planner);
     }

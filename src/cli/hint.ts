@@ -20,7 +20,8 @@ export function invocation(): string {
 export function hint(words: string, { config, data }: Common): string {
   const here = whereTheUserIs();
   const moved = here !== resolve(".");
-  const flags = Object.entries({ config, data: data ?? (moved ? USUAL_DATA : undefined) }).flatMap(([flag, path]) =>
+  const usual = moved && !process.env.DATABASE_URL?.trim() ? USUAL_DATA : undefined;
+  const flags = Object.entries({ config, data: data ?? usual }).flatMap(([flag, path]) =>
     path === undefined ? [] : `--${flag} ${typed(moved ? relative(here, path) || "." : path)}`,
   );
   return [invocation(), words, ...flags].join(" ");

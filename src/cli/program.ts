@@ -21,7 +21,7 @@ export function program(): Command {
     const added = root.command(usage).description(summary);
     return added
       .option("--config <dir>", "a folder of settings that differ from the shipped ones")
-      .option("--data <dir>", "the folder of the embedded store (default: .firstlight)")
+      .option("--data <dir>", "the folder of the embedded store (default: DATABASE_URL, or else .firstlight)")
       .addHelpText("after", `\nExample:\n  ${invocation()} ${added.name()} ${example}`)
       .action(async () =>
         (await import(`./commands/${added.name()}.js`)).default(added.opts(), ...added.processedArgs),

@@ -64,7 +64,7 @@ async function assemble<Own extends World, Founded>(
   checkRules(rules, verbs, "the game");
   const { profile = "default" } = options;
   const configured = readSettings(options.config, profile, { verbs, rules, noun, wording: game.wording });
-  const place = placeFrom(options.data, env);
+  const place = placeFrom(options.data, options.env ?? {});
   // Started first, so that the models load while the store opens.
   const worker =
     options.worker === false ? undefined : closer.adopt(openWorkerThread(modelOptionsOf(options, configured), log));
@@ -97,6 +97,8 @@ async function assemble<Own extends World, Founded>(
     embed_model: options.embedModel ?? null,
   });
   const queue = broker.queue(queueName(resumed.key));
+  const passedOver = store.embedded && env.DATABASE_URL ? ", and not at DATABASE_URL" : "";
+  log.info(`the world is kept in ${store.where}${passedOver}`);
 
   const failure = new AbortController();
   const failWith = (signal: AbortSignal): unknown => whenAborted(signal).then(() => failure.abort(signal.reason));

@@ -11,11 +11,14 @@ export type ModelChoice = Pick<
 >;
 
 export interface Surroundings {
-  /** The folder of the embedded store. Default `.firstlight`. */
+  /** The folder of the embedded store. It wins over any server in `env`. Default `.firstlight`. */
   data?: string;
   /** A folder of settings that differ from the shipped ones. */
   config?: string;
-  /** Where DATABASE_URL, REDIS_URL and OLLAMA_HOST are read from. Default `process.env`. */
+  /**
+   * Where OLLAMA_HOST and the like are read from. Default `process.env`. DATABASE_URL and REDIS_URL count only in one
+   * that is passed, since a program's own may be for other things.
+   */
   env?: Environment;
   /** Default: lines on standard error. */
   log?: Log;

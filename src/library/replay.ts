@@ -20,7 +20,7 @@ export interface ReplayOptions extends Pick<Surroundings, "data" | "env"> {
  */
 export function replay<Own extends Ticking, Founded = null>(
   game: Game<Own, Founded>,
-  { file, data, env = process.env }: ReplayOptions = {},
+  { file, data, env = {} }: ReplayOptions = {},
 ): Promise<Replayed & { world: Own }> {
   return closingAfter(async (closer) => {
     const recording =

@@ -20,8 +20,8 @@ it("passes the worker's log lines on with their fields", async () => {
   const entries: object[] = [];
   const log = openLog({ FIRSTLIGHT_LOG: "json" }, (line) => entries.push(JSON.parse(line)));
   const { until } = await play(site, yard, { log });
-  await until(() => entries.length > 0);
-  expect(entries[0]).toMatchObject({
+  await until(() => entries.length > 1);
+  expect(entries[1]).toMatchObject({
     level: 30,
     worker: expect.any(String),
     msg: expect.stringMatching(/^planning with/),

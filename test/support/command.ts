@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { expect } from "vitest";
 import { shipped } from "../../src/base/package.js";
 import { PASSWORD } from "./servers.js";
-import type { Site } from "./site.js";
+import { dataFlag, type Site } from "./site.js";
 
 /** The built command line, as a process of its own. */
 export interface Command {
@@ -23,7 +23,12 @@ export interface Command {
 }
 
 export function start(site: Site, words: string, env: Record<string, string | undefined> = {}): Command {
-  const args = [...words.split(" "), "--data", site.data, "--config", site.config];
+  const args = [
+    ...words.split(" "),
+    ...dataFlag({ ...site, env: { ...site.env, ...(env as Site["env"]) } }),
+    "--config",
+    site.config,
+  ];
   if (args[0] === "run") args.push("--no-page");
   const child = spawn(process.execPath, [shipped("dist/cli/main.js"), ...args], {
     cwd: site.folder,

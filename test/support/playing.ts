@@ -4,7 +4,7 @@ import type { Happened, Order, World } from "../../src/game/world.js";
 import type { ProposalRow } from "../../src/index.js";
 import { type OpenPlanner, openPlanner } from "../../src/library/open-planner.js";
 import type { PlannerOptions } from "../../src/library/options.js";
-import type { Site } from "./site.js";
+import { dataOf, type Site } from "./site.js";
 
 const PATIENCE_MS = 90_000;
 
@@ -24,8 +24,8 @@ export async function play<Own extends World & { tick?(orders: readonly Order[])
   game: Game<Own, Founded>,
   options: PlannerOptions = {},
 ): Promise<Playing<Own>> {
-  const { data, config, env, log } = site;
-  const planner = site.closer.adopt(await openPlanner(game, { data, config, env, log, ...options }));
+  const { config, env, log } = site;
+  const planner = site.closer.adopt(await openPlanner(game, { data: dataOf(site), config, env, log, ...options }));
   const rows: ProposalRow[] = [];
   const failed: number[] = [];
   planner.events.on("row", (row) => rows.push(row)).on("failed", (request) => failed.push(request));

@@ -51,6 +51,15 @@ export interface SiteOptions {
   closer?: Closer;
 }
 
+/** The folder to name, if the site's world is in one. A named folder would win over its DATABASE_URL. */
+export function dataOf({ data, env }: Site): string | undefined {
+  return env.DATABASE_URL ? undefined : data;
+}
+
+export function dataFlag(site: Site): string[] {
+  return dataOf(site) ? ["--data", site.data] : [];
+}
+
 export function closerForTest(): Closer {
   const closer = openCloser();
   onTestFinished(closer.close);
@@ -74,8 +83,9 @@ export async function openSite(backEnd: string, options: SiteOptions = {}): Prom
   const site: Site = {
     ...{ folder, data, config, env, model, closer, logged, log: { info: keep, warn: keep } },
     configure: (file, settings) => writeFileSync(join(config, file), JSON.stringify(settings)),
-    open: async (purpose) => closer.adopt(await openStore(placeFrom(data, env), purpose)),
-    visit: (work) => closingAfter(async (own) => work(own.adopt(await openStore(placeFrom(data, env), "visit")))),
+    open: async (purpose) => closer.adopt(await openStore(placeFrom(dataOf(site), env), purpose)),
+    visit: (work) =>
+      closingAfter(async (own) => work(own.adopt(await openStore(placeFrom(dataOf(site), env), "visit")))),
   };
   site.configure("thought.json", NEVER_STALE);
   return site;

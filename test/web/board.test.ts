@@ -1,7 +1,7 @@
 import { expect, it, vi } from "vitest";
 import * as shapes from "../../src/web/shapes.js";
 import { startPageRun } from "../support/page-run.js";
-import { BACK_ENDS, openSite } from "../support/site.js";
+import { BACK_ENDS, dataFlag, openSite } from "../support/site.js";
 import { nextPlan } from "./script.js";
 
 const PATIENCE = { timeout: 30_000, interval: 100 };
@@ -9,7 +9,7 @@ const PATIENCE = { timeout: 30_000, interval: 100 };
 it.each(BACK_ENDS)("bull-board on %s is behind the token, and retries a failed job", async (backEnd) => {
   const site = await openSite(backEnd, { model: { answer: nextPlan({ fault: "bad-request" }) } });
   const token = "a secret word";
-  const args = ["run", "--data", site.data, "--port", "0", "--villagers", "2"];
+  const args = ["run", ...dataFlag(site), "--port", "0", "--villagers", "2"];
   const run = await startPageRun(args, { ...site.env, FIRSTLIGHT_TOKEN: token });
   site.closer.defer(run.stop);
   const call = (path: string, method = "GET"): Promise<Response> =>

@@ -44,6 +44,7 @@ export default async function run(flags: Flags): Promise<void> {
       await openPlanner(villageGame(flags.config, flags), {
         ...terminal.choice(flags),
         data: flags.data,
+        env: process.env,
         config: flags.config,
         profile: flags.profile,
         pace: flags.pace === "max" ? null : flags.pace,

@@ -29,7 +29,7 @@ export default async function serve(flags: Flags, file: string): Promise<void> {
   const report = await closingAfter(async (closer) => {
     const terminal = closer.adopt(openTerminal());
     const { log } = terminal;
-    const options = { ...terminal.choice(flags), data, config, profile, pace, worker, log };
+    const options = { ...terminal.choice(flags), data, env: process.env, config, profile, pace, worker, log };
     const planner = closer.adopt(await openPlanner(remoteGame(game), options));
     const signal = interruption();
     follow(planner, terminal);

@@ -9,7 +9,7 @@ import { visit } from "../visit.js";
 export default async function worker(flags: Common & ModelFlags): Promise<void> {
   if (!placeFrom(flags.data, process.env).databaseUrl) {
     throw new Misuse(
-      "a worker needs DATABASE_URL, and REDIS_URL if the run has it: the embedded store serves one machine.",
+      "a worker needs DATABASE_URL, and REDIS_URL if the run has it, and no --data: the embedded store serves one machine.",
     );
   }
   await visit(flags, async (store, closer) => {
