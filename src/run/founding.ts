@@ -17,7 +17,7 @@ export interface Founding {
 
 /**
  * Chooses between the stored founding and the one that the config gives now. Throws, naming the key, if a locked
- * setting was edited.
+ * setting was edited, under any version of the rules. A game whose defaults have changed keeps the old in `foundedOn`.
  */
 export function settleFounding(wanted: Founding, stored: Founding | undefined, where: string): Founding {
   if (!stored) return wanted;
@@ -27,11 +27,10 @@ export function settleFounding(wanted: Founding, stored: Founding | undefined, w
     );
   }
   if (stored.world === null) return wanted;
-  // Another version ships other defaults, so a difference is no edit by the user.
-  if (stored.rules !== wanted.rules) return stored;
-  const plain = ({ world, script }: Founding): unknown =>
-    JSON.parse(JSON.stringify({ ...(world as object), ...script, law: lockedPartOf(script.law) }));
-  const edit = firstDifference(plain(stored), plain(wanted), []);
+  const locked = ({ script }: Founding): unknown => ({ ...script, law: lockedPartOf(script.law) });
+  const edit =
+    firstDifference(stored.world, asStored(wanted.world), []) ??
+    firstDifference(asStored(locked(stored)), asStored(locked(wanted)), []);
   if (!edit) return { ...stored, script: wanted.script };
   throw new Misuse(
     `the world in ${where} was founded with ${edit}. Put it back, or found a new world with another --data.`,
@@ -43,9 +42,14 @@ function lockedPartOf(law: Founding["script"]["law"]): object {
   return { ...law, verbs: law.verbs.map(({ does: _does, sentence: _sentence, covers: _covers, ...locked }) => locked) };
 }
 
+function asStored(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value));
+}
+
 function firstDifference(was: unknown, now: unknown, path: string[]): string | undefined {
   if (isDeepStrictEqual(was, now)) return undefined;
-  if (!isBranch(was) || !isBranch(now)) return `${path.join(".")} = ${brief(was)}, and that is now ${brief(now)}`;
+  if (!isBranch(was) || !isBranch(now))
+    return `${path.join(".") || "settings"} = ${brief(was)}, and that is now ${brief(now)}`;
   const key = Object.keys({ ...was, ...now }).find((name) => !isDeepStrictEqual(was[name], now[name])) ?? "";
   return firstDifference(was[key], now[key], [...path, key]);
 }
