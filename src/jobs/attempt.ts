@@ -11,6 +11,7 @@ import type { Answered } from "./ask.js";
 import { askModel, type Draft } from "./ask.js";
 import type { WorkerContext } from "./context.js";
 import { embedWave } from "./embed.js";
+import { EmbedderBroken } from "./embed-each.js";
 import type { Meter } from "./meter.js";
 import { ATTEMPTS } from "./queue.js";
 
@@ -82,7 +83,7 @@ export async function attempt(
       error instanceof ModelFailure
         ? error
         : new ModelFailure("bad request", messageOf(error), "Check the templates and the view.");
-    if (FAILURES[failure.failure] === "outage") host.outage(failure);
+    if (FAILURES[failure.failure] === "outage" || failure instanceof EmbedderBroken) host.outage(failure);
     const afterMs = backoff(failure, attemptsBefore + 1, loaded, staleness, meter.read().busy_ms);
     await write({ failure: failure.failure, message: failure.message }, async (sql) => {
       if (afterMs === undefined) await endRequest(sql, request, "failed");

@@ -14,14 +14,15 @@ const CLOSING_MS = 700;
 const MOST_ERRORS = 20;
 
 /**
- * Takes jobs one at a time, until the worker is stopped, the queue keeps failing or the model server goes down. In the
- * last case it returns the failure.
+ * Takes jobs one at a time, until the worker is stopped, `enough` is aborted, the queue keeps failing or the model
+ * server goes down. In the last case it returns the failure.
  */
 export async function consume(
   context: WorkerContext,
   broker: Broker,
   queue: string,
   worker: Pick<AttemptHost, "name" | "signal"> & { doing(work: string | undefined): void },
+  enough: AbortSignal,
 ): Promise<ModelFailure | undefined> {
   const out = new AbortController();
   const host: AttemptHost = {
@@ -78,7 +79,7 @@ export async function consume(
   // BullMQ never recovers from a first connection that failed, so in that case this returns too.
   const ready = jobs.waitUntilReady();
   try {
-    await Promise.race([stopping, whenAborted(out.signal), ready.then(() => jobs.run())]);
+    await Promise.race([stopping, whenAborted(enough), whenAborted(out.signal), ready.then(() => jobs.run())]);
     return out.signal.reason;
   } finally {
     void jobs.pause(true);

@@ -7,16 +7,19 @@ import type { Member } from "../store/tables/cast.js";
 import { readMembers } from "../store/tables/cast.js";
 import { memoriesAfter } from "../store/tables/memory.js";
 import { type Run, readRun } from "../store/tables/run.js";
-import { openVectors, type Vectors } from "./vectors.js";
+import { NO_VECTORS, openVectors, type Vectors } from "./vectors.js";
 
 const MEMORIES_AT_ONCE = 10_000;
 /** Once a server is seen to hold only one model at a time, it is not checked again for this long. */
 const ASK_AGAIN_MS = 10_000;
 
+/** Without an embedder, recall goes by recency and weight. */
+export type WorkerModels = Omit<Models, "embedder"> & Partial<Pick<Models, "embedder">>;
+
 /** What a worker caches between jobs. All of it can be read again from the store. */
 export interface WorkerContext {
   store: Store;
-  models: Models;
+  models: WorkerModels;
   vectors: Vectors;
   embedsWithoutSwap(): Promise<boolean>;
   run(id: number): Promise<Run>;
@@ -26,7 +29,7 @@ export interface WorkerContext {
   stream(character: BodyId): Promise<Stream>;
 }
 
-export function openContext(store: Store, models: Models): WorkerContext {
+export function openContext(store: Store, models: WorkerModels, warn: (message: string) => void): WorkerContext {
   const { sql } = store;
   const streams = new Map<BodyId, { stream: Stream; newest: number }>();
   let run: Run | undefined;
@@ -35,7 +38,7 @@ export function openContext(store: Store, models: Models): WorkerContext {
   const context: WorkerContext = {
     store,
     models,
-    vectors: openVectors(sql, models.embedder.pin),
+    vectors: models.embedder ? openVectors(sql, models.embedder.pin, warn) : NO_VECTORS,
     embedsWithoutSwap: async () => {
       if (performance.now() < swapsUntil) return false;
       if (await context.models.sideBySide()) return true;

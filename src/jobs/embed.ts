@@ -17,16 +17,18 @@ export async function embedWave(
   loaded: LoadedRequest,
   progress: (doing: string) => void,
 ): Promise<void> {
-  const { vectors, store } = context;
+  const { vectors, store, models } = context;
+  if (!models.embedder) return;
+  const { name, digest } = models.embedder.pin;
   const { settings } = await context.run(loaded.run);
   const lines = foreseenLines(await context.castAt(loaded.tick, loaded.cast_changes), settings);
   await vectors.make(await vectors.load(lines.map((text) => ({ purpose: "question", text }))), meter);
 
   const newest = await newestMemory(store.sql);
-  for (let after = await embeddedThrough(store.sql, vectors.digest); after < newest; after += MEMORIES_A_PASS) {
+  for (let after = await embeddedThrough(store.sql, digest); after < newest; after += MEMORIES_A_PASS) {
     const upTo = Math.min(newest, after + MEMORIES_A_PASS);
-    if (upTo < newest) progress(`embedding memories with ${context.models.embedder.pin.name}: ${after} of ${newest}`);
-    await vectors.make(await unembedded(store.sql, vectors.digest, after, upTo), meter);
-    await markEmbedded(store.sql, vectors.digest, upTo);
+    if (upTo < newest) progress(`embedding memories with ${name}: ${after} of ${newest}`);
+    await vectors.make(await unembedded(store.sql, digest, after, upTo), meter);
+    await markEmbedded(store.sql, digest, upTo);
   }
 }

@@ -1,3 +1,4 @@
+import { Fault } from "../base/errors.js";
 import type { BodyId } from "../game/verbs.js";
 import type { Plan } from "../law/forms/object.js";
 import { judgePlan } from "../law/kinds/plan.js";
@@ -41,6 +42,8 @@ export async function look(context: WorkerContext, meter: Meter, wanted: Look): 
   // A person who asks wants every memory searched, even if embedding the newest costs a model swap.
   const settings = { ...wanted.settings, profile: { ...wanted.settings.profile, recall_lag: 0 } };
   if (wanted.at === "recall") {
+    if (!context.models.embedder)
+      throw new Fault("recall needs the embedding model, and the worker has none. Its log says why.");
     const { top } = await remember(context, meter, asking, {
       line: wanted.question,
       foreseen: false,

@@ -6,13 +6,14 @@ export type Reading = Pick<Call, "started_at" | "busy_ms" | "load_ms" | "embed_m
 
 /** The models, wrapped so that one job's time is split by where it went. */
 export interface Meter extends Answering {
+  /** Gives no vectors if there is no embedder. */
   embed(texts: Parameters<Embedder["embed"]>[0]): Promise<Float32Array[]>;
   read(): Reading;
 }
 
 /** `owedMs` is the end of the job before, which came after its call was written and is still the worker's time. */
 export function startMeter(
-  models: { generator: Generator; embedder: Embedder },
+  models: { generator: Generator; embedder?: Embedder },
   signal: AbortSignal,
   owedMs: number,
 ): Meter {
@@ -33,7 +34,7 @@ export function startMeter(
     tuned: generator.tuned,
     embed: async (texts) => {
       const before = performance.now();
-      const { vectors, loadMs } = await models.embedder.embed(texts, signal);
+      const { vectors = [], loadMs = 0 } = (await models.embedder?.embed(texts, signal)) ?? {};
       spent.load_ms += loadMs;
       spent.embed_ms += Math.max(0, performance.now() - before - loadMs);
       return vectors;

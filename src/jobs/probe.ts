@@ -1,18 +1,33 @@
-import { FAILURES, ModelFailure } from "../models/failure.js";
-import { readWorld } from "../store/tables/world.js";
-import type { WorkerContext } from "./context.js";
+// A server can list a model that it cannot load, and only a call shows that. So these make the least of calls.
 
-/**
- * Throws while the server is still out. A server can list a model that it cannot load, and only a call shows that,
- * so this makes the least of calls, in place of a villager's.
- */
-export async function probe({ store, models, run }: WorkerContext, signal: AbortSignal): Promise<void> {
-  const { context } = (await run((await readWorld(store)).run)).settings.profile;
-  const prompt = "Ready?";
+import { FAILURES, ModelFailure } from "../models/failure.js";
+import type { Embedder, Generator } from "../models/model.js";
+import type { Store } from "../store/store.js";
+import { readRun } from "../store/tables/run.js";
+import { readWorld } from "../store/tables/world.js";
+import { PLAIN_TEXT } from "./embed-each.js";
+
+/** Throws while the model that plans is still out. */
+export async function probeGenerator(generator: Generator, store: Store, signal: AbortSignal): Promise<void> {
+  const { context } = (await readRun(store.sql, (await readWorld(store)).run)).settings.profile;
   try {
-    await models.embedder.embed([{ text: prompt, purpose: "question" }], signal);
-    await models.generator.generate({ prompt, limit: 1, context, temperature: 0, seed: 0, thinking: 0 }, signal);
+    await generator.generate({ prompt: "Ready?", limit: 1, context, temperature: 0, seed: 0, thinking: 0 }, signal);
   } catch (error) {
     if (!(error instanceof ModelFailure) || FAILURES[error.failure] === "outage") throw error;
+  }
+}
+
+/** The embedder if it works, and otherwise its failure. */
+export async function probeEmbedder(
+  embedder: Embedder | ModelFailure,
+  signal: AbortSignal,
+): Promise<Embedder | ModelFailure> {
+  if (embedder instanceof ModelFailure) return embedder;
+  try {
+    await embedder.embed([PLAIN_TEXT], signal);
+    return embedder;
+  } catch (error) {
+    if (error instanceof ModelFailure) return error;
+    throw error;
   }
 }

@@ -1,5 +1,5 @@
 import type { Asking } from "../law/request.js";
-import { type Embedding, embeddingOf } from "../mind/embedding.js";
+import type { Embedding } from "../mind/embedding.js";
 import { type Retrieval, recall, type Scored } from "../mind/recall.js";
 import { groupsAt, type Stream, takeIn } from "../mind/stream.js";
 import type { Text } from "../store/tables/vector.js";
@@ -35,7 +35,7 @@ export async function remember(
   const swapsAnyway = !cue.foreseen || !vectors.get(question);
   if (missing.length > 0 && (overdue || swapsAnyway || (await context.embedsWithoutSwap())))
     await vectors.make(missing, meter);
-  const embedding = cue.foreseen ? vectors.get(question) : (await meter.embed([question])).map(embeddingOf)[0];
+  const embedding = cue.foreseen ? vectors.get(question) : await vectors.once(question, meter);
 
   takeIn(stream, tick, (text) => vectors.get(asText(text)));
   const through = Math.min(cue.upTo ?? tick, (stream.waiting[0]?.tick ?? Infinity) - 1);

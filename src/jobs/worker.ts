@@ -4,18 +4,20 @@ import { type Log, troubleLog, withFields } from "../base/log.js";
 import { RELEASE } from "../base/package.js";
 import { nap, within } from "../base/wait.js";
 import { ModelFailure } from "../models/failure.js";
-import type { ModelSource, Models } from "../models/model.js";
+import type { ModelSource } from "../models/model.js";
 import { isOutage } from "../store/sql.js";
 import type { Store } from "../store/store.js";
 import { currentModels, pinModels } from "../store/tables/run.js";
 import { announce, HEARTBEAT_MS, heartbeat, joinAs, type WorkerStatus } from "../store/tables/worker.js";
 import { mustShareQueue } from "../store/tables/world.js";
 import { consume } from "./consume.js";
-import { openContext, type WorkerContext } from "./context.js";
-import { probe } from "./probe.js";
+import { openContext, type WorkerContext, type WorkerModels } from "./context.js";
+import { probeEmbedder, probeGenerator } from "./probe.js";
 import type { Broker } from "./queue.js";
 
 const PROBE_MS = 2000;
+/** Planning goes on meanwhile, so there is less hurry. */
+const EMBEDDER_PROBE_MS = 5000;
 
 export interface WorkerOptions {
   store: Store;
@@ -51,6 +53,7 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
   let status: WorkerStatus = { ready: false };
   let context: WorkerContext | undefined;
   let outInCall = false;
+  const warnings = new Map<string, string | undefined>();
 
   /** Throws a `Fault` if this worker may not serve the world. */
   const checkWelcome = async (): Promise<void> => {
@@ -79,21 +82,56 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
     status = { ...status, doing: work };
   };
 
-  const serve = async (): Promise<ModelFailure | undefined> => {
-    const models = await source.ready(signal);
-    const { generator, embedder } = models;
-    if (context?.models.generator.pin.digest !== generator.pin.digest) {
-      log.info(`planning with ${generator.pin.name}, recalling with ${embedder.pin.name} (${generator.pin.server})`);
+  /** Sets or clears the warning on one subject. Each is logged once, and the next heartbeat takes it to the page. */
+  const warn = (subject: string, message: string | undefined): void => {
+    if (message && message !== warnings.get(subject)) log.warn(message);
+    warnings.set(subject, message);
+    status = { ...status, warning: [...warnings.values()].filter(Boolean).join(" ") || undefined };
+  };
+
+  /** Throws while the model that plans is out. A command's own worker needs the embedder too. */
+  const reachModels = async (): Promise<WorkerModels> => {
+    const { embedder: listed, ...models } = await source.readyToPlan(signal);
+    if (outInCall) await probeGenerator(models.generator, store, signal);
+    const embedder = outInCall ? await probeEmbedder(listed, signal) : listed;
+    if (!(embedder instanceof ModelFailure)) {
+      if (warnings.get("embedder")) log.info("the embedding model is back");
+      warn("embedder", undefined);
+      return { ...models, embedder };
     }
+    if (role === "private") throw embedder;
+    warn("embedder", `with no embedding model, recall goes by recency and weight alone (${embedder.message})`);
+    return models;
+  };
+
+  const watchForEmbedder = async (found: AbortController): Promise<void> => {
+    const either = AbortSignal.any([signal, found.signal]);
+    for (await nap(EMBEDDER_PROBE_MS, either); !either.aborted; await nap(EMBEDDER_PROBE_MS, either)) {
+      const probed = source.readyToPlan(either).then(({ embedder }) => probeEmbedder(embedder, either));
+      // If the model that plans is out too, its next call says so.
+      if (await probed.then((embedder) => !(embedder instanceof ModelFailure)).catch(() => false)) found.abort();
+    }
+  };
+
+  const serve = async (): Promise<ModelFailure | undefined> => {
+    const models = await reachModels();
+    const [model, embedder] = [models.generator.pin, models.embedder?.pin];
+    if (context?.models.generator.pin.digest !== model.digest)
+      log.info(`planning with ${model.name}, recalling with ${embedder?.name ?? "no model"} (${model.server})`);
     context =
-      context?.vectors.digest === embedder.pin.digest ? Object.assign(context, { models }) : openContext(store, models);
+      context && context.models.embedder?.pin.digest === embedder?.digest
+        ? Object.assign(context, { models })
+        : openContext(store, models, (message) => warn("text", message));
     await checkWelcome();
-    const pins = { model: generator.pin.name, embed_model: embedder.pin.name, embed_digest: embedder.pin.digest };
+    const pins = { model: model.name, embed_model: embedder?.name ?? null, embed_digest: embedder?.digest ?? null };
     if (role !== "private") await pinModels(store.sql, pins, role === "own");
-    if (outInCall) await probe(context, signal);
     sayTrouble(undefined);
-    await become({ ready: true, model: generator.pin, embedder: embedder.pin.name });
-    const outage = await consume(context, broker, queue, { name, signal, doing });
+    await become({ ready: true, model, embedder: embedder?.name, warning: status.warning });
+
+    const enough = new AbortController();
+    if (!embedder) void watchForEmbedder(enough);
+    const host = { name, signal, doing };
+    const outage = await consume(context, broker, queue, host, enough.signal).finally(() => enough.abort());
     outInCall = outage !== undefined;
     return outage;
   };
@@ -134,13 +172,13 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
   };
 }
 
-function mustMatch(world: Awaited<ReturnType<typeof currentModels>>, models: Models | undefined): void {
+function mustMatch(world: Awaited<ReturnType<typeof currentModels>>, models: WorkerModels | undefined): void {
   if (world && world.release !== RELEASE) {
     throw new Fault(
       `this worker is release ${RELEASE}, and the world runs on ${world.release}. Install the same release on both.`,
     );
   }
-  if (!models || !world?.embed_digest) return;
+  if (!models?.embedder || !world?.embed_digest) return;
   const { pin, otherDigests = [] } = models.embedder;
   if ([pin.digest, ...otherDigests].includes(world.embed_digest)) return;
   throw new Fault(

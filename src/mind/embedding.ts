@@ -8,15 +8,19 @@ export function embeddingOf(values: Float32Array): Embedding {
   return { values, norm: Math.sqrt(values.reduce((sum, value) => sum + value * value, 0)) };
 }
 
+/** Stands for a text that could not be embedded. Its cosine with anything is 0. */
+export const NO_EMBEDDING: Embedding = embeddingOf(new Float32Array());
+
 /** Returns a function that gives the cosine between the question and another vector. */
 export function cosineWith(question: Embedding): (other: Embedding) => number {
   // V8 reads a plain array with fewer checks than a typed one.
   const asked = Array.from(question.values);
   return ({ values, norm }) => {
+    const norms = question.norm * norm;
+    if (norms === 0) return 0;
     if (values.length !== asked.length)
       throw new Error(`a vector of ${asked.length} numbers cannot be compared with one of ${values.length}`);
-    const norms = question.norm * norm;
-    return norms === 0 ? 0 : dot(asked, values) / norms;
+    return dot(asked, values) / norms;
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Choice, Purpose, Role } from "./choices.js";
+import type { ModelFailure } from "./failure.js";
 import type { Question } from "./question.js";
 
 export type Environment = Record<string, string | undefined>;
@@ -111,6 +112,10 @@ export interface Models {
   processor(): Promise<string>;
 }
 
+export interface ReadyToPlan extends Omit<Models, "embedder"> {
+  embedder: Embedder | ModelFailure;
+}
+
 /** Finds, starts or installs the back ends, and gets their models ready. */
 export interface ModelSource {
   /**
@@ -118,6 +123,8 @@ export interface ModelSource {
    * that is quick when nothing has changed, and restarts a server of our own that has died.
    */
   ready(signal: AbortSignal): Promise<Models>;
+  /** As `ready`, but gives the embedder's failure in its place, since plans can be made without it. */
+  readyToPlan(signal: AbortSignal): Promise<ReadyToPlan>;
   /** Stops a server that we started, within a second. */
   close(): Promise<void>;
 }

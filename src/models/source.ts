@@ -4,7 +4,7 @@ import { type Choice, choiceNamed, isGgufFile, type ModelsConfig, ROLES, type Ro
 import { abortable } from "./deadline.js";
 import { type EngineOptions, engineFor } from "./engine.js";
 import { ModelFailure } from "./failure.js";
-import type { Backend, Environment, ModelSource, Models, Progress } from "./model.js";
+import type { Backend, Environment, ModelSource, Progress, ReadyToPlan } from "./model.js";
 import { type OllamaOptions, openOllama } from "./ollama/backend.js";
 import { openCompatible, serverFor } from "./openai/backend.js";
 
@@ -30,25 +30,36 @@ export function openModels(options: ModelOptions): ModelSource {
   const closing = new AbortController();
   let lastAttempt: Promise<unknown> = Promise.resolve();
 
-  async function attempt(signal: AbortSignal): Promise<Models> {
+  async function attempt(signal: AbortSignal): Promise<ReadyToPlan> {
     const generator = await generate.generator(signal);
-    const embedder = await embed.embedder(signal);
+    const embedder = await embed.embedder(signal).catch((error) => {
+      if (error instanceof ModelFailure && !signal.aborted) return error;
+      throw error;
+    });
     return {
       generator,
       embedder,
-      sideBySide: async () => generate !== embed || generate.sideBySide([generator.pin, embedder.pin]),
+      sideBySide: async () =>
+        generate !== embed || embedder instanceof ModelFailure || generate.sideBySide([generator.pin, embedder.pin]),
       processor: () => generate.processor(generator.pin),
     };
   }
 
+  const readyToPlan: ModelSource["readyToPlan"] = (signal) =>
+    abortable([signal, closing.signal], undefined, (either) => {
+      // One at a time, or two callers would each start a server.
+      const mine = lastAttempt.then(() => attempt(either));
+      lastAttempt = mine.catch(() => {});
+      return mine;
+    });
+
   return {
-    ready: (signal) =>
-      abortable([signal, closing.signal], undefined, (either) => {
-        // One at a time, or two callers would each start a server.
-        const mine = lastAttempt.then(() => attempt(either));
-        lastAttempt = mine.catch(() => {});
-        return mine;
-      }),
+    readyToPlan,
+    async ready(signal) {
+      const { embedder, ...models } = await readyToPlan(signal);
+      if (embedder instanceof ModelFailure) throw embedder;
+      return { ...models, embedder };
+    },
     async close() {
       closing.abort(new ModelFailure("unreachable", "Firstlight is stopping", "Start it again to go on."));
       await lastAttempt;

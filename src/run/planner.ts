@@ -25,7 +25,7 @@ import { startLiveStats } from "./live-stats.js";
 import type { Resumed } from "./resume.js";
 import { startSaver } from "./saver.js";
 import { snapshotOf } from "./state.js";
-import { outageOf, type Status } from "./status.js";
+import { outageOf, type Status, warningOf } from "./status.js";
 
 const SAVE_EVERY_MS = 1000;
 const CHECKPOINT_TICKS = 100;
@@ -197,6 +197,7 @@ export function startPlanner(
         queued: countOpen(scheduler),
         workers: inbox.workers,
         trouble: trouble ?? null,
+        warning: warningOf(inbox.workers),
         standings: standingsOf(state, world, settings.law, trouble),
       };
     },

@@ -8,8 +8,10 @@ export interface Status extends Figures {
   /** Requests that have been handed to the queue and have not ended. */
   queued: number;
   workers: readonly WorkerRow[];
-  /** What is wrong, with its fix. */
+  /** What keeps everybody from being planned for, with its fix. */
   trouble: string | null;
+  /** What is wrong though planning goes on, with its fix. */
+  warning?: string;
   /** Each character's state, and the reason for it. */
   standings: Standing[];
 }
@@ -24,6 +26,10 @@ export function outageOf(workers: readonly WorkerRow[], pace: number | null): st
   return alive.length > 0
     ? "waiting for the models to be ready"
     : "no worker is running. Start one with the worker command.";
+}
+
+export function warningOf(workers: readonly WorkerRow[]): string | undefined {
+  return workers.find(({ alive, status }) => alive && status.warning)?.status.warning;
 }
 
 /** There are workers, and each has tried to reach its models and could not. */

@@ -81,12 +81,12 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
     recording: null,
     live: { queue, recall },
     now: () => {
-      const { workers, ...status } = planner.status();
+      const { workers, warning, ...status } = planner.status();
       return {
         ...status,
         paused: clock.used ? clock.paused : null,
         model: workers.find((worker) => worker.alive && worker.status.ready)?.status.model?.name ?? null,
-        trouble: status.trouble ?? streaks.trouble() ?? null,
+        trouble: status.trouble ?? streaks.trouble() ?? warning ?? null,
         no_model: hasNoModel(workers),
         waiting_for_game: waitingForGame(),
       };

@@ -33,7 +33,7 @@ export function openOllama(roles: readonly Role[], options: OllamaOptions): Back
     const server = await locator.find(signal);
     lastUsed = server.endpoint;
     const needs = roles.map((each) => ({ role: each, choices: choices[each] }));
-    await supply.permit(server, needs, signal);
+    await supply.permit(server, needs, role, signal);
     return { endpoint: server.endpoint, ...(await supply.obtain(server, { role, choices: choices[role] }, signal)) };
   }
 

@@ -31,8 +31,8 @@ export interface SupplyOptions extends Pick<BackendOptions, "env" | "report"> {
 
 /** Puts missing models on an Ollama. */
 export interface Supply {
-  /** Throws unless whatever is missing may be fetched. All roles share one question, which is asked once. */
-  permit(server: Found, needs: readonly Need[], signal: AbortSignal): Promise<void>;
+  /** Throws if this role's model is missing and may not be fetched. All roles share one question, which is asked once. */
+  permit(server: Found, needs: readonly Need[], wanted: Role, signal: AbortSignal): Promise<void>;
   /** The first choice that is installed, or else the first that can be fetched. */
   obtain(server: Found, need: Need, signal: AbortSignal): Promise<Supplied>;
 }
@@ -57,9 +57,9 @@ export function createSupply(options: SupplyOptions): Supply {
   }
 
   return {
-    async permit({ endpoint, installed, ours }, needs, signal) {
+    async permit({ endpoint, installed, ours }, needs, wanted, signal) {
       const missing = needs.filter(({ choices }) => !firstInstalled(choices, installed));
-      if (missing.length === 0 || ours || options.pull) return;
+      if (!missing.some(({ role }) => role === wanted) || ours || options.pull) return;
       const offers = missing.map(offer).join(", and ");
       consent ??= options.confirm?.(`Download ${offers} to the Ollama at ${endpoint.url}?`);
       if (await abortable([signal], undefined, async () => consent)) return;

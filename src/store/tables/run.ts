@@ -75,11 +75,11 @@ export async function currentModels(sql: Sql): Promise<RunModels | undefined> {
 
 /**
  * Records the run's models. Without `overrule`, which only the run's own worker has, it keeps any that are recorded
- * already.
+ * already. A worker with no embedder leaves the recorded one.
  */
 export async function pinModels(sql: Sql, models: Omit<RunModels, "release">, overrule: boolean): Promise<void> {
   await sql(
-    `UPDATE run SET model = $1, embed_model = $2, embed_digest = $3
+    `UPDATE run SET model = $1, embed_model = coalesce($2, embed_model), embed_digest = coalesce($3, embed_digest)
       WHERE id = (SELECT run FROM world) AND (embed_digest IS NULL OR $4)`,
     [models.model, models.embed_model, models.embed_digest, overrule],
   );

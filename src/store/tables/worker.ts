@@ -11,6 +11,8 @@ export interface WorkerStatus {
   embedder?: string;
   /** Why it cannot reach its models, with the fix. */
   trouble?: string;
+  /** What is wrong though it still takes jobs, with the fix. */
+  warning?: string;
   /** Slow work in hand, such as a backfill. */
   doing?: string;
 }
