@@ -9,6 +9,7 @@ import {
   emptyScheduler,
   isDropped,
   nextRequests,
+  noteArrivals,
   noteChanges,
   noteLastSteps,
   noteResult,
@@ -52,6 +53,7 @@ export function crossBoundary(
 ): Crossing {
   const { plans, scheduler } = state;
   const joined = newcomers(world.cast(), state.cast);
+  noteArrivals(scheduler, joined, state.cast, plans.tick);
   state.cast = world.cast();
 
   dropInterrupted(scheduler, happened);

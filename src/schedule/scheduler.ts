@@ -49,6 +49,16 @@ export function noteRequest({ characters }: SchedulerState, { id, asking }: Omit
   if (asking) scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
 }
 
+/** Whoever joins the cast, or comes back to it, has waited only since now. A new persona alone moves nobody in line. */
+export function noteArrivals(
+  { characters }: SchedulerState,
+  joined: readonly Character[],
+  before: readonly Character[],
+  tick: number,
+): void {
+  for (const { id } of joined) if (!before.some((one) => one.id === id)) scheduleOf(characters, id).since = tick;
+}
+
 /** A plan that was asked for before an interruption knows nothing of it, so the character is asked again. */
 export function dropInterrupted({ characters }: SchedulerState, { interrupted = [] }: Happened): void {
   for (const schedule of interrupted.map((id) => scheduleOf(characters, id))) {
