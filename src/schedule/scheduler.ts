@@ -175,7 +175,7 @@ export function nextRequests(
   }
   const embedding = scheduler.wave.open !== undefined;
 
-  refill(scheduler.talk, workers * tickMs, talk);
+  refill(scheduler.talk, workers * tickMs, (planTicks ?? 0) * tickMs, talk);
   if (!embedding && open.length - plansOpen < workers) {
     const next = nextTalk(scheduler.talk, characters, world, talk);
     if (next) ask(next.self, next.topic);

@@ -28,14 +28,22 @@ const PATIENCE_TICKS = 30;
 /** Unused credit is capped, or talk would come in bursts that stall the plans. */
 const MOST_CREDIT_MS = 1000;
 
+/**
+ * Debt is capped at the time of a few plans, or one call that timed out, or that the machine slept through, would
+ * silence everybody for many times as long.
+ */
+const MOST_DEBT = { plans: 5, orMs: 10_000 };
+
 export function emptyTalkBudget(): TalkBudget {
   return { credit: { line: 0, reflection: 0 }, pending: [] };
 }
 
 /** Adds one tick's credit. Speech and reflection get equal parts, so that neither can starve the other. */
-export function refill({ credit }: TalkBudget, workerMs: number, talk: TalkSettings): void {
+export function refill({ credit }: TalkBudget, workerMs: number, planMs: number, talk: TalkSettings): void {
   const each = (workerMs * talk.share) / (talk.speech && talk.reflection ? 2 : 1);
-  for (const kind of ["line", "reflection"] as const) credit[kind] = Math.min(MOST_CREDIT_MS, credit[kind] + each);
+  const floor = -Math.max(MOST_DEBT.orMs, MOST_DEBT.plans * planMs);
+  for (const kind of ["line", "reflection"] as const)
+    credit[kind] = Math.min(MOST_CREDIT_MS, Math.max(floor, credit[kind]) + each);
 }
 
 /** Queues a line for each speaking step that has just begun, and a reply to each line that has just been spoken. */
