@@ -27,6 +27,8 @@ export interface AttemptHost {
   name: string;
   signal: AbortSignal;
   doing(work: string): void;
+  /** Sets or clears what the log and the page say on one subject. */
+  warn(subject: string, message: string | undefined): void;
   /** Tells the worker that the model server is down, so that it takes no more jobs. */
   outage(failure: ModelFailure): void;
 }

@@ -5,7 +5,7 @@ import { failedRequests } from "../store/tables/call.js";
 import { type ProposalRow, rowOfRequest } from "../store/tables/proposal.js";
 import { loadRequest } from "../store/tables/request.js";
 import type { Look, LookResults } from "./look.js";
-import { enqueueAgain, type JobQueue, jobIdOf } from "./queue.js";
+import { enqueueAgain, type JobQueue, jobIdOf, mustNotBePaused } from "./queue.js";
 
 const POLL_MS = 50;
 
@@ -35,7 +35,7 @@ export async function jobEnded(
 ): ReturnType<JobQueue["getJob"]> {
   const ended = async (): Promise<boolean> => {
     if (["completed", "failed", "unknown"].includes(await queue.getJobState(jobId))) return true;
-    await check();
+    await Promise.all([check(), mustNotBePaused(queue)]);
     return false;
   };
   await pWaitFor(ended, { interval: POLL_MS });

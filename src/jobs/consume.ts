@@ -7,7 +7,7 @@ import { type AttemptHost, attempt, TryAgain } from "./attempt.js";
 import type { WorkerContext } from "./context.js";
 import { look } from "./look.js";
 import { type Meter, startMeter } from "./meter.js";
-import type { Broker, JobData } from "./queue.js";
+import { type Broker, type JobData, queueTrouble } from "./queue.js";
 
 const CLOSING_MS = 700;
 /** After this many errors from the queue, `consume` returns, and the worker calls it again after a pause. */
@@ -21,7 +21,7 @@ export async function consume(
   context: WorkerContext,
   broker: Broker,
   queue: string,
-  worker: Pick<AttemptHost, "name" | "signal"> & { doing(work: string | undefined): void },
+  worker: Pick<AttemptHost, "name" | "signal" | "warn"> & { doing(work: string | undefined): void },
   enough: AbortSignal,
 ): Promise<ModelFailure | undefined> {
   const out = new AbortController();
@@ -66,10 +66,14 @@ export async function consume(
   });
   jobs.on("active", () => {
     writtenAt = undefined;
+    worker.warn("queue", undefined);
   });
   // BullMQ tries again with no pause after any error but a refused connection, as while Postgres is starting up.
   let errors = 0;
-  jobs.on("error", () => ++errors > MOST_ERRORS && void jobs.pause(true));
+  jobs.on("error", (error) => {
+    if (!jobs.closing) worker.warn("queue", queueTrouble(error));
+    if (++errors > MOST_ERRORS) void jobs.pause(true);
+  });
   // A local signal, so that repeated calls leave no listeners on the worker's own.
   const stopped = new AbortController();
   const stop = (): void => stopped.abort();

@@ -4,6 +4,7 @@ import { Fault, messageOf } from "../base/errors.js";
 import { type Log, troubleLog } from "../base/log.js";
 import { within } from "../base/wait.js";
 import { definitionOf, kindOf, type Request } from "../law/request.js";
+import { isOutage } from "../store/sql.js";
 import type { Store } from "../store/store.js";
 
 /**
@@ -31,7 +32,7 @@ const LOCKS = { lockDuration: 5000, stalledInterval: 1000, maxStalledCount: 1000
 /** BullMQ on Redis, or on the store's own Postgres. */
 export interface Broker {
   queue(name: string): JobQueue;
-  /** It takes no job until it is `run`. */
+  /** It takes no job until it is `run`. Listen for its errors. */
   worker(
     name: string,
     process: Processor<JobData, string>,
@@ -51,7 +52,7 @@ export async function openBroker(store: Store, redisUrl: string | undefined, log
   // The two back ends share one interface, which BullMQ's types do not say.
   const connection = (redis ?? sharedPool(store.pool)) as Redis;
   const backend = (redis ? undefined : createPostgresBackend) as undefined;
-  // BullMQ reconnects by itself, and an outage is logged elsewhere.
+  // BullMQ reconnects by itself, and the call that met the error throws it too.
   const ignore = (): void => {};
   const queues = new Map<string, JobQueue>();
   return {
@@ -68,13 +69,29 @@ export async function openBroker(store: Store, redisUrl: string | undefined, log
         backoffStrategy: (attempts: number, _type?: string, error?: Error): number => backoffMs(attempts, error),
       };
       const options = { connection, concurrency: 1, autorun: false, settings, runRetryDelay: 1000, ...LOCKS };
-      return new Worker<JobData, string>(name, process, options, backend).on("error", ignore);
+      return new Worker<JobData, string>(name, process, options, backend);
     },
     close: async () => {
       await within(500, Promise.allSettled([...queues.values()].map((queue) => queue.close())));
       redis?.disconnect();
     },
   };
+}
+
+/** Throws if the queue has been paused. That outlasts a restart. */
+export async function mustNotBePaused(queue: JobQueue): Promise<void> {
+  if (await queue.isPaused())
+    throw new Fault("the queue is paused, so nobody is planned for. Resume it in bull-board, at board/ on the page.");
+}
+
+/** An error of the queue, with its fix. Undefined for a server that is away, which is reported as such elsewhere. */
+export function queueTrouble(error: unknown): string | undefined {
+  if (isOutage(error)) return undefined;
+  if (error instanceof Fault) return error.message;
+  const message = messageOf(error);
+  if (/\bOOM\b/.test(message))
+    return "Redis is full, so nobody is planned for. Raise its maxmemory, or delete keys that are not needed.";
+  return `the queue has failed (${message}). Read its server's log, and run the doctor command.`;
 }
 
 export function jobIdOf(request: number): string {

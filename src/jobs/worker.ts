@@ -130,7 +130,7 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
 
     const enough = new AbortController();
     if (!embedder) void watchForEmbedder(enough);
-    const host = { name, signal, doing };
+    const host = { name, signal, doing, warn };
     const outage = await consume(context, broker, queue, host, enough.signal).finally(() => enough.abort());
     outInCall = outage !== undefined;
     return outage;

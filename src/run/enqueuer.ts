@@ -1,7 +1,15 @@
 import type { Log } from "../base/log.js";
-import { withFields } from "../base/log.js";
+import { troubleLog, withFields } from "../base/log.js";
 import { nap } from "../base/wait.js";
-import { enqueue, enqueueAgain, forgetJobsAfter, type JobQueue, jobIdOf } from "../jobs/queue.js";
+import {
+  enqueue,
+  enqueueAgain,
+  forgetJobsAfter,
+  type JobQueue,
+  jobIdOf,
+  mustNotBePaused,
+  queueTrouble,
+} from "../jobs/queue.js";
 import type { Request } from "../law/request.js";
 import type { Sql } from "../store/sql.js";
 import { endRequest, openRequests } from "../store/tables/pending.js";
@@ -14,16 +22,24 @@ const AUDIT_SECONDS = 3;
  */
 export interface Enqueuer {
   deliver(requests: readonly Request[]): void;
+  /** Why the queue takes or gives out no jobs, with the fix. */
+  readonly trouble: string | undefined;
   close(): void;
 }
 
 /** `newest` is the last request that the world had made when this run began. */
 export function startEnqueuer(sql: Sql, queue: JobQueue, newest: number, log: Log): Enqueuer {
   const stop = new AbortController();
-  // Whatever fails here is still open in the store, and the next audit finds it.
-  const leaveToAudit = (): void => {};
+  const say = troubleLog(log, "the queue works again");
+  let trouble: string | undefined;
+  // Whatever fails here is still open in the store, and the next audit tries it again.
+  const report = (error: unknown): void => {
+    if (stop.signal.aborted) return;
+    trouble = queueTrouble(error) ?? trouble;
+    say(trouble);
+  };
 
-  const swept = forgetJobsAfter(queue, newest).catch(leaveToAudit);
+  const swept = forgetJobsAfter(queue, newest).catch(report);
 
   const audit = async (olderThanSeconds: number): Promise<number> => {
     let lost = 0;
@@ -41,17 +57,22 @@ export function startEnqueuer(sql: Sql, queue: JobQueue, newest: number, log: Lo
 
   const keepAuditing = async (): Promise<void> => {
     await swept;
-    await audit(0).catch(leaveToAudit);
-    for (
+    for (let first = true; !stop.signal.aborted; first = false) {
+      // A request that could not be enqueued may be new, and the trouble is not over until it has been.
+      const routine = !first && trouble === undefined;
+      try {
+        const lost = await audit(routine ? AUDIT_SECONDS : 0);
+        await mustNotBePaused(queue);
+        trouble = undefined;
+        say(trouble);
+        if (lost && routine)
+          withFields(log, { lost }).warn(
+            `the queue had lost ${lost} of its jobs, and they are enqueued again from the store`,
+          );
+      } catch (error) {
+        report(error);
+      }
       await nap(AUDIT_SECONDS * 1000, stop.signal);
-      !stop.signal.aborted;
-      await nap(AUDIT_SECONDS * 1000, stop.signal)
-    ) {
-      const lost = await audit(AUDIT_SECONDS).catch(leaveToAudit);
-      if (lost)
-        withFields(log, { lost }).warn(
-          `the queue had lost ${lost} of its jobs, and they are enqueued again from the store`,
-        );
     }
   };
   void keepAuditing();
@@ -59,7 +80,10 @@ export function startEnqueuer(sql: Sql, queue: JobQueue, newest: number, log: Lo
   return {
     deliver: async (requests) => {
       await swept;
-      for (const request of requests) await enqueue(queue, request).catch(leaveToAudit);
+      for (const request of requests) await enqueue(queue, request).catch(report);
+    },
+    get trouble() {
+      return trouble;
     },
     close: () => stop.abort(),
   };

@@ -190,7 +190,7 @@ export function startPlanner(
       return endRunOnError(failure, () => cross(happened));
     },
     status: () => {
-      const trouble = saver.trouble ?? outageOf(inbox.workers, planner.pace);
+      const trouble = saver.trouble ?? enqueuer.trouble ?? outageOf(inbox.workers, planner.pace);
       return {
         tick: plans.tick,
         ...stats.figures(settings, world.cast().length, planner.pace),

@@ -1,4 +1,6 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { requestLook } from "../../src/jobs/client.js";
+import type { Look } from "../../src/jobs/look.js";
 import type { Call } from "../../src/store/tables/call.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, openSite } from "../support/site.js";
@@ -46,5 +48,33 @@ describe.each(BACK_ENDS)("planning on %s", (backEnd) => {
     const { planner, until, rows } = await play(site, yard, QUIET);
     await until(() => rows.length >= 3);
     expect(planner.status().warning).toMatch(/recency and weight alone \(bad request/);
+  });
+
+  it("names a paused queue, after a restart too, and goes on once it is resumed", async () => {
+    const site = await openSite(backEnd);
+    const before = await play(site, yard, { worker: false });
+    await before.planner.internals.queue.pause();
+    await before.planner.close();
+
+    const { planner, until, rows } = await play(site, yard, QUIET);
+    const { queue } = planner.internals;
+    await until(() => planner.status().trouble?.match(/queue is paused.*Resume it in bull-board/));
+    expect(site.logged).toContain(planner.status().trouble);
+    await expect(requestLook(queue, {} as Look, async () => {})).rejects.toThrow("the queue is paused");
+    await queue.resume();
+    await until(() => rows.length > 0 && planner.status().trouble === null);
+  });
+
+  it.each([
+    ["OOM command not allowed when used memory > 'maxmemory'.", /Redis is full.*Raise its maxmemory/],
+    ["READONLY You can't write against a read only replica.", /the queue has failed \(READONLY/],
+  ])("names the queue's error %s until it takes jobs again", async (message, words) => {
+    const site = await openSite(backEnd);
+    const { planner, until, rows } = await play(site, yard, QUIET);
+    const add = vi.spyOn(planner.internals.queue, "add").mockRejectedValue(new Error(message));
+    await until(() => planner.status().trouble?.match(words));
+    add.mockRestore();
+    await until(() => rows.length > 0 && planner.status().trouble === null);
+    expect(site.logged.filter((line) => words.test(line))).toHaveLength(1);
   });
 });
