@@ -64,9 +64,12 @@ export async function queueWithWorker(
   const { broker, queue, startWorker } = await reachQueue(store, flags, terminal, closer);
   const living = async (): ReturnType<typeof readWorkers> =>
     (await readWorkers(store.sql)).filter(({ alive }) => alive);
-  // The worker's warnings are dropped, since `check` throws the same message as the command's error.
-  const quiet = { info: (line: string): void => terminal.log.info(line), warn: (): void => {} };
   let own: ModelWorker | undefined;
+  // Until the worker takes jobs its warnings are dropped, since `check` throws the same message as the command's error.
+  const quiet: Log = {
+    info: (line) => terminal.log.info(line),
+    warn: (line) => void (own?.status.ready && terminal.log.warn(line)),
+  };
   const check = async (): Promise<void> => {
     own?.refused.throwIfAborted();
     const statuses = own ? [own.status] : (await living()).map(({ status }) => status);

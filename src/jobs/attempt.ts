@@ -1,5 +1,6 @@
 import { UnrecoverableError } from "bullmq";
 import { messageOf } from "../base/errors.js";
+import type { Log } from "../base/log.js";
 import { nap } from "../base/wait.js";
 import { FAILURES, ModelFailure } from "../models/failure.js";
 import { type Sql, storable, throughOutages } from "../store/sql.js";
@@ -26,6 +27,7 @@ const SOONEST_LAPSE_SECONDS = 5;
 export interface AttemptHost {
   name: string;
   signal: AbortSignal;
+  log: Log;
   doing(work: string): void;
   /** Sets or clears what the log and the page say on one subject. */
   warn(subject: string, message: string | undefined): void;
@@ -81,10 +83,7 @@ export async function attempt(
     else await persist(() => embedWave(context, meter, loaded, host.doing));
   } catch (error) {
     host.signal.throwIfAborted();
-    const failure =
-      error instanceof ModelFailure
-        ? error
-        : new ModelFailure("bad request", messageOf(error), "Check the templates and the view.");
+    const failure = failureFrom(error, host.log);
     if (FAILURES[failure.failure] === "outage" || failure instanceof EmbedderBroken) host.outage(failure);
     const afterMs = backoff(failure, attemptsBefore + 1, loaded, staleness, meter.read().busy_ms);
     await write({ failure: failure.failure, message: failure.message }, async (sql) => {
@@ -104,6 +103,13 @@ export async function attempt(
     await endRequest(sql, request, "done");
     return row ? `row ${row.id}: ${row.verdict}` : "embedded";
   });
+}
+
+/** Whatever a job throws that is not the model server's doing is ours, so its stack is logged. */
+export function failureFrom(error: unknown, log: Log): ModelFailure {
+  if (error instanceof ModelFailure) return error;
+  log.warn(`internal error: ${error instanceof Error ? error.stack : error}`);
+  return new ModelFailure("internal error", messageOf(error));
 }
 
 /** How long to wait before the next attempt. Undefined if there is to be none. */

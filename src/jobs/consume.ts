@@ -1,9 +1,9 @@
 import { type Job, UnrecoverableError, WaitingError } from "bullmq";
-import { messageOf } from "../base/errors.js";
+import { Fault } from "../base/errors.js";
 import { whenAborted, within } from "../base/wait.js";
 import type { ModelFailure } from "../models/failure.js";
-import { storable } from "../store/sql.js";
-import { type AttemptHost, attempt, TryAgain } from "./attempt.js";
+import { isOutage, storable } from "../store/sql.js";
+import { type AttemptHost, attempt, failureFrom, TryAgain } from "./attempt.js";
 import type { WorkerContext } from "./context.js";
 import { look } from "./look.js";
 import { type Meter, startMeter } from "./meter.js";
@@ -21,7 +21,7 @@ export async function consume(
   context: WorkerContext,
   broker: Broker,
   queue: string,
-  worker: Pick<AttemptHost, "name" | "signal" | "warn"> & { doing(work: string | undefined): void },
+  worker: Pick<AttemptHost, "name" | "signal" | "log" | "warn"> & { doing(work: string | undefined): void },
   enough: AbortSignal,
 ): Promise<ModelFailure | undefined> {
   const out = new AbortController();
@@ -51,7 +51,10 @@ export async function consume(
       return await attempt(context, meterForJob(), host, job.data.request, job.attemptsMade);
     } catch (error) {
       if (error instanceof TryAgain || error instanceof UnrecoverableError) throw error;
-      if (!host.signal.aborted) throw new UnrecoverableError(storable(messageOf(error)));
+      if (!host.signal.aborted) {
+        const { message } = error instanceof Fault || isOutage(error) ? (error as Error) : failureFrom(error, host.log);
+        throw new UnrecoverableError(storable(message));
+      }
       // Being stopped is no failure: the job goes back to wait for the next worker.
       await job.moveToWait(token);
       throw new WaitingError();

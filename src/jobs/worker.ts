@@ -130,7 +130,7 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
 
     const enough = new AbortController();
     if (!embedder) void watchForEmbedder(enough);
-    const host = { name, signal, doing, warn };
+    const host = { name, signal, log, doing, warn };
     const outage = await consume(context, broker, queue, host, enough.signal).finally(() => enough.abort());
     outInCall = outage !== undefined;
     return outage;
@@ -141,8 +141,9 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
       const trouble: unknown = await serve().catch((error) => error);
       if (signal.aborted) return;
       if (trouble instanceof ModelFailure) {
+        const announced = become({ ...status, ready: false, trouble: trouble.message });
         sayTrouble(trouble.message);
-        await become({ ...status, ready: false, trouble: trouble.message });
+        await announced;
       } else if (trouble && !isOutage(trouble)) {
         refusal.abort(trouble instanceof Fault ? trouble : new Fault(`the worker stopped: ${messageOf(trouble)}`));
       }

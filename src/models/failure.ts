@@ -13,6 +13,7 @@ export const FAILURES = {
   "bad request": "permanent",
   "broken reply": "passing",
   crashed: "passing",
+  "internal error": "permanent",
 } as const;
 
 export type FailureName = keyof typeof FAILURES;
@@ -33,6 +34,7 @@ export const FIXES: Record<FailureName, string> = {
   "bad request": "Check that the model suits its role, and that the server takes the profile's schema.",
   "broken reply": "If it goes on, read the server's log.",
   crashed: "It is started again. If it goes on, set NODE_LLAMA_CPP_GPU=false, or use --engine ollama.",
+  "internal error": "This is a bug in Firstlight or a damaged store. The worker's log has the stack: please report it.",
 };
 
 /** A call that brought no answer. Its message is one line, "name: reason. fix", and holds no secret. */

@@ -77,4 +77,14 @@ describe.each(BACK_ENDS)("planning on %s", (backEnd) => {
     await until(() => rows.length > 0 && planner.status().trouble === null);
     expect(site.logged.filter((line) => words.test(line))).toHaveLength(1);
   });
+
+  it("calls an SQL error inside a job an internal error, and logs its stack", async () => {
+    const site = await openSite(backEnd);
+    const { planner, until, failed } = await play(site, yard, QUIET);
+    const { sql } = planner.internals.store;
+    await sql("ALTER TABLE text_vector RENAME TO mislaid");
+    await until(() => failed.length > 0);
+    expect(await sql("SELECT DISTINCT failure FROM call")).toEqual([{ failure: "internal error" }]);
+    expect(site.logged).toContainEqual(expect.stringMatching(/^internal error: .*text_vector.*\n\s+at /));
+  });
 });
