@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Closer } from "../base/closer.js";
 import { Fault } from "../base/errors.js";
 import type { Log } from "../base/log.js";
@@ -84,7 +85,9 @@ export async function queueWithWorker(
     await mustShareQueue(store);
     return { queue, check };
   }
-  const worked = role === "private" ? broker.queue(`${queue.name}-looks`) : queue;
+  // The name is this command's alone, or another command's worker might answer with its own model.
+  const worked = role === "private" ? broker.queue(`${queue.name}-${randomBytes(4).toString("hex")}`) : queue;
+  if (worked !== queue) closer.defer(() => worked.obliterate({ force: true }));
   own = await startWorker(worked, role, quiet);
   return { queue: worked, check };
 }

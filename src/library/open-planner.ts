@@ -24,7 +24,7 @@ import { findWorld } from "../store/tables/world.js";
 import { openLog } from "./logger.js";
 import type { PlannerOptions } from "./options.js";
 import { modelOptionsOf } from "./options.js";
-import { openWorkerThread } from "./worker-thread.js";
+import { openWorkerThread, type WorkerThread } from "./worker-thread.js";
 
 export interface OpenPlanner<Own extends World> extends Planner {
   /** What the game's `world` function returned. */
@@ -65,9 +65,10 @@ async function assemble<Own extends World, Founded>(
   const { profile = "default" } = options;
   const configured = readSettings(options.config, profile, { verbs, rules, noun, wording: game.wording });
   const place = placeFrom(options.data, options.env ?? {});
-  // Started first, so that the models load while the store opens.
-  const worker =
-    options.worker === false ? undefined : closer.adopt(openWorkerThread(modelOptionsOf(options, configured), log));
+  const models = options.worker === false ? undefined : modelOptionsOf(options, configured);
+  // Started first, so that the models load while the store opens. At full pace none are needed yet.
+  let worker = models && pace !== null ? openWorkerThread(models, log) : undefined;
+  closer.defer(() => worker?.close());
 
   const store = closer.adopt(await openStore(place, "run"));
   const lease = await takeLease(store);
@@ -112,21 +113,30 @@ async function assemble<Own extends World, Founded>(
   closer.defer(stop);
   closer.defer(planner.save);
 
-  if (worker) {
-    failWith(worker.failed);
-    // Deferred again, so that it stops before the last save.
-    closer.defer(worker.close);
-    await worker.start({ store: store.address, redisUrl: place.redisUrl, queue: queue.name });
-  }
+  // Deferred again, so that it stops before the last save.
+  closer.defer(() => worker?.close());
+  const employ = (thread: WorkerThread): Promise<void> => {
+    failWith(thread.failed);
+    return thread.start({ store: store.address, redisUrl: place.redisUrl, queue: queue.name });
+  };
+  if (worker) await employ(worker);
 
   const cross = planner.boundary;
+  const boundary: Planner["boundary"] = (happened = {}) => {
+    const orders = cross(guarded.admit(happened));
+    if (models && !worker && planner.pace !== null) {
+      worker = openWorkerThread(models, log);
+      employ(worker).catch((error) => failure.abort(error));
+    }
+    return orders;
+  };
   const report = async (): Promise<Report> => {
     await planner.save();
     return reportOn(store);
   };
   return Object.assign(planner, {
     world,
-    boundary: (happened = {}) => cross(guarded.admit(happened)),
+    boundary,
     clock: startClock(planner, failure),
     internals: { store, queue, world: guarded, run: resumed.run },
     report,

@@ -30,7 +30,8 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
   let reading = false;
   let again = false;
   let closed = false;
-  const keyOf = ({ id, ending }: StoredResult): string => `${id} ${ending}`;
+  // A request has one row at most, but a retry can end it in the same way again before the next read.
+  const keyOf = ({ id, ending, row, calls }: StoredResult): string => `${id} ${ending} ${row ? "" : calls.length}`;
 
   const read = async (): Promise<void> => {
     // A result is read again and again until the save that deletes it has landed, so those already seen are skipped.

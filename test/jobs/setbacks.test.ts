@@ -1,9 +1,16 @@
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { closingAfter } from "../../src/base/closer.js";
+import { queueWithWorker } from "../../src/cli/queue-access.js";
+import { openTerminal } from "../../src/cli/terminal.js";
 import { requestLook } from "../../src/jobs/client.js";
 import type { Look } from "../../src/jobs/look.js";
-import type { Call } from "../../src/store/tables/call.js";
+import type { Sql } from "../../src/store/sql.js";
+import { appendCall, type Call } from "../../src/store/tables/call.js";
+import { endRequest } from "../../src/store/tables/pending.js";
+import { addRequests } from "../../src/store/tables/request.js";
+import { readRun } from "../../src/store/tables/run.js";
 import { play } from "../support/playing.js";
-import { BACK_ENDS, openSite } from "../support/site.js";
+import { BACK_ENDS, dataOf, openSite } from "../support/site.js";
 import { yard } from "../support/yard.js";
 
 const QUIET = { talk: { speech: false, reflection: false } };
@@ -86,5 +93,48 @@ describe.each(BACK_ENDS)("planning on %s", (backEnd) => {
     await until(() => failed.length > 0);
     expect(await sql("SELECT DISTINCT failure FROM call")).toEqual([{ failure: "internal error" }]);
     expect(site.logged).toContainEqual(expect.stringMatching(/^internal error: .*text_vector.*\n\s+at /));
+  });
+
+  it("starts its worker when a run at full pace is given a pace", async () => {
+    const site = await openSite(backEnd);
+    const { planner, tick, until, rows } = await play(site, yard, { ...QUIET, pace: null });
+    tick();
+    expect(await planner.internals.store.sql("SELECT FROM worker")).toEqual([]);
+    planner.pace = 10;
+    await until(() => rows.length > 0);
+  });
+
+  it("takes the result of a retry that fails just as the last did", async () => {
+    const site = await openSite(backEnd);
+    const { planner, until, failed } = await play(site, yard, { worker: false });
+    const { store, run } = planner.internals;
+    const times = { started_at: new Date(), busy_ms: 1, load_ms: 0, embed_ms: 0, prompt_ms: 0, output_ms: 0 };
+    const fail = async (sql: Sql): Promise<void> => {
+      await appendCall(sql, { request: 99, worker: "w", ...times, failure: "busy", message: "busy" });
+      await endRequest(sql, 99, "failed");
+    };
+    await store.transaction((sql) => addRequests(sql, [{ id: 99, run, tick: 0, asking: null }]).then(() => fail(sql)));
+    await until(() => failed.length === 1);
+    // In one transaction, as when the save that clears the first and the second failure fall between two reads.
+    await store.transaction((sql) => sql("DELETE FROM pending").then(() => fail(sql)));
+    await until(async () => failed.length === 2 && (await store.sql("SELECT FROM pending")).length === 0);
+  });
+
+  it("gives each of two commands that name a model a queue of its own", async () => {
+    const site = await openSite(backEnd, { model: { models: ["one", "two", "embedder"], delayMs: 50 } });
+    await play(site, yard, { worker: false });
+    const store = await site.open("visit");
+    for (const [name, value] of Object.entries(site.env)) vi.stubEnv(name, value);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { settings } = await readRun(store.sql, 1);
+    const asking = { topic: { kind: "plan" as const }, self: 1, tick: 0, view: yard.world(undefined, null).view(1) };
+    const look = { at: "plan", asking, settings, dry: false, schema: true, why: false } as const;
+    const answerersOf = (model: string): Promise<unknown[]> =>
+      closingAfter(async (closer) => {
+        const flags = { model, embedModel: "embedder", data: dataOf(site) };
+        const { queue, check } = await queueWithWorker(store, flags, closer.adopt(openTerminal()), closer, "private");
+        return Promise.all([1, 2, 3, 4].map(async () => (await requestLook(queue, look, check)).reply?.model));
+      });
+    expect(await Promise.all(["one", "two"].map(answerersOf))).toEqual([Array(4).fill("one"), Array(4).fill("two")]);
   });
 });

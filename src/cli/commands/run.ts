@@ -48,7 +48,7 @@ export default async function run(flags: Flags): Promise<void> {
         config: flags.config,
         profile: flags.profile,
         pace: flags.pace === "max" ? null : flags.pace,
-        worker: flags.worker && flags.pace !== "max",
+        worker: flags.worker,
         talk: { speech: flags.speech && undefined, reflection: flags.reflection && undefined },
         log,
       }),
