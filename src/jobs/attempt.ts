@@ -91,12 +91,14 @@ export async function attempt(
     });
     const message = storable(failure.message);
     // Retry-After applies to the whole server, so the worker waits here and the next job is held back too.
+    if (failure.retryAfterMs) host.warn("waiting", failure.message);
     await nap(Math.min(failure.retryAfterMs ?? 0, LONGEST_BACKOFF_MS), host.signal);
     throw afterMs === undefined
       ? new UnrecoverableError(message)
       : new TryAgain(message, failure.retryAfterMs ? 0 : afterMs);
   }
 
+  if (answer) host.warn("waiting", undefined);
   return write({ failure: null }, async (sql, call) => {
     const row = answer && (await appendAnswer(sql, { request, call }, answer.row, answer.judge));
     if (answer && !row) return "answered by another delivery";

@@ -84,7 +84,8 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
 
   /** Sets or clears the warning on one subject. Each is logged once, and the next heartbeat takes it to the page. */
   const warn = (subject: string, message: string | undefined): void => {
-    if (message && message !== warnings.get(subject)) log.warn(message);
+    if (message === warnings.get(subject)) return;
+    if (message) log.warn(message);
     warnings.set(subject, message);
     status = { ...status, warning: [...warnings.values()].filter(Boolean).join(" ") || undefined };
   };

@@ -137,4 +137,22 @@ describe.each(BACK_ENDS)("planning on %s", (backEnd) => {
       });
     expect(await Promise.all(["one", "two"].map(answerersOf))).toEqual([Array(4).fill("one"), Array(4).fill("two")]);
   });
+
+  it("makes no other call after a 429 that names no wait, and says why", async () => {
+    const site = await openSite(backEnd, { model: { answer: () => ({ fault: "429" }) } });
+    const { planner, until } = await play(site, yard, QUIET);
+    await until(() => planner.status().warning);
+    expect(planner.status().warning).toMatch(/^rate limited: .*raise the account's limit/);
+    expect(site.model.generated).toHaveLength(1);
+  });
+
+  it.each([
+    ["401", /bad key: .*Check the API key/],
+    ["402", /no credit: .*Add credit/],
+  ] as const)("pauses on a %s, with its own advice", async (fault, words) => {
+    const site = await openSite(backEnd, { model: { answer: () => ({ fault }) } });
+    const { planner, until, failed } = await play(site, yard, QUIET);
+    await until(() => planner.status().trouble?.match(words) && site.model.generated.length > 1 && failed.length > 0);
+    expect(failed).toHaveLength(1);
+  });
 });

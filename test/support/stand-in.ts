@@ -9,6 +9,9 @@ import { type Choice, type Leaning, leaningOf, likeliest, logProbsOf } from "./c
 
 /** The faults that are an HTTP error, in Ollama's words. */
 const REFUSALS = {
+  "401": [401, "unauthorized"],
+  "402": [402, "payment required"],
+  "429": [429, "too many requests"],
   "500": [500, "something went wrong"],
   busy: [503, "server busy, please try again.  maximum pending requests exceeded"],
   missing: [404, "model 'scripted' not found"],
