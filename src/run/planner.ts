@@ -26,6 +26,7 @@ import type { Resumed } from "./resume.js";
 import { startSaver } from "./saver.js";
 import { snapshotOf } from "./state.js";
 import { outageOf, type Status, warningOf } from "./status.js";
+import { watchStreaks } from "./streaks.js";
 
 const SAVE_EVERY_MS = 1000;
 const CHECKPOINT_TICKS = 100;
@@ -89,6 +90,7 @@ export function startPlanner(
     for (const row of stepRows) announceRow(row, { asking: null, content: null });
   });
   const stats = startLiveStats(plans.tick);
+  const streaks = watchStreaks(log);
   // Those who have left stay in it, so that a log line can still name them.
   const everybody = new Map(roster.map((character) => [character.id, character]));
 
@@ -158,8 +160,13 @@ export function startPlanner(
   const announce = ({ spoken }: Crossing, results: readonly StoredResult[]): void => {
     for (const result of results) {
       const message = failureOf(result);
-      if (result.row) announceRow(result.row, result);
-      else if (message) queueMicrotask(() => events.emit("failed", result.id, message));
+      if (result.row) {
+        streaks.row(result.row);
+        announceRow(result.row, result);
+      } else if (message) {
+        streaks.failed(result.id, message);
+        queueMicrotask(() => events.emit("failed", result.id, message));
+      }
     }
     for (const { speaker, hearer, words } of spoken)
       queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
@@ -197,7 +204,7 @@ export function startPlanner(
         queued: countOpen(scheduler),
         workers: inbox.workers,
         trouble: trouble ?? null,
-        warning: warningOf(inbox.workers),
+        warning: streaks.trouble() ?? warningOf(inbox.workers),
         standings: standingsOf(state, world, settings.law, trouble),
       };
     },

@@ -23,6 +23,8 @@ export interface SchedulerState {
   requests: number;
   characters: Schedules;
   talk: TalkBudget;
+  /** How many plans in a row have been refused, whoever they were for. */
+  refusals?: number;
   /** A wave is one request to embed all new memories. These are the id of the open one, and the tick of the last. */
   wave: { open?: number; at?: number };
 }
@@ -39,6 +41,8 @@ export interface WorkerCapacity {
 const WEIGHTY = 5;
 /** A character who has nothing to choose from is looked at again after this long. */
 const IDLE_TICKS = 10;
+/** After this many refused plans in a row, the model is taken to be at fault, and is asked less often. */
+export const REFUSALS_IN_A_ROW = 8;
 
 export function emptyScheduler(): SchedulerState {
   return { requests: 0, characters: {}, talk: emptyTalkBudget(), wave: {} };
@@ -119,8 +123,15 @@ export function noteResult(scheduler: SchedulerState, result: RequestResult, tic
   }
   const refusal = row ? refusalIn(row) : undefined;
   schedule.lastError = failure === undefined ? refusal && refused(refusal) : { how: "failed", why: failure };
-  schedule.restsUntil = failure === undefined ? 0 : tick + Math.ceil(law.horizon / 4);
+  if (row) scheduler.refusals = refusal ? (scheduler.refusals ?? 0) + 1 : 0;
+  schedule.restsUntil =
+    tick + (failure === undefined ? restAfter(scheduler.refusals ?? 0, law) : Math.ceil(law.horizon / 4));
   if (busyMs > 0) schedule.since = tick;
+}
+
+/** Doubles with each refusal of a streak, up to the horizon: a model that works is asked about that often. */
+function restAfter(refusals: number, { horizon }: Law): number {
+  return refusals < REFUSALS_IN_A_ROW ? 0 : Math.min(horizon, IDLE_TICKS * 2 ** (refusals - REFUSALS_IN_A_ROW));
 }
 
 /** Updates each character's place in line, and what it has to say or reflect on, after the plans have moved. */

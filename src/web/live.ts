@@ -11,7 +11,6 @@ import { readRun } from "../store/tables/run.js";
 import { readWorld } from "../store/tables/world.js";
 import type { Recalled } from "./shapes.js";
 import type { PageSource, WorldMap } from "./source.js";
-import { watchStreaks } from "./streaks.js";
 import { createTimelineBuffer } from "./timeline-buffer.js";
 
 /** The timeline is sampled even while no page is open, so that one which opens later can show it. */
@@ -26,7 +25,6 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
   const { store, queue, world, run } = planner.internals;
   const [{ founding }, { settings }] = await Promise.all([readWorld(store), readRun(store.sql, run)]);
   const timeline = createTimelineBuffer(planner.tick);
-  const streaks = watchStreaks();
   let closed = false;
   let lastTick = { tick: planner.tick, at: -Infinity };
 
@@ -53,7 +51,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
   const onSpoken = (speaker: BodyId, hearer: BodyId, words: string): void =>
     timeline.addLine({ tick: planner.tick, speaker, hearer, words });
   const sampling = setInterval(sample, SAMPLE_EVERY_MS).unref();
-  events.on("spoken", onSpoken).on("row", streaks.row).on("failed", streaks.failed);
+  events.on("spoken", onSpoken);
 
   const checkModelsReady = async (): Promise<void> => {
     const trouble = closed ? "the run has stopped" : planner.status().trouble;
@@ -86,7 +84,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
         ...status,
         paused: clock.used ? clock.paused : null,
         model: workers.find((worker) => worker.alive && worker.status.ready)?.status.model?.name ?? null,
-        trouble: status.trouble ?? streaks.trouble() ?? warning ?? null,
+        trouble: status.trouble ?? warning ?? null,
         no_model: hasNoModel(workers),
         waiting_for_game: waitingForGame(),
       };
@@ -102,7 +100,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
     close: async () => {
       closed = true;
       clearInterval(sampling);
-      events.off("spoken", onSpoken).off("row", streaks.row).off("failed", streaks.failed);
+      events.off("spoken", onSpoken);
     },
   };
 }

@@ -84,6 +84,21 @@ describe("asking for plans", () => {
     );
   });
 
+  it("asks each once a horizon while every plan is refused, and at once again when one is accepted", () => {
+    let answer = { refusal: { failed: "shape", reason: "an empty answer" } };
+    const sim = simulate({ villagers: 8, ticks: 1, reply: () => answer });
+    sim.run(500);
+    const [earlier, later] = sim
+      .of("plan")
+      .filter(({ self }) => self === 1)
+      .slice(-2);
+    expect(later.tick - earlier.tick).toBeGreaterThan(law.horizon);
+    expect(later.tick - earlier.tick).toBeLessThan(law.horizon + 8);
+    answer = '"wait"';
+    sim.run(law.horizon + 5);
+    expect(sim.state.scheduler.refusals).toBe(0);
+  });
+
   it("asks just before a plan runs out, so that the next arrives as it does", () => {
     const sim = simulate({ villagers: 1, reply: () => '"go home, go pond"' });
     sim.run(200);
