@@ -49,7 +49,9 @@ async function expectChosenPlans({ sql }: Store): Promise<void> {
   }
 }
 
-it("plans on the built-in engine when none is named", { timeout: FIRST_DOWNLOAD_MS + 300_000 }, async () => {
+it("plans on the built-in engine when none is named, and goes on when that is killed in mid-call", {
+  timeout: FIRST_DOWNLOAD_MS + 300_000,
+}, async () => {
   const site = await openSite("postgres");
   const run = await runOnRealModel(site, RUN);
   const store = await site.open("visit");
@@ -57,6 +59,17 @@ it("plans on the built-in engine when none is named", { timeout: FIRST_DOWNLOAD_
   expect(descendants(run.child.pid as number).map(({ command }) => command)).toEqual([
     expect.stringContaining("builtin/child/main.js"),
   ]);
+
+  const [engine] = descendants(run.child.pid as number);
+  // Held still first, so that a call is sure to be in hand when it dies.
+  process.kill(engine?.pid as number, "SIGSTOP");
+  const waited = "SELECT FROM pending WHERE state = 'open' AND asked_at < now() - interval '1 second'";
+  await expect.poll(() => store.sql(waited)).not.toEqual([]);
+  process.kill(engine?.pid as number, "SIGKILL");
+  await expect.poll(() => store.sql("SELECT DISTINCT failure FROM call")).toContainEqual({ failure: "crashed" });
+  const answered =
+    "SELECT FROM answer a JOIN call c ON c.id = a.call WHERE c.id > (SELECT max(id) FROM call WHERE failure = 'crashed')";
+  await expect.poll(() => store.sql(answered)).not.toEqual([]);
   expect(await run.stop("SIGINT"), run.said).toBe(0);
   await expectSound(store, run.rows());
 });

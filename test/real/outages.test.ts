@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { Redis } from "ioredis";
 import { describe, expect, inject, it } from "vitest";
 import { finish, start } from "../support/command.js";
 import { PASSWORD, startPostgres, startRedis } from "../support/servers.js";
@@ -38,6 +39,22 @@ it("rebuilds the queue when Redis comes back empty, and stops cleanly while it i
 
   await redis.kill();
   await run.says(/is back.*is away/s);
+  expect(await run.stop("SIGINT"), run.said).toBe(0);
+  await site.visit((store) => expectSound(store, run.rows()));
+});
+
+it("names a Redis that is full, and goes on when it has room", async () => {
+  const closer = closerForTest();
+  const { url } = closer.adopt(await startRedis());
+  const site = await openSite("redis", { closer, model, servers: { ...inject("servers"), redis: url } });
+  const redis = new Redis(url);
+  closer.defer(() => redis.disconnect());
+  const run = start(site, RUN);
+  await run.moreRows(1);
+  await redis.config("SET", "maxmemory", 1);
+  await run.says(/Redis is full.*Raise its maxmemory/);
+  await redis.config("SET", "maxmemory", 0);
+  await run.moreRows(20);
   expect(await run.stop("SIGINT"), run.said).toBe(0);
   await site.visit((store) => expectSound(store, run.rows()));
 });
