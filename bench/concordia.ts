@@ -69,7 +69,8 @@ await closingAfter(async (closer) => {
 async function openConcordia(model: string, closer: Closer): Promise<{ name: string; player: Player }> {
   const env = { ...(settings.profile.new_engine && { OLLAMA_NEW_ENGINE: "1" }), ...process.env };
   const { endpoint } = await closer.adopt(new OllamaLocator(env, "127.0.0.1:11434", () => {})).find(signal);
-  const python = spawn(flags.python, [shipped("bench/concordia.py"), model], {
+  // Without -P, Python would take the driver itself for the package of the same name.
+  const python = spawn(flags.python, ["-P", shipped("bench/concordia.py"), model], {
     env: { ...process.env, OLLAMA_HOST: endpoint.url },
     stdio: ["pipe", "pipe", "inherit"],
   });
