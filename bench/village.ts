@@ -24,7 +24,7 @@ import { openModels } from "../src/models/source.js";
 import type { Sql } from "../src/store/sql.js";
 
 const WITHIN_TICKS = 1000;
-/** The probabilities of options that are not scored exactly are upper bounds, which would swell the whole. */
+/** The probabilities of options that are not scored exactly are high estimates, which would swell the whole. */
 const LEADERS_SCORED = 5;
 const TICKS_TRIED = 50;
 

@@ -125,7 +125,7 @@ const decision = z.object({
       z.object({
         sentence: z.string(),
         probability: z.number(),
-        exact: z.boolean().describe("If false, the option was not scored to its end, and this is an upper estimate"),
+        exact: z.boolean().describe("If false, the option was not scored to its end, and this is an estimate"),
       }),
     )
     .describe("The likeliest options, likeliest first. Empty if the server gives no probabilities"),

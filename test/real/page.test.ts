@@ -183,7 +183,7 @@ describe("the page of a running world", () => {
     expect(await page.locator(".options li").allInnerTexts()).toEqual([
       `${MARKUP}\n60%`,
       "watches Ada\n30%",
-      "walks home\nat most 10%",
+      "walks home\nabout 10%",
       "sits and rests\nunder 1%",
     ]);
     expect(await page.locator(".options [aria-current]").innerText()).toContain("watches Ada");

@@ -61,7 +61,7 @@ function decisionLines({ chosen, offered, leading }: Decision): string[] {
   const rows = leading.map(({ sentence, probability, exact }) => [
     sentence,
     percent(probability),
-    sentence === chosen ? "chosen" : exact ? "" : "at most",
+    sentence === chosen ? "chosen" : exact ? "" : "estimate",
   ]);
   const title = `Of ${offered} options: ${chosen}`;
   return rows.length > 0 ? [title, ...table(["option", "probability", ""], rows)] : [title];

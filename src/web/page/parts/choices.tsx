@@ -35,7 +35,7 @@ function Option({ sentence, probability, exact, chosen }: Decision["leading"][nu
       <span class="track">
         <i class={exact ? "" : "bound"} style={{ width: `${100 * probability}%` }} />
       </span>
-      <span>{probability < 0.01 ? "under 1%" : `${exact ? "" : "at most "}${percent(probability)}`}</span>
+      <span>{probability < 0.01 ? "under 1%" : `${exact ? "" : "about "}${percent(probability)}`}</span>
     </li>
   );
 }
