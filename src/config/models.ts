@@ -28,6 +28,9 @@ const choice = z.strictObject({
 });
 
 const generateChoice = choice.extend({
+  pre_tokenizer: word
+    .optional()
+    .describe("llama.cpp's name for how the model splits text into words, in place of the one in its GGUF file."),
   adapter: word
     .optional()
     .describe("A LoRA adapter that was trained on Firstlight's scenes: a shipped one, or a file in this folder."),

@@ -34,6 +34,7 @@ export interface Choice {
   gguf?: HubGguf;
   import?: HubImport;
   adapter?: string;
+  pre_tokenizer?: string;
   prefixes?: Record<Purpose, string>;
   lower_case?: boolean;
 }

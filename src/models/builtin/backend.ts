@@ -20,7 +20,7 @@ export function openBuiltin({ choices, deadlineMs, env, report }: BackendOptions
     const version = await engine.start(signal);
     chosen[role] ??= await firstAvailable(role, choices[role], failures, { env, report, signal });
     const { choice, path, sha256 } = chosen[role];
-    const model = { role, path, adapter: choice.adapter };
+    const model = { role, path, adapter: choice.adapter, preTokenizer: choice.pre_tokenizer };
     const { quantization, runsOn } = await engine.load(model, signal);
     if (role === "generate") processor = runsOn;
     return { choice, model, pin: { name: choice.name, digest: sha256, quantization, server: `builtin ${version}` } };

@@ -54,11 +54,13 @@ function threadsWanted(): number | undefined {
   );
 }
 
-export async function loadModel(modelPath: string): Promise<LlamaModel> {
+export async function loadModel(modelPath: string, pre: string | undefined): Promise<LlamaModel> {
   const llama = await startLlama();
   loggedErrors = [];
+  // Ollama's import writes "default" for a way of splitting words that it does not know, which cuts "I'll" into three tokens.
+  const metadataOverrides = pre === undefined ? undefined : { tokenizer: { ggml: { pre } } };
   // On a CPU, llama.cpp repacks the weights, and a mapped file would then be held in memory beside the copy.
-  return llama.loadModel({ modelPath, useMmap: llama.gpu ? "auto" : false }).catch((error) => {
+  return llama.loadModel({ modelPath, metadataOverrides, useMmap: llama.gpu ? "auto" : false }).catch((error) => {
     const reason = oneLine([reasonOf(error), ...loggedErrors].join(": "));
     const cause = `the built-in engine could not load ${oneLine(modelPath)} (${reason})`;
     if (error instanceof InsufficientMemoryError || /allocate/.test(reason))

@@ -7,6 +7,13 @@ import { describeModel, loadModel, type ModelFacts, startLlama } from "./llama.j
 import { score } from "./score.js";
 import { Sequences } from "./sequence.js";
 
+interface Loading {
+  role: Role;
+  path: string;
+  adapter?: string;
+  preTokenizer?: string;
+}
+
 // The parent loads a role's model before it makes any call that needs it.
 let sequences: Sequences;
 let embed: Embed;
@@ -16,8 +23,8 @@ export const methods = {
   /** Gives the engine's version. */
   start: async (_: undefined): Promise<string> => `llama.cpp ${(await startLlama()).llamaCppRelease.release}`,
 
-  async load({ role, path, adapter }: { role: Role; path: string; adapter?: string }): Promise<ModelFacts> {
-    const model = await loadModel(path);
+  async load({ role, path, adapter, preTokenizer }: Loading): Promise<ModelFacts> {
+    const model = await loadModel(path, preTokenizer);
     if (role === "generate") sequences = new Sequences(model, adapter);
     else embed = await openEmbedding(model);
     return describeModel(model);
