@@ -66,25 +66,45 @@ export function notePendingLines(
   }
 }
 
+interface Talk {
+  self: BodyId;
+  topic: Topic;
+}
+
 /**
- * Takes the next line or reflection that there is credit for. A reply may overdraw the budget; later ticks refill it.
+ * Takes the next line or reflection. A reply goes first and may overdraw the budget, which later ticks refill. Otherwise
+ * the kind with more credit left goes first, so that endless chatter cannot keep everybody from reflecting.
  */
 export function nextTalk(
   budget: TalkBudget,
   characters: Schedules,
   world: World,
   talk: TalkSettings,
-): { self: BodyId; topic: Topic } | undefined {
+): Talk | undefined {
+  const { credit, pending } = budget;
   const cast = world.cast();
   const free = (id: BodyId): boolean =>
     !scheduleOf(characters, id).open && !world.busy?.(id) && cast.some((one) => one.id === id);
-  const at = budget.pending.findIndex(({ self, topic }) => (budget.credit.line > 0 || topic.turn > 1) && free(self));
-  if (at >= 0) return budget.pending.splice(at, 1)[0];
+  const line = (fromTurn: number): Talk | undefined => {
+    const at = pending.findIndex(({ self, topic }) => topic.turn >= fromTurn && free(self));
+    return at < 0 ? undefined : pending.splice(at, 1)[0];
+  };
+  const opening = (): Talk | undefined => (credit.line > 0 ? line(1) : undefined);
+  const reflection = (): Talk | undefined =>
+    talk.reflection && credit.reflection > 0 ? nextReflection(characters, cast, free, talk) : undefined;
+  return line(2) ?? (credit.reflection >= credit.line ? (reflection() ?? opening()) : (opening() ?? reflection()));
+}
 
-  if (!talk.reflection || budget.credit.reflection <= 0) return undefined;
+/** Whoever has the most on their mind reflects next. */
+function nextReflection(
+  characters: Schedules,
+  cast: readonly Character[],
+  free: (id: BodyId) => boolean,
+  { threshold }: TalkSettings,
+): Talk | undefined {
   const unreflected = ({ id }: Character): number => scheduleOf(characters, id).unreflected;
   const [fullest] = cast
-    .filter((one) => unreflected(one) >= talk.threshold && scheduleOf(characters, one.id).mindful && free(one.id))
+    .filter((one) => unreflected(one) >= threshold && scheduleOf(characters, one.id).mindful && free(one.id))
     .sort((a, b) => unreflected(b) - unreflected(a));
   if (!fullest) return undefined;
   const schedule = scheduleOf(characters, fullest.id);
