@@ -83,9 +83,9 @@ describe("the package", { timeout: 300_000 }, () => {
     expect(await succeed(`node play.js 3 "${emptyStoreIn()}"`, project)).toContain("3 ticks");
   });
 
-  it("runs from a git URL", async () => {
+  it("runs from a git URL, and without its optional engine when a server is named", async () => {
     const project = folderWith({ "package.json": {} });
-    await succeed(`npm install "git+${pathToFileURL(clone)}"`, project);
+    await succeed(`npm install --omit=optional "git+${pathToFileURL(clone)}"`, project);
     emptyStoreIn(join(project, ".firstlight"));
     await runVillage("npx --offline firstlight run", project);
   });

@@ -127,6 +127,8 @@ afterEach(async () => {
 describe("the page of a running world", () => {
   it("shows why a villager that is clicked on the map was refused, with the bytes as text", async () => {
     const { villager } = await vi.waitFor(async () => shapes.row.parse((await rows("failed=shape"))[0]), PATIENCE);
+    // The next test needs an accepted plan, and none comes while the world is paused.
+    await expect.poll(() => rows("kind=plan&verdict=accepted")).not.toEqual([]);
     const { standings } = shapes.now.parse(await run.api("controls", { paused: true }));
     await page.goto(run.address);
     const { terrain } = await frame("hello");
