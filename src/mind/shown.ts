@@ -10,7 +10,8 @@ const MOST_URGENT = 2;
 /** Dealings with those who are present are shown for this many half-lives, up to this many each. */
 export const DEALINGS_HALF_LIVES = 4;
 const MOST_DEALINGS_EACH = 2;
-const MOST_LINES_OF_TALK = 3;
+/** A quotation is several times as long to read as a deed. A conversation has room for more of them than a plan. */
+const MOST_QUOTES = { conversing: 3, planning: 2 };
 
 export interface Attention {
   now: number;
@@ -38,14 +39,16 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
   const urgent = heaviestFirst(fresh.filter(({ weight, kind }) => weight >= URGENT_WEIGHT && kind !== "thought"));
   const dealings = company.map((body) => heaviestFirst(about(lately, body).filter((memory) => !isQuote(memory))));
   const chosen = [
-    ...talk.slice(0, MOST_LINES_OF_TALK),
+    ...talk,
     ...urgent.slice(0, MOST_URGENT),
     ...Array.from({ length: MOST_DEALINGS_EACH }, (_, at) => dealings.flatMap((own) => own[at] ?? [])).flat(),
     ...worded(ranked),
     // Recall cannot rank what has no vector yet, so the newest of the weightier memories fill the places that are left.
     ...heaviestFirst(fresh.filter((memory) => !isQuote(memory))),
   ];
+  const quotes = distinct(chosen.filter(isQuote)).slice(0, MOST_QUOTES[conversing ? "conversing" : "planning"]);
   return distinct(chosen)
+    .filter((memory) => !isQuote(memory) || quotes.includes(memory))
     .slice(0, most)
     .sort((a, b) => a.id - b.id);
 }

@@ -87,3 +87,11 @@ it("a reflection's prompt has only what the other has to do with, and no earlier
   ];
   expect(shown(lived, lived, { kind: "reflection", of: MOSE })).toEqual(["Mose mended it"]);
 });
+
+it("shows a plan the two best quotations, and gives the places of the others to deeds", () => {
+  const talk = many((at) => memory(1990, 4, `Mose told Tom: "Day ${at}."`, [MOSE]));
+  const deeds = many((at) => memory(1995, 3, `Mose broke pot ${at}`, [MOSE]));
+  const texts = shown([...talk, ...deeds], talk.slice(0, 8));
+  expect(texts.filter((text) => text.includes("told"))).toEqual(['Mose told Tom: "Day 0."', 'Mose told Tom: "Day 1."']);
+  expect(texts).toHaveLength(8);
+});
