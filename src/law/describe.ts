@@ -1,4 +1,4 @@
-import { argumentsOf, findVerb, type Step, type Verb, type VerbTable } from "../game/verbs.js";
+import { argumentsOf, type Cell, findVerb, type Step, type Verb, type VerbTable } from "../game/verbs.js";
 import { type Character, nameOf, type View } from "../game/view.js";
 import { sentenceOf } from "./sentence.js";
 
@@ -10,7 +10,14 @@ export function describeStep(step: Step, table: VerbTable, cast: readonly Charac
 /** A step as a sentence with no subject: "gives Ander some food". */
 export function stepSentence(step: Step, table: VerbTable, cast: readonly Character[], view: View): string {
   const verb = findVerb(table, step.verb);
-  return verb ? sentenceOf(verb, labelsOf(step, table, cast, view)) : step.verb;
+  if (!verb) return step.verb;
+  // A cell with no name takes no article. On a route to somebody, it is called by their name.
+  return sentenceOf(verb, labelsOf(step, table, cast, view)).replace(/the (-?\d+,-?\d+)/g, (_, cell: string) => {
+    const route = view.routes?.find(({ via }) =>
+      via.some((stop) => typeof stop === "object" && written(stop) === cell),
+    );
+    return typeof route?.to === "number" ? nameOf(cast, route.to) : cell;
+  });
 }
 
 /** Each argument's value, by the name that it goes by. */
@@ -20,9 +27,13 @@ export function labelsOf(step: Step, table: VerbTable, cast: readonly Character[
     if (typeof value === "number" && argument.type === "body") return [[name, nameOf(cast, value)]];
     if (typeof value !== "object") return [[name, String(value)]];
     const place = Object.entries(view.places ?? {}).find(([, { x, y }]) => x === value.x && y === value.y);
-    return [[name, place?.[0] ?? `${value.x},${value.y}`]];
+    return [[name, place?.[0] ?? written(value)]];
   });
   return Object.fromEntries(labels);
+}
+
+function written({ x, y }: Cell): string {
+  return `${x},${y}`;
 }
 
 /** A verb's arguments, as in "who: a body, grams: a number". */

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import type { Argument } from "../../src/game/verbs.js";
+import { stepSentence } from "../../src/law/describe.js";
 import { sentenceOf } from "../../src/law/sentence.js";
+import { INN_CAST, INN_VERBS, INN_VIEW, YARD } from "../support/inn.js";
 
 const ARGUMENTS: Record<string, Argument> = {
   who: { type: "body" },
@@ -43,4 +45,13 @@ it("prefers a verb's `sentence` to its `does`", () => {
 
 it("keeps a label as text, whatever it imitates", () => {
   expect(sentence("gives {who} the {item}", "who item", { who: "$& {item}" })).toBe("gives $& {item} the key");
+});
+
+it.each([
+  [YARD, "walks to the yard"],
+  [{ x: 7, y: -1 }, "walks to Marta"],
+  [{ x: 8, y: 8 }, "walks to 8,8"],
+])("calls a walk to %j by its place, or by whom it leads to", (where, sentence) => {
+  const view = { ...INN_VIEW, routes: [{ to: 3, via: [{ x: 7, y: -1 }] }] };
+  expect(stepSentence({ verb: "go", args: { where } }, INN_VERBS, INN_CAST, view)).toBe(sentence);
 });
