@@ -1,5 +1,5 @@
-// Turns the lessons into what train.py reads, in the product's own wording: npx tsx training/render.ts > lessons.jsonl
-import { readdirSync, readFileSync } from "node:fs";
+// Turns the lessons into what train.py reads, in the product's own wording: npx tsx training/render.ts FILE... > lessons.jsonl
+import { readFileSync } from "node:fs";
 import { AFTER_ACT, CUES, type Scene, sceneText } from "../src/mind/scene.js";
 import { below, type Rng, shuffled } from "../src/sim/random.js";
 
@@ -10,6 +10,8 @@ interface Choice {
   context: string;
   options: string[];
   right: number;
+  /** Each option ends in the token by which the model says that it fits. Only a plan's first act is judged so. */
+  verdicts?: boolean;
 }
 
 interface Side {
@@ -19,11 +21,7 @@ interface Side {
 }
 
 const dice: Rng = { state: 1 };
-const folder = new URL("lessons/", import.meta.url);
-// The days are few, and they alone teach where a plan ends, so they are read twice.
-const lessons = [...readdirSync(folder), "days.txt"].flatMap((file) =>
-  lessonsIn(readFileSync(new URL(file, folder), "utf8")),
-);
+const lessons = process.argv.slice(2).flatMap((file) => lessonsIn(readFileSync(file, "utf8")));
 for (const lesson of shuffled(dice, lessons)) console.log(JSON.stringify(lesson));
 
 function lessonsIn(text: string): Choice[][] {
@@ -71,16 +69,21 @@ function choicesOf({ kind, scene, answer }: Side, sides: readonly Side[], acts: 
     const text = sceneText(kind === "thought" ? { ...scene, sights: [] } : scene);
     return [{ context: text + cue, options: [`${answer}"`], right: 0 }];
   }
-  const { end, more, lead } = AFTER_ACT;
-  const plan = answer.split(`${more}${lead} `);
+  const { fits, more, end } = AFTER_ACT;
+  const plan = answer.split(`${fits}${more} `);
   const offered = acts.flatMap((act) => expansionsOf(act, scene));
   let context = sceneText(scene) + CUES.plan(name);
   return plan.flatMap((act, index) => {
     const rivals = sides.map((side) => side.answer);
     const options = likest(offered, act, rivals).filter((option) => !plan.slice(0, index).includes(option));
-    const choice = { context, options: options.map((option) => ` ${option}`), right: options.indexOf(act) };
-    const ending = { context: `${context} ${act}`, options: [end, more], right: Number(index < plan.length - 1) };
-    context = ending.context + more + lead;
+    const endings = options.map((option) => ` ${option}${fits}`);
+    const choice = { context, options: endings, right: options.indexOf(act), verdicts: index === 0 };
+    const ending = {
+      context: `${context} ${act}${fits}`,
+      options: [end, more],
+      right: Number(index < plan.length - 1),
+    };
+    context = ending.context + more;
     // Only a day is a whole plan. The other kinds say nothing of what follows their first act.
     return kind === "day" ? [choice, ending] : [choice];
   });

@@ -1,6 +1,6 @@
 """Trains a LoRA adapter for a Llama-shaped model on a CPU, and writes it as GGUF.
 
-    python train.py MODEL_FOLDER LESSONS.jsonl ADAPTER.gguf
+    python train.py MODEL_FOLDER LESSONS.jsonl ADAPTER.gguf [START.gguf]
 
 The forward pass is written out here because a lesson is a tree of tokens: its options share one scene, which is then
 read once. No library's trainer takes a tree.
@@ -21,9 +21,9 @@ from torch.nn import functional as F
 
 RANK, ALPHA = 8, 16
 LEARNING_RATE = 4e-4
-LESSONS_A_STEP = 2
+LESSONS_A_STEP = 3
 # Choosing between options leaves their probabilities free to drift. This holds them near natural text.
-IMITATION = 0.1
+IMITATION = 0.3
 # The lowest third of the layers is left alone, which saves a third of the backward pass.
 FROZEN_SHARE = 1 / 3
 ADAPTED = {
@@ -34,7 +34,7 @@ ADAPTED = {
     "mlp.down_proj": "ffn_down",
 }
 
-Choice = dict[str, Any]  # context, options, and the index of the right one
+Choice = dict[str, Any]  # context, options, the index of the right one, and whether each option ends in a verdict
 Path_ = list[tuple[int, int]]  # for each token of an option: the node before it, and the token
 
 
@@ -57,6 +57,11 @@ def frozen(weight: Tensor, passes_gradient: bool) -> Callable[[Tensor], Tensor]:
 
     both = packed(weight), packed(weight.T) if passes_gradient else None
     return lambda x: Frozen.apply(x, *both)
+
+
+def gguf_name(name: str, suffix: str) -> str:
+    _, layer, part = name.split(".", 2)
+    return f"blk.{layer}.{ADAPTED[part]}.weight.lora_{suffix}"
 
 
 class Model:
@@ -111,18 +116,26 @@ class Model:
             x = x + self.linear(at + "mlp.down_proj", h)
         return self.norm("norm", x)
 
+    def start_from(self, file: str) -> None:
+        tensors = {tensor.name: torch.tensor(tensor.data).float() for tensor in gguf.GGUFReader(file).tensors}
+        for name, (down, up) in self.lora.items():
+            down.data = tensors[gguf_name(name, "a")]
+            up.data = self.interleaved(name, tensors[gguf_name(name, "b")], self.width // 2)
+
+    def interleaved(self, name: str, up: Tensor, parts: int) -> Tensor:
+        """llama.cpp rotates neighbouring numbers of a head together, where safetensors pair its two halves."""
+        if not name.endswith(("q_proj", "k_proj")):
+            return up
+        return up.view(-1, parts, self.width // parts, RANK).transpose(1, 2).reshape(up.shape)
+
     def write(self, file: str) -> None:
         writer = gguf.GGUFWriter(file, "llama")
         writer.add_type("adapter")
         writer.add_string("adapter.type", "lora")
         writer.add_float32("adapter.lora.alpha", ALPHA)
         for name, (down, up) in self.lora.items():
-            _, layer, part = name.split(".", 2)
-            if ADAPTED[part] in ("attn_q", "attn_k"):
-                # llama.cpp rotates neighbouring numbers of a head together, where safetensors pair its two halves.
-                up = up.view(-1, 2, self.width // 2, RANK).transpose(1, 2).reshape(up.shape)
-            for suffix, matrix in (("a", down), ("b", up)):
-                writer.add_tensor(f"blk.{layer}.{ADAPTED[part]}.weight.lora_{suffix}", matrix.detach().half().numpy())
+            for suffix, matrix in (("a", down), ("b", self.interleaved(name, up, 2))):
+                writer.add_tensor(gguf_name(name, suffix), matrix.detach().half().numpy())
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
@@ -156,8 +169,8 @@ class Tree:
         return sees
 
 
-def scores_of(model: Model, tokenizer: Tokenizer, choices: list[Choice]) -> list[Tensor]:
-    """For each choice, the log-probability of each of its options."""
+def scores_of(model: Model, tokenizer: Tokenizer, choices: list[Choice]) -> list[tuple[Tensor, Tensor]]:
+    """For each choice, the log-probability of each of its options, and that of each one's last token."""
     tree = Tree()
     paths: list[list[Path_]] = []
     for choice in choices:
@@ -169,30 +182,46 @@ def scores_of(model: Model, tokenizer: Tokenizer, choices: list[Choice]) -> list
     logits = model.head(model.read(tree)[nodes]).log_softmax(-1)
     steps = [step for options in paths for path in options for step in path]
     taken = logits[[rows[node] for node, _ in steps], [token for _, token in steps]]
-    sums = torch.stack([part.sum() for part in taken.split([len(path) for options in paths for path in options])])
-    return list(sums.split([len(options) for options in paths]))
+    parts = iter(taken.split([len(path) for options in paths for path in options]))
+    by_choice = [[next(parts) for _ in options] for options in paths]
+    return [(torch.stack([p.sum() for p in options]), torch.stack([p[-1] for p in options])) for options in by_choice]
 
 
-def train(folder: str, lessons_file: str, adapter: str) -> None:
+def loss_of(choice: Choice, whole: Tensor, last: Tensor) -> Tensor:
+    right = choice["right"]
+    if not choice.get("verdicts"):
+        return -(whole.log_softmax(0) + IMITATION * whole)[right]
+    # A sentence and its verdict are taught apart, so that each is a judge of its own and they make different mistakes.
+    sentence = whole - last
+    odds = last - torch.log(-torch.expm1(last.clamp(max=-1e-6)))
+    wrong = torch.cat([odds[:right], odds[right + 1 :]])
+    calibration = F.softplus(-odds[right]) + F.softplus(wrong).mean()
+    return calibration / 2 - (odds.log_softmax(0) + sentence.log_softmax(0) / 2 + IMITATION * sentence)[right]
+
+
+def train(folder: str, lessons_file: str, adapter: str, start: str | None = None) -> None:
     torch.manual_seed(0)
     model, tokenizer = Model(Path(folder)), Tokenizer.from_file(f"{folder}/tokenizer.json")
+    if start:
+        model.start_from(start)
     lessons: list[list[Choice]] = [json.loads(line) for line in Path(lessons_file).read_text().splitlines()]
     parameters = [matrix for pair in model.lora.values() for matrix in pair]
     optimizer = torch.optim.AdamW(parameters, LEARNING_RATE, betas=(0.9, 0.98), weight_decay=0, fused=True)
     steps = len(lessons) // LESSONS_A_STEP
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 15, 1 - step / steps))
-    right: list[bool] = []
+    right: list[list[bool]] = []
     for step in range(steps):
         choices = [choice for lesson in lessons[step * LESSONS_A_STEP :][:LESSONS_A_STEP] for choice in lesson]
         scored = list(zip(choices, scores_of(model, tokenizer, choices)))
-        sum(-(s.log_softmax(0) + IMITATION * s)[c["right"]] for c, s in scored).backward()
+        sum(loss_of(choice, *scores) for choice, scores in scored).backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1)
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-        right += [int(s.argmax()) == c["right"] for c, s in scored if len(s) > 2]
+        right += [[int(s.argmax()) == c["right"] for s in (whole, last)] for c, (whole, last) in scored if c.get("verdicts")]
         if (step + 1) % 25 == 0 or step + 1 == steps:
-            print(f"step {step + 1} of {steps}: {sum(right)} of {len(right)} choices right", flush=True)
+            in_all, by_verdict = map(sum, zip(*right))
+            print(f"step {step + 1} of {steps}: {in_all} of {len(right)} acts right, {by_verdict} by verdict alone", flush=True)
             right.clear()
             model.write(adapter)
 

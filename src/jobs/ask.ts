@@ -74,14 +74,22 @@ export async function askModel(
   Object.assign(draft, { answer: text, stop, thinking, decisions });
 
   const { limit, temperature, seed } = prompt;
-  const { name: model, digest } = context.models.generator.pin;
+  const { pin, adapter } = context.models.generator;
   const row = {
     villager: nameOf(cast, asking.self),
     tick: asking.tick,
     kind: asking.topic.kind,
-    model,
-    digest,
-    settings: { limit, context: prompt.context, temperature, seed, profile, form },
+    model: pin.name,
+    digest: pin.digest,
+    settings: {
+      limit,
+      context: prompt.context,
+      temperature,
+      seed,
+      profile,
+      form,
+      ...(prompt.raw && adapter && { adapter }),
+    },
     prompt_sha256: hash("sha256", draft.prompt),
     tokens_in: tokensIn,
     tokens_out: tokensOut,

@@ -27,7 +27,7 @@ export interface Choosing extends Pick<Drawing, "temperature" | "seed" | "exactl
 export interface ScoringModel {
   score: Scorer;
   tuned: boolean;
-  /** Each sentence's log-probability in a blank scene. It is filled as it is needed, and kept for the model's life. */
+  /** For one that is not tuned: each sentence's log-probability in a blank scene. It is filled as it is needed. */
   priors: Map<string, number>;
 }
 
@@ -45,8 +45,13 @@ export interface Chosen {
 }
 
 const LEADING_KEPT = 5;
-/** How much of a sentence's prior is taken off. Training has already taken off most of it. */
-const PRIOR_SHARE = { tuned: 0.3, untuned: 0.8 };
+/** How much of a sentence's prior is taken off, for a model that is not tuned. */
+const PRIOR_SHARE = 0.8;
+/**
+ * A tuned model says whether a first act fits only when it has read all of it. That tells more than how likely the act's words
+ * are, which depends on how the game words it.
+ */
+const FIT_WEIGHT = 6;
 
 export function planPrompt(scene: string, name: string, tuned: boolean): string {
   return tuned ? scene + CUES.plan(name) : askedAct(scene, name);
@@ -65,37 +70,30 @@ export async function choosePlan(model: ScoringModel, choosing: Choosing): Promi
   let text = choosing.prompt;
   for (let options = firstOptions(choosing); options.length > 0; ) {
     const drawing = { ...choosing, seed: choosing.seed + chosen.length / 100 };
-    const bonuses = (): Promise<number[]> => bonusesFor(options, model);
     const including = [...options.keys()].find((at) => options[at]?.sentence === choosing.weigh);
-    const endings = endingsOf(options, choosing.name, model.tuned);
-    const drawn = await draw(model.score, text, endings, { ...drawing, bonuses, including });
+    const endings = options.map(({ sentence }) => endingOf(sentence, choosing.name, model.tuned));
+    const lastWeight = chosen.length === 0 ? FIT_WEIGHT : 1;
+    const correction = model.tuned ? { lastWeight } : { bonuses: () => bonusesFor(options, model) };
+    const drawn = await draw(model.score, text, endings, { ...drawing, ...correction, including });
     if ("stray" in drawn) return { answer: drawn.stray, decisions };
 
     const option = options[drawn.index] as Option;
     chosen.push(option);
     const leading = leadingOf(options, drawn.chances, [option.sentence, choosing.weigh]);
     decisions.push({ chosen: option.sentence, offered: options.length, leading });
-    text += ` ${option.sentence}`;
+    text += endings[drawn.index];
     if (chosen.length === choosing.most) break;
     options = model.tuned && !choosing.weigh ? optionsAfter(chosen, choosing.chooser) : [];
     options = options.filter(({ sentence }) => sentence !== choosing.refused);
     if (options.length === 0 || !(await goesOn(model, text, drawing))) break;
-    text += AFTER_ACT.more + AFTER_ACT.lead;
+    text += AFTER_ACT.more;
   }
   const steps = chosen.flatMap(({ steps, sentence }) => steps.map((step): [Step, string] => [step, sentence]));
   return { answer: writePlan(steps), decisions };
 }
 
 function endingOf(sentence: string, name: string, tuned: boolean): string {
-  return tuned ? ` ${sentence}` : quotedAct(name, sentence);
-}
-
-function endingsOf(options: readonly Option[], name: string, tuned: boolean): string[] {
-  // With no full stop, "thanks Ann" would also be credited with all the probability of "thanks Ann Marie".
-  return options.map(({ sentence }) => {
-    const beginsAnother = options.some((other) => other.sentence !== sentence && other.sentence.startsWith(sentence));
-    return endingOf(sentence, name, tuned) + (tuned && beginsAnother ? AFTER_ACT.end : "");
-  });
+  return tuned ? ` ${sentence}${AFTER_ACT.fits}` : quotedAct(name, sentence);
 }
 
 async function goesOn({ score }: ScoringModel, text: string, { seed }: Drawing): Promise<boolean> {
@@ -115,9 +113,8 @@ function leadingOf(options: readonly Option[], chances: readonly Chance[], kept:
     .filter(({ sentence }, rank) => rank < LEADING_KEPT || kept.includes(sentence));
 }
 
-async function bonusesFor(options: readonly Option[], { score, tuned, priors }: ScoringModel): Promise<number[]> {
-  const prompt = planPrompt(sceneText(BLANK), BLANK.name, tuned);
-  const endings = blankSentences(options).map((sentence) => endingOf(sentence, BLANK.name, tuned));
-  const share = tuned ? PRIOR_SHARE.tuned : PRIOR_SHARE.untuned;
-  return (await priorsOf(score, prompt, endings, priors)).map((prior) => -share * prior);
+async function bonusesFor(options: readonly Option[], { score, priors }: ScoringModel): Promise<number[]> {
+  const prompt = askedAct(sceneText(BLANK), BLANK.name);
+  const endings = blankSentences(options).map((sentence) => quotedAct(BLANK.name, sentence));
+  return (await priorsOf(score, prompt, endings, priors)).map((prior) => -PRIOR_SHARE * prior);
 }

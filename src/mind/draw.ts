@@ -6,6 +6,8 @@ export interface Bound {
   exact: boolean;
   /** The share of the ending that has been read, if the back end can tell. */
   read?: number;
+  /** The part of `logProb` that is its last token's, if the back end can tell. */
+  last?: number;
 }
 
 /** A bound for every ending. A server that gives no probabilities gives its `reply`, which should be one of them. */
@@ -20,6 +22,8 @@ export interface Drawing {
   seed: number;
   /** Something to add to each ending's log-probability. It is not asked for if the server gives no probabilities. */
   bonuses?(): Promise<number[]>;
+  /** How many times the log-probability of each ending's last token counts. */
+  lastWeight?: number;
   /** Also score this many of the likeliest exactly, for a person to read. */
   exactly?: number;
   /** Also score this ending exactly, however unlikely it is. */
@@ -48,14 +52,14 @@ export async function draw(score: Scorer, text: string, endings: readonly string
     const index = endings.indexOf(first.reply);
     return index < 0 ? { stray: first.reply } : { index, chances: [] };
   }
-  const { temperature, seed, exactly = 0, including } = drawing;
+  const { temperature, seed, lastWeight = 1, exactly = 0, including } = drawing;
   const bonuses = (await drawing.bonuses?.()) ?? [];
   const noise = endings.map((ending) => temperature * gumbel(seed, ending));
   let { bounds } = first;
   // A bonus is earned as the ending is read. Otherwise every long ending would lead until it had been read to its end.
   const scoreAt = (index: number): number => {
-    const { logProb, read = 1 } = bounds[index] as Bound;
-    return logProb + read * (bonuses[index] ?? 0);
+    const { logProb, read = 1, last = 0 } = bounds[index] as Bound;
+    return logProb + (lastWeight - 1) * last + read * (bonuses[index] ?? 0);
   };
   const noisy = (index: number): number => scoreAt(index) + (noise[index] as number);
   const ranked = (by: (index: number) => number): number[] => [...endings.keys()].sort((a, b) => by(b) - by(a));

@@ -37,5 +37,5 @@ export const CUES = {
   reflection: (name: string, other: string): string => `${name} thinks of ${other}: "`,
 };
 
-/** What may follow an act: the end of the plan, or the lead into another act. */
-export const AFTER_ACT = { end: ".", more: ",", lead: " then" };
+/** The model goes on from an act with `fits` only if the act suits the scene. Then the plan has `more`, or is at its `end`. */
+export const AFTER_ACT = { fits: ",", more: " then", end: "\n" };

@@ -55,6 +55,8 @@ export interface Bound {
   exact: boolean;
   /** The share of the ending that has been read, if the back end can tell. */
   read?: number;
+  /** The part of `logProb` that is its last token's, if the back end can tell. */
+  last?: number;
 }
 
 /** A server that gives no probabilities is held to the endings, and gives its `reply`. */
@@ -62,6 +64,8 @@ export type Scored = Omit<Answer, "text"> & ({ bounds: Bound[] } | { reply: stri
 
 export interface Generator {
   pin: Pin;
+  /** The sha256 of its adapter's file. */
+  adapter?: string;
   /** Raw prompts go through an adapter that was trained on Firstlight's scenes. */
   tuned?: boolean;
   /** Throws as `generate` does. */

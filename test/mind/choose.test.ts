@@ -20,7 +20,7 @@ interface Taste {
 function modelWith(tuned: boolean, { likes, goesOn = () => false }: Taste): Answering {
   const logProbOf = (prompt: string, ending: string): number => {
     if (!prompt.includes("Nell")) return -1;
-    if (ending.length === 1) return (ending === ",") === goesOn(prompt) ? 0 : -99;
+    if (prompt.endsWith(",")) return (ending === " then") === goesOn(prompt) ? 0 : -99;
     const rank = likes.findIndex((act) => ending.includes(act));
     return rank < 0 ? -999 : -40 * rank;
   };
@@ -96,7 +96,7 @@ it("does not credit one name with the probability of a longer one that it begins
   const model = modelWith(true, { likes: [] });
   model.score = async ({ prompt, endings }) => {
     const fits = (ending: string): boolean =>
-      !prompt.includes("Nell") || ending === "." || " thanks Ann Marie.".startsWith(ending);
+      !prompt.includes("Nell") || ending === "\n" || " thanks Ann Marie,".startsWith(ending);
     return {
       ...COSTS,
       bounds: endings.map((ending) => ({ logProb: fits(ending) ? -ending.length : -999, exact: true })),
@@ -104,4 +104,21 @@ it("does not credit one name with the probability of a longer one that it begins
   };
   const asking = { topic: { kind: "plan" } as const, self: 1, tick: 7, view: { sees: [{ id: 2 }, { id: 3 }] } };
   expect(actsOf(await answer(model, compose(asking, [], cast, settings, true)))).toEqual(["thanks Ann Marie"]);
+});
+
+it("lets a tuned model turn down a likely sentence once it has read all of it", async () => {
+  const model = modelWith(true, { likes: [] });
+  const known = {
+    " thanks Bo,": { words: -1, last: -4 },
+    " waits,": { words: -12, last: -0.1 },
+    "\n": { words: 0, last: 0 },
+  };
+  model.score = async ({ endings }) => ({
+    ...COSTS,
+    bounds: endings.map((ending) => {
+      const { words, last } = known[ending as keyof typeof known] ?? { words: -999, last: 0 };
+      return { logProb: words + last, last, exact: true };
+    }),
+  });
+  expect(actsOf(await planBy(model))).toEqual(["waits"]);
 });

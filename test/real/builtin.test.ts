@@ -84,6 +84,11 @@ describe("generating", () => {
       expect((await count("a<|im_end|>", raw)) - (await count("a", raw))).toBeGreaterThan(1);
   });
 
+  it("splits words as the model was trained to, whatever its file says", async () => {
+    const { tokensIn } = await models.generator.generate({ ...story, prompt: "I'll", limit: 1 }, never);
+    expect(tokensIn).toBe(2);
+  });
+
   it("refuses a prompt that is too long instead of cutting it, and takes it under a larger context", async () => {
     const long = { ...question, prompt: "and then ".repeat(520), limit: 1 };
     expect((await failureOf(models.generator.generate(long, never))).failure).toBe("prompt too long");

@@ -196,7 +196,7 @@ describe("its recording", () => {
   });
   afterAll(() => replay?.stop());
 
-  it("gives each answer the verdict that it had, though the file holds none", async () => {
+  it("gives each answer the verdict that it had", async () => {
     const refusals = async (page: PageRun): Promise<string[]> =>
       (await rowsOf(page, "failed=shape&kind=plan")).map((row) => `${row.villager} ${row.tick} ${row.reason}`);
     expect(await refusals(replay)).toEqual(await refusals(run));

@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import type { Choice, Role } from "../choices.js";
 import { checkedEmbedder } from "../embedder.js";
 import type { Backend, BackendOptions, Pin, Spent } from "../model.js";
@@ -41,6 +43,7 @@ export function openBuiltin({ choices, deadlineMs, env, report }: BackendOptions
       });
       return {
         pin,
+        adapter: model.adapter && hash("sha256", await readFile(model.adapter)),
         tuned: model.adapter !== undefined,
         generate: (question, callSignal) => engine.call(model, "generate", question, callSignal).then(timed),
         score: (scoring, callSignal) => engine.call(model, "score", scoring, callSignal).then(timed),

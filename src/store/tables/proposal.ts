@@ -19,7 +19,15 @@ export interface ProposalRow extends Verdict {
   kind: string;
   model: string;
   digest: string;
-  settings: { limit: number; context: number; temperature: number; seed: number; profile: string; form: FormName };
+  settings: {
+    limit: number;
+    context: number;
+    temperature: number;
+    seed: number;
+    profile: string;
+    form: FormName;
+    adapter?: string;
+  };
   prompt_sha256: string;
   tokens_in: number;
   tokens_out: number;

@@ -89,5 +89,6 @@ function boundOf(path: readonly Node[]): Bound {
     logProb: path.reduce((sum, { logProb = 0 }) => sum + logProb, 0),
     exact: read === 1,
     read,
+    last: path.at(-1)?.logProb,
   };
 }
