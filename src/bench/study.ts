@@ -47,7 +47,7 @@ export interface Stamp extends Omit<Pin, "name"> {
   config_sha256: string;
 }
 
-export type BenchRun = Omit<Report, "periods" | "by_villager" | "workers" | "talk" | "model"> &
+export type BenchRun = Omit<Report, "periods" | "by_villager" | "workers" | "talk" | "model" | "whole_run"> &
   Stamp & { seed: number; talk: boolean; talk_costs: Report["talk"] };
 
 export interface Findings {
@@ -77,8 +77,17 @@ export async function runStudy<Founded>(study: Study<Founded>, watching: Watchin
   for (const seed of ticks > 0 ? seeds : []) {
     const reports = await runTrial(study.game(seed), options, ticks, { signal, onTick, onLap });
     for (const [index, { contender, stamp, runs }] of findings.entries()) {
-      const { periods: _p, by_villager: _v, workers: _w, talk: talk_costs, ...figures } = reports[index] as Report;
-      runs.push({ ...figures, ...stamp, seed, talk: contender.talk, talk_costs });
+      const {
+        periods: _p,
+        by_villager: _v,
+        workers: _w,
+        talk: talk_costs,
+        whole_run,
+        ...figures
+      } = reports[index] as Report;
+      // A trial is judged on all its ticks, and not on how it ended.
+      const overall = { ...whole_run, round_ticks: whole_run.round?.round_ticks ?? null };
+      runs.push({ ...figures, ...overall, ...stamp, seed, talk: contender.talk, talk_costs });
     }
   }
   return findings;

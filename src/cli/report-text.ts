@@ -1,27 +1,76 @@
 import type { Noun } from "../game/game.js";
+import { describeLoop, LOOP_ADVICE } from "../measure/loops.js";
 import type { Report } from "../measure/report.js";
 import { PARTS, type Round } from "../measure/round.js";
+import { describeSpan } from "../measure/span.js";
 import type { Conduct } from "../measure/tally.js";
 import { bar, megabytes, percent, rounded, table } from "./print.js";
 
 const BAR = 40;
+const MOST_LOOPS = 5;
 
-/** The round against the horizon, and how the cast fared. */
+/** The verdict, and how the cast fared. Each group of figures follows the span that it covers. */
 export function headline(report: Report): string[] {
-  const { round, horizon } = report;
-  const scale = Math.max(horizon, round?.round_ticks ?? 0);
+  const { villagers, noun, driven_by_game: driven, advice } = report;
+  const others = driven.length > 0 ? ` (and ${driven.length} that the game drives)` : "";
+  const cast = `${villagers} ${villagers === 1 ? noun.one : noun.many}${others}`;
   return [
-    `Tick ${report.tick}: ${report.villagers} ${report.noun.many}, profile ${report.profile}, ${report.model ?? "no model"}`,
+    `Tick ${report.tick}: ${cast}, profile ${report.profile}, ${report.model ?? "no model"}`,
     report.meaning,
-    ...(round
-      ? [
-          `  round    ${bar(round.round_ticks / scale, BAR)} ${rounded(round.round_ticks)} ticks (${round.round_seconds.toFixed(1)} s)`,
-        ]
-      : []),
-    `  horizon  ${bar(horizon / scale, BAR)} ${horizon} ticks`,
-    `  on plan ${percent(report.on_plan_share)} (at most ${percent(round?.share_at_most)}), active ${percent(report.active_share)}`,
+    ...(advice ? [advice.charAt(0).toUpperCase() + advice.slice(1)] : []),
+    ...roundLines(report),
+    `Over ${scopeOf(report)}:`,
+    `  on plan ${percent(report.on_plan_share)}, active ${percent(report.active_share)}`,
     `  ${report.accepted} plans accepted, ${report.refused} refused, ${report.failed_calls} failed calls`,
+    ...loopLines(report),
   ];
+}
+
+function roundLines({ round, round_span, plan_ticks, horizon }: Report): string[] {
+  if (!round || !round_span) return [];
+  const scale = Math.max(horizon, round.round_ticks);
+  const line = (name: string, ticks: number, note: string): string =>
+    `  ${name.padEnd(8)} ${bar(ticks / scale, BAR)} ${rounded(ticks)} ticks ${note}`;
+  return [
+    `Over ${describeSpan(round_span)}:`,
+    line("round", round.round_ticks, `(${round.round_seconds.toFixed(1)} s)`),
+    ...(plan_ticks === null ? [] : [line("a plan", plan_ticks, "on average")]),
+    line("horizon", horizon, `(on plan at most ${percent(round.share_at_most)})`),
+  ];
+}
+
+function scopeOf({ runs, from_tick, to_tick }: Report): string {
+  return `ticks ${from_tick} to ${to_tick} of ${runs.length === 1 ? `run ${runs[0]}` : `all ${runs.length} runs`}`;
+}
+
+function loopLines({ loops }: Report): string[] {
+  if (loops.length === 0) return [];
+  const more = loops.length - MOST_LOOPS;
+  return [
+    "In a loop:",
+    ...loops.slice(0, MOST_LOOPS).map((loop) => `  ${describeLoop(loop)}`),
+    ...(more > 0 ? [`  and ${more} more`] : []),
+    `  ${LOOP_ADVICE}`,
+  ];
+}
+
+function costLines({ round, round_span, whole_run, noun }: Report): string[] {
+  if (!round || !round_span) return [];
+  const whole = whole_run.round_span;
+  return [
+    `A plan costs ${rounded(round.plan_ms)} ms, over ${describeSpan(round_span)}:`,
+    ...splitLines(round),
+    fitLine(round, noun),
+    ...(whole ? [`Over all of run ${whole.run}, the round was ${rounded(whole_run.round?.round_ticks)} ticks.`] : []),
+  ];
+}
+
+function diskLines({ disk_bytes, disk_parts, disk_bytes_a_day }: Report): string[] {
+  const growth = disk_bytes_a_day === null ? "" : `, growing by ${megabytes(disk_bytes_a_day)} a day of running`;
+  const parts = Object.entries(disk_parts).map(
+    ([part, bytes]) => `  ${part.replaceAll("_", " ").padEnd(16)}${megabytes(bytes).padStart(10)}`,
+  );
+  return [`Disk: ${megabytes(disk_bytes)}${growth}.`, ...parts];
 }
 
 export function splitLines({ plan_ms, split_ms }: Round): string[] {
@@ -31,7 +80,7 @@ export function splitLines({ plan_ms, split_ms }: Round): string[] {
 
 export function fitLine(round: Round, noun: Noun): string {
   const workers = `${round.workers_that_fit} worker${round.workers_that_fit === 1 ? "" : "s"}`;
-  return `Any one of these fits: ${round.capacity} ${round.capacity === 1 ? noun.one : noun.many}, ${round.pace_that_fits.toPrecision(2)} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
+  return `If every plan lasted the horizon, any one of these would fit: ${round.capacity} ${round.capacity === 1 ? noun.one : noun.many}, ${round.pace_that_fits.toPrecision(2)} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
 }
 
 export function verbLines({ verbs }: Pick<Report, "verbs">): string[] {
@@ -54,9 +103,7 @@ export function conductLines(report: Conduct & Pick<Report, "verbs">): string[] 
 
 /** Everything under the headline, a block a subject. */
 export function details(report: Report): string[][] {
-  const { round, disk_bytes, disk_bytes_a_day } = report;
   const blocks = [
-    round ? [`A plan costs ${rounded(round.plan_ms)} ms:`, ...splitLines(round), fitLine(round, report.noun)] : [],
     report.age_median === null
       ? []
       : [
@@ -98,8 +145,13 @@ export function details(report: Report): string[][] {
       ]),
     ),
   ];
-  const growth = disk_bytes_a_day === null ? "" : `, growing by ${megabytes(disk_bytes_a_day)} a day of running`;
-  return [...blocks.filter((lines) => lines.length > 1), [`Disk: ${megabytes(disk_bytes)}${growth}.`]];
+  const hasRows = (lines: string[]): boolean => lines.length > 1;
+  return [
+    ...[costLines(report)].filter(hasRows),
+    [`The rest covers ${scopeOf(report)}.`],
+    ...blocks.filter(hasRows),
+    diskLines(report),
+  ];
 }
 
 export function villagerLines({ by_villager }: Report): string[] {

@@ -71,8 +71,10 @@ export async function attempt(
   const write = <Result>(
     ending: Pick<Call, "failure" | "message">,
     then: (sql: Sql, call: number) => Promise<Result>,
+    waitMs = 0,
   ): Promise<Result> => {
-    const call = { request, worker: host.name, ...meter.read(), ...draft, ...ending };
+    const reading = meter.read();
+    const call = { request, worker: host.name, ...reading, busy_ms: reading.busy_ms + waitMs, ...draft, ...ending };
     return persist(() => store.transaction(async (sql) => then(sql, await appendCall(sql, call))));
   };
 
@@ -86,13 +88,16 @@ export async function attempt(
     const failure = failureFrom(error, host.log);
     if (FAILURES[failure.failure] === "outage" || failure instanceof EmbedderBroken) host.outage(failure);
     const afterMs = backoff(failure, attemptsBefore + 1, loaded, staleness, meter.read().busy_ms);
-    await write({ failure: failure.failure, message: failure.message }, async (sql) => {
+    // Retry-After applies to the whole server, so the worker waits and the next job is held back too. That is the
+    // server's time, so it counts as part of this call.
+    const waitMs = Math.min(failure.retryAfterMs ?? 0, LONGEST_BACKOFF_MS);
+    const giveUp = async (sql: Sql): Promise<void> => {
       if (afterMs === undefined) await endRequest(sql, request, "failed");
-    });
+    };
+    await write({ failure: failure.failure, message: failure.message }, giveUp, waitMs);
     const message = storable(failure.message);
-    // Retry-After applies to the whole server, so the worker waits here and the next job is held back too.
     if (failure.retryAfterMs) host.warn("waiting", failure.message);
-    await nap(Math.min(failure.retryAfterMs ?? 0, LONGEST_BACKOFF_MS), host.signal);
+    await nap(waitMs, host.signal);
     throw afterMs === undefined
       ? new UnrecoverableError(message)
       : new TryAgain(message, failure.retryAfterMs ? 0 : afterMs);

@@ -1,17 +1,25 @@
-import { type Job, UnrecoverableError, WaitingError } from "bullmq";
+import { UnrecoverableError, WaitingError } from "bullmq";
 import { Fault } from "../base/errors.js";
 import { whenAborted, within } from "../base/wait.js";
 import type { ModelFailure } from "../models/failure.js";
 import { isOutage, storable } from "../store/sql.js";
+import type { WorkerStatus } from "../store/tables/worker.js";
 import { type AttemptHost, attempt, failureFrom, TryAgain } from "./attempt.js";
 import type { WorkerContext } from "./context.js";
 import { look } from "./look.js";
 import { type Meter, startMeter } from "./meter.js";
-import { type Broker, type JobData, queueTrouble } from "./queue.js";
+import { type Broker, type QueuedJob, queueTrouble, requestOf } from "./queue.js";
 
 const CLOSING_MS = 700;
 /** After this many errors from the queue, `consume` returns, and the worker calls it again after a pause. */
 const MOST_ERRORS = 20;
+
+/** What `consume` needs from its worker. */
+export interface Consumer extends Pick<AttemptHost, "name" | "signal" | "log" | "warn"> {
+  doing(work: string | undefined): void;
+  /** Gives the worker a way to describe the job in hand at each heartbeat, or says that there is none. */
+  holding(job: (() => WorkerStatus["job"]) | undefined): void;
+}
 
 /**
  * Takes jobs one at a time, until the worker is stopped, `enough` is aborted, the queue keeps failing or the model
@@ -21,7 +29,7 @@ export async function consume(
   context: WorkerContext,
   broker: Broker,
   queue: string,
-  worker: Pick<AttemptHost, "name" | "signal" | "log" | "warn"> & { doing(work: string | undefined): void },
+  worker: Consumer,
   enough: AbortSignal,
 ): Promise<ModelFailure | undefined> {
   const out = new AbortController();
@@ -35,9 +43,10 @@ export async function consume(
 
   let writtenAt: number | undefined;
   let owedMs = 0;
-  const meterForJob = (): Meter => {
+  const meterFor = (job: QueuedJob): Meter => {
     const meter = startMeter(context.models, host.signal, owedMs);
     owedMs = 0;
+    worker.holding(() => ({ request: requestOf(job), kind: job.name, busy_ms: meter.read().busy_ms }));
     const read: Meter["read"] = () => {
       writtenAt = performance.now();
       return meter.read();
@@ -45,10 +54,10 @@ export async function consume(
     return { ...meter, read };
   };
 
-  const process = async (job: Job<JobData, string>, token?: string): Promise<string> => {
+  const process = async (job: QueuedJob, token?: string): Promise<string> => {
     try {
-      if ("look" in job.data) return JSON.stringify(await look(context, meterForJob(), JSON.parse(job.data.look)));
-      return await attempt(context, meterForJob(), host, job.data.request, job.attemptsMade);
+      if ("look" in job.data) return JSON.stringify(await look(context, meterFor(job), JSON.parse(job.data.look)));
+      return await attempt(context, meterFor(job), host, job.data.request, job.attemptsMade);
     } catch (error) {
       if (error instanceof TryAgain || error instanceof UnrecoverableError) throw error;
       if (!host.signal.aborted) {
@@ -60,6 +69,7 @@ export async function consume(
       throw new WaitingError();
     } finally {
       worker.doing(undefined);
+      worker.holding(undefined);
     }
   };
 

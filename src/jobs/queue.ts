@@ -1,4 +1,12 @@
-import { createPostgresBackend, type JobsOptions, type Processor, Queue, runMigrations, Worker } from "bullmq";
+import {
+  createPostgresBackend,
+  type Job,
+  type JobsOptions,
+  type Processor,
+  Queue,
+  runMigrations,
+  Worker,
+} from "bullmq";
 import { Redis } from "ioredis";
 import { Fault, messageOf } from "../base/errors.js";
 import { type Log, troubleLog } from "../base/log.js";
@@ -14,9 +22,12 @@ import type { Store } from "../store/store.js";
 export type JobData = { request: number } | { look: string };
 
 export type JobQueue = Queue<JobData, string>;
+export type QueuedJob = Job<JobData, string>;
 export type JobWorker = Worker<JobData, string>;
 
 export const ATTEMPTS = 3;
+/** A job that a person sends again gets all its attempts again. */
+export const AFRESH = { resetAttemptsMade: true };
 
 const JOB_OPTIONS: JobsOptions = {
   attempts: ATTEMPTS,
@@ -98,6 +109,11 @@ export function jobIdOf(request: number): string {
   return `request-${request}`;
 }
 
+/** Undefined for a `Look`. */
+export function requestOf({ data }: Pick<QueuedJob, "data">): number | undefined {
+  return "request" in data ? data.request : undefined;
+}
+
 /** Idempotent: a request that already has a job gets no second one. */
 export async function enqueue(queue: JobQueue, request: Pick<Request, "id" | "asking">): Promise<void> {
   const lifo = request.asking !== null && definitionOf(request.asking).urgent;
@@ -108,7 +124,7 @@ export async function enqueue(queue: JobQueue, request: Pick<Request, "id" | "as
 export async function enqueueAgain(queue: JobQueue, request: Pick<Request, "id" | "asking">): Promise<void> {
   const job = await queue.getJob(jobIdOf(request.id));
   const state = await job?.getState();
-  if (state === "failed" || state === "completed") await job?.retry(state, { resetAttemptsMade: true });
+  if (state === "failed" || state === "completed") await job?.retry(state, AFRESH);
   else await enqueue(queue, request);
 }
 
@@ -118,7 +134,7 @@ export async function enqueueAgain(queue: JobQueue, request: Pick<Request, "id" 
  */
 export async function forgetJobsAfter(queue: JobQueue, request: number): Promise<void> {
   for (const job of await queue.getJobs(["completed", "failed", "waiting", "delayed"])) {
-    if (job?.id && "request" in job.data && job.data.request > request) await queue.remove(job.id);
+    if (job?.id && (requestOf(job) ?? 0) > request) await queue.remove(job.id);
   }
 }
 

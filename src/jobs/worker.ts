@@ -53,6 +53,7 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
   let status: WorkerStatus = { ready: false };
   let context: WorkerContext | undefined;
   let outInCall = false;
+  let jobInHand: (() => WorkerStatus["job"]) | undefined;
   const warnings = new Map<string, string | undefined>();
 
   /** Throws a `Fault` if this worker may not serve the world. */
@@ -64,7 +65,7 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
   const beat = async (): Promise<void> => {
     try {
       await checkWelcome();
-      if (role !== "private") await heartbeat(store.sql, name, status, signal.aborted);
+      if (role !== "private") await heartbeat(store.sql, name, { ...status, job: jobInHand?.() }, signal.aborted);
       sayAway(undefined);
     } catch (error) {
       if (error instanceof Fault) refusal.abort(error);
@@ -131,7 +132,10 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
 
     const enough = new AbortController();
     if (!embedder) void watchForEmbedder(enough);
-    const host = { name, signal, log, doing, warn };
+    const holding = (job: typeof jobInHand): void => {
+      jobInHand = job;
+    };
+    const host = { name, signal, log, doing, warn, holding };
     const outage = await consume(context, broker, queue, host, enough.signal).finally(() => enough.abort());
     outInCall = outage !== undefined;
     return outage;
@@ -152,6 +156,8 @@ export async function startWorker(options: WorkerOptions): Promise<ModelWorker> 
     }
   };
 
+  // At once, or the run would say for a second that no worker is running.
+  if (role !== "private") await announce(store.sql);
   const pulse = setInterval(beat, HEARTBEAT_MS);
   const working = work();
   return {

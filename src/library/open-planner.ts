@@ -104,7 +104,7 @@ async function assemble<Own extends World, Founded>(
   const failure = new AbortController();
   const failWith = (signal: AbortSignal): unknown => whenAborted(signal).then(() => failure.abort(signal.reason));
   failWith(store.lost);
-  const { planner, stop } = startPlanner(
+  const { planner, held, freezeVerdict, stop } = startPlanner(
     guarded,
     resumed,
     { ...settings, pace },
@@ -115,6 +115,7 @@ async function assemble<Own extends World, Founded>(
 
   // Deferred again, so that it stops before the last save.
   closer.defer(() => worker?.close());
+  closer.defer(freezeVerdict);
   const employ = (thread: WorkerThread): Promise<void> => {
     failWith(thread.failed);
     return thread.start({ store: store.address, redisUrl: place.redisUrl, queue: queue.name });
@@ -137,10 +138,11 @@ async function assemble<Own extends World, Founded>(
   return Object.assign(planner, {
     world,
     boundary,
-    clock: startClock(planner, failure),
+    clock: startClock(planner, failure, held),
     internals: { store, queue, world: guarded, run: resumed.run },
     report,
     finish: async (scope) => {
+      freezeVerdict();
       await worker?.close();
       await planner.save();
       return reportOn(store, scope === "run" ? resumed.run : undefined);

@@ -1,4 +1,4 @@
-import type { Round } from "./round.js";
+import type { Assessment, LatestAssessment } from "./assessment.js";
 import type { Conduct, Shares, VerbFigures } from "./tally.js";
 
 export interface Verdicts {
@@ -12,11 +12,16 @@ export interface Gaps {
   gap_worst: number | null;
 }
 
-/** Counts and shares cover every run in scope. The round is that of the last run in which a plan was answered. */
-export interface Report extends Shares, Verdicts, Gaps, Conduct {
+/** The verdict and the round are those that the last run's page showed last. Counts and shares cover all the `runs`. */
+export interface Report extends LatestAssessment, Shares, Verdicts, Gaps, Conduct {
+  runs: number[];
+  /** The ticks at which those runs began and ended. */
+  from_tick: number;
+  to_tick: number;
+  /** The world's tick now. */
   tick: number;
   state_sha256: string;
-  /** The size of the cast. */
+  /** The same as `steered`. */
   villagers: number;
   /** What the game calls a character. */
   noun: { one: string; many: string };
@@ -25,8 +30,8 @@ export interface Report extends Shares, Verdicts, Gaps, Conduct {
   pace: number | null;
   horizon: number;
   round_ticks: number | null;
-  round: Round | null;
-  meaning: string;
+  /** The verdict and the round over the whole of the last run in which a plan was answered. */
+  whole_run: Assessment;
   acceptance: number | null;
   /** The ticks from a plan's being asked to its adoption. */
   age_median: number | null;
@@ -49,6 +54,9 @@ export interface Report extends Shares, Verdicts, Gaps, Conduct {
     seen_at: string;
     note: string | null;
   }[];
+  /** The embedded store's folder, or the server's database, in all and by part. */
   disk_bytes: number;
+  disk_parts: Record<string, number>;
+  /** The growth of the tables. */
   disk_bytes_a_day: number | null;
 }

@@ -74,22 +74,3 @@ export function roundOf(workers: readonly Workload[], { characters, pace, horizo
     workers_that_fit: Math.ceil((answering.length * ticks) / horizon),
   };
 }
-
-/** The round in one plain sentence. `noun` is what the game calls its characters. */
-export function meaningOf(
-  round: Round | null,
-  { characters, pace, horizon }: Demand,
-  staleness: number,
-  noun: { one: string; many: string },
-): string {
-  if (!round) return "No plan has been answered yet, so the round is not known.";
-  const answerTicks = Math.round((round.plan_ms * pace) / 1000);
-  if (answerTicks > staleness) {
-    return `The model is too slow for any plan to be fresh: one takes ${answerTicks} ticks, and it is stale after ${staleness}.`;
-  }
-  const ticks = Math.max(1, Math.round(round.round_ticks));
-  const cast = `${characters} ${characters === 1 ? noun.one : noun.many}`;
-  const comesRound = `it gets round ${cast} in ${ticks} ${ticks === 1 ? "tick" : "ticks"}, and a plan may last ${horizon}`;
-  if (round.round_ticks <= horizon) return `The model keeps up: ${comesRound}.`;
-  return `The model falls behind: ${comesRound}, so habit drives at least ${Math.round(100 * (1 - round.share_at_most))}% of their time.`;
-}

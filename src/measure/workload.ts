@@ -21,6 +21,10 @@ export interface WorkerLoad extends Workload {
 
 export type TimedCalls = CallTime & { calls: number; began: number; ended: number };
 
+export function isPlanAnswer({ kind, failure }: CallTime): boolean {
+  return kind === "plan" && failure === null;
+}
+
 function workloadOf(call: TimedCalls): Workload {
   const all = (part: string): Workload => ({ plans: 0, spent: splitOf((name) => (name === part ? call.busy_ms : 0)) });
   if (call.failure !== null) return all("failed");

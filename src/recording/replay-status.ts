@@ -1,14 +1,13 @@
-import type { Order, Ticking } from "../game/world.js";
+import type { Ticking } from "../game/world.js";
 import { total } from "../measure/round.js";
 import { USUAL_PACE } from "../run/clock.js";
-import type { TimedResult } from "../run/live-stats.js";
-import { startLiveStats } from "../run/live-stats.js";
+import { type LiveStats, startLiveStats, type TimedResult } from "../run/live-stats.js";
 import type { Status } from "../run/status.js";
 import type { Crossing } from "../schedule/boundary.js";
 import { noteRequest } from "../schedule/scheduler.js";
 import { standingsOf } from "../schedule/standing.js";
 import type { Header, Recording } from "./recording.js";
-import { lastTickOf, resultOf } from "./recording.js";
+import { lastTickOf, resultOf, settingsOf } from "./recording.js";
 import { startReplay } from "./replay.js";
 
 /** One request of a recording, with the tick at which it ended. */
@@ -61,23 +60,31 @@ export async function* replayWithStatus(
   const { state, world } = replayer;
   const toAsk = episodes.toSorted((a, b) => b.result.id - a.result.id);
   const toEnd = toAsk.toSorted((a, b) => b.ended - a.ended);
-  const stats = startLiveStats(0);
-  let orders: readonly Order[] = [];
+  let ofRun: LiveStats | undefined;
 
   for (let tick = 1; tick <= lastTickOf(header); tick++) {
     const pace = paceAt(header, tick);
+    const run = header.runs.findLast(({ from_tick }) => from_tick === tick - 1);
+    if (run)
+      ofRun = startLiveStats(world, { run: run.id, state, earlier: ofRun?.assessment(pace) }, settingsOf(header, run));
+    const stats = ofRun as LiveStats;
+
     const results = popWhile(toEnd, ({ ended }) => ended <= tick).map(({ result }) => result);
     results.forEach(stats.note);
     const { happened, crossing } = replayer.step(results);
-    stats.count(state.cast, orders, happened.active ?? [], crossing, pace);
-    orders = crossing.orders;
+    stats.count(happened, crossing, pace);
     for (const { result } of popWhile(toAsk, ({ result }) => result.tick <= tick)) noteRequest(state.scheduler, result);
 
     const status = (): Status => ({
+      ...stats.assessment(pace),
+      ...stats.counts(),
       tick,
-      ...stats.figures(replayer.settings, state.cast.length, pace),
+      pace,
+      pace_seen: pace,
+      horizon: replayer.settings.law.horizon,
       queued: toEnd.length - toAsk.length,
       workers: [],
+      open_calls: [],
       trouble: null,
       standings: standingsOf(state, world, replayer.settings.law, undefined),
     });

@@ -31,7 +31,8 @@ export interface Clock {
   run(tick: (orders: readonly Order[]) => Happened, options?: Running): Promise<void>;
 }
 
-export function startClock(planner: Planner, failure: AbortController): Clock {
+/** `onHold` is called whenever a tick is held back, by a pause or by unsaved work. */
+export function startClock(planner: Planner, failure: AbortController, onHold: () => void): Clock {
   let steps = 0;
   const clock: Clock & { used: boolean } = {
     paused: false,
@@ -49,6 +50,7 @@ export function startClock(planner: Planner, failure: AbortController): Clock {
         planner.failed.throwIfAborted();
         const now = performance.now();
         if (planner.full || (clock.paused && steps === 0)) {
+          onHold();
           if (!planner.full && savedAt !== planner.tick) planner.save().catch(() => {});
           savedAt = planner.tick;
           await nap(planner.full ? 1 : WAIT_MS);

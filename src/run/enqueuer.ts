@@ -15,6 +15,8 @@ import type { Sql } from "../store/sql.js";
 import { endRequest, openRequests } from "../store/tables/pending.js";
 
 const AUDIT_SECONDS = 3;
+const SILENCE_MS = 5000;
+const SILENT = `the queue has not answered for ${SILENCE_MS / 1000} s, so nobody is planned for. Check that its server is up.`;
 
 /**
  * Enqueues requests once they are saved. It also compares the queue with the store every few seconds, and enqueues
@@ -60,6 +62,8 @@ export function startEnqueuer(sql: Sql, queue: JobQueue, newest: number, log: Lo
     for (let first = true; !stop.signal.aborted; first = false) {
       // A request that could not be enqueued may be new, and the trouble is not over until it has been.
       const routine = !first && trouble === undefined;
+      // A command to a Redis that is away waits for it, and gives no error.
+      const silence = setTimeout(() => (trouble ??= SILENT), SILENCE_MS).unref();
       try {
         const lost = await audit(routine ? AUDIT_SECONDS : 0);
         await mustNotBePaused(queue);
@@ -72,6 +76,7 @@ export function startEnqueuer(sql: Sql, queue: JobQueue, newest: number, log: Lo
       } catch (error) {
         report(error);
       }
+      clearTimeout(silence);
       await nap(AUDIT_SECONDS * 1000, stop.signal);
     }
   };

@@ -18,11 +18,19 @@ const GIVE_WAY_MS = 20;
 export interface Inbox {
   /** Gives each result once, in the order of their ids. */
   take(): StoredResult[];
+  /** The results that the next `take` will give. */
+  readonly untaken: readonly StoredResult[];
   readonly workers: readonly WorkerRow[];
   close(): void;
 }
 
-export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortController): Inbox {
+export function openInbox(
+  sql: Sql,
+  lease: Lease,
+  log: Log,
+  failure: AbortController,
+  onResult: (result: StoredResult) => void,
+): Inbox {
   let fresh: StoredResult[] = [];
   let seen = new Set<string>();
   let workers: WorkerRow[] = [];
@@ -36,7 +44,10 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
   const read = async (): Promise<void> => {
     // A result is read again and again until the save that deletes it has landed, so those already seen are skipped.
     const results = await readResults(sql);
-    fresh.push(...results.filter((one) => !seen.has(keyOf(one))));
+    for (const result of results.filter((one) => !seen.has(keyOf(one)))) {
+      fresh.push(result);
+      onResult(result);
+    }
     seen = new Set(results.map(keyOf));
 
     if (performance.now() < workersDueAt) return;
@@ -77,6 +88,9 @@ export function openInbox(sql: Sql, lease: Lease, log: Log, failure: AbortContro
       const taken = fresh.sort((a, b) => a.id - b.id);
       fresh = [];
       return taken;
+    },
+    get untaken() {
+      return fresh;
     },
     get workers() {
       return workers;

@@ -10,9 +10,8 @@ import { describeRow, failureOf } from "../law/request.js";
 import type { Crossing } from "../schedule/boundary.js";
 import { crossBoundary } from "../schedule/boundary.js";
 import { ordersOf } from "../schedule/plans.js";
-import { countOpen, type WorkerCapacity } from "../schedule/scheduler.js";
+import type { WorkerCapacity } from "../schedule/scheduler.js";
 import type { ScheduleSettings } from "../schedule/settings.js";
-import { standingsOf } from "../schedule/standing.js";
 import type { Lease } from "../store/lease.js";
 import { nothingUnsaved } from "../store/save.js";
 import type { Store } from "../store/store.js";
@@ -21,12 +20,12 @@ import type { ProposalRow } from "../store/tables/proposal.js";
 import { arrivalsIn, sequenceOf } from "./conduct.js";
 import { startEnqueuer } from "./enqueuer.js";
 import { openInbox } from "./inbox.js";
-import { startLiveStats } from "./live-stats.js";
+import { startMonitor } from "./monitor.js";
+import { startPublisher } from "./publisher.js";
 import type { Resumed } from "./resume.js";
 import { startSaver } from "./saver.js";
 import { snapshotOf } from "./state.js";
-import { outageOf, type Status, warningOf } from "./status.js";
-import { watchStreaks } from "./streaks.js";
+import type { Status } from "./status.js";
 
 const SAVE_EVERY_MS = 1000;
 const CHECKPOINT_TICKS = 100;
@@ -51,7 +50,7 @@ export interface Planner {
   readonly orders: readonly Order[];
   /** Call it once after each tick. Gives the new `orders`. */
   boundary(happened?: Happened): readonly Order[];
-  /** Ticks a second. Null runs as fast as possible, without calling the model. */
+  /** Ticks a second, as declared. Null runs as fast as possible, without calling the model. */
   pace: number | null;
   /** The buffer of unsaved work is full: hold the next tick until this is false again. */
   readonly full: boolean;
@@ -74,23 +73,36 @@ export interface Connections {
   failure: AbortController;
 }
 
+/** A planner, with what only its owner may do. */
+export interface StartedPlanner {
+  planner: Planner;
+  /** Says that the clock is holding the world, so that the wait is not taken for a slow pace. */
+  held(): void;
+  /** Makes the verdict final. Call it before stopping the run's worker. */
+  freezeVerdict(): void;
+  stop(): void;
+}
+
 /** Wraps the pure boundary step in its I/O: results come in from the store, and saves and jobs go out. */
 export function startPlanner(
   world: World,
-  { run, state, saves, roster }: Resumed,
+  resumed: Resumed,
   settings: ScheduleSettings & { noun: Noun; unsavedTicks: number; pace: number | null },
   { store, lease, queue, log, failure }: Connections,
-): { planner: Planner; stop(): void } {
+): StartedPlanner {
+  const { run, state, saves, roster } = resumed;
   const { plans, scheduler } = state;
   const events = new EventEmitter<PlannerEvents>();
-  const inbox = openInbox(store.sql, lease, log, failure);
+  const inbox = openInbox(store.sql, lease, log, failure, (result) => monitor.arrived(result));
   const enqueuer = startEnqueuer(store.sql, queue, scheduler.requests, log);
   const saver = startSaver(store, lease, log, failure, (save, stepRows) => {
     enqueuer.deliver(save.requests);
     for (const row of stepRows) announceRow(row, { asking: null, content: null });
   });
-  const stats = startLiveStats(plans.tick);
-  const streaks = watchStreaks(log);
+  const monitored = { inbox, saver, enqueuer, declaredPace: () => planner.pace };
+  const monitor = startMonitor(world, resumed, settings, monitored, log);
+  const publisher = startPublisher(store.sql, run, monitor.assessment, failure);
+  const { stats } = monitor;
   // Those who have left stay in it, so that a log line can still name them.
   const everybody = new Map(roster.map((character) => [character.id, character]));
 
@@ -100,10 +112,9 @@ export function startPlanner(
 
   const cross = (happened: Happened): readonly Order[] => {
     const results = inbox.take();
-    results.forEach(stats.note);
     const arrivals = arrivalsIn(plans, world, happened, settings.law.verbs);
     const crossing = crossBoundary(state, world, settings, { happened, results, capacity: capacity() });
-    stats.count(state.cast, orders, happened.active ?? [], crossing, planner.pace);
+    monitor.crossed(happened, crossing);
     stats.countConduct(sequencesOf(results.filter(({ id }) => crossing.adopted.includes(id))), arrivals);
     orders = crossing.orders;
     keepForSave(crossing, results);
@@ -126,7 +137,7 @@ export function startPlanner(
     );
 
   const capacity = (): WorkerCapacity => {
-    const tickMs = 1000 / (planner.pace ?? Infinity);
+    const tickMs = 1000 / (monitor.pace() ?? Infinity);
     const workers = tickMs === 0 ? 0 : inbox.workers.filter(({ alive, status }) => alive && status.ready).length;
     return { workers, tickMs, planTicks: stats.typicalPlanMs && stats.typicalPlanMs / tickMs };
   };
@@ -160,13 +171,8 @@ export function startPlanner(
   const announce = ({ spoken }: Crossing, results: readonly StoredResult[]): void => {
     for (const result of results) {
       const message = failureOf(result);
-      if (result.row) {
-        streaks.row(result.row);
-        announceRow(result.row, result);
-      } else if (message) {
-        streaks.failed(result.id, message);
-        queueMicrotask(() => events.emit("failed", result.id, message));
-      }
+      if (result.row) announceRow(result.row, result);
+      else if (message) queueMicrotask(() => events.emit("failed", result.id, message));
     }
     for (const { speaker, hearer, words } of spoken)
       queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
@@ -196,29 +202,20 @@ export function startPlanner(
         throw new Fault(`the buffer of unsaved work is full. ${saver.trouble ?? "Wait for the store to catch up."}`);
       return endRunOnError(failure, () => cross(happened));
     },
-    status: () => {
-      const trouble = saver.trouble ?? enqueuer.trouble ?? outageOf(inbox.workers, planner.pace);
-      return {
-        tick: plans.tick,
-        ...stats.figures(settings, world.cast().length, planner.pace),
-        queued: countOpen(scheduler),
-        workers: inbox.workers,
-        trouble: trouble ?? null,
-        warning: streaks.trouble() ?? warningOf(inbox.workers),
-        standings: standingsOf(state, world, settings.law, trouble),
-      };
-    },
+    status: monitor.status,
     save: async () => {
       startSave();
       await saver.landed();
+      await publisher.publish();
       failure.signal.throwIfAborted();
     },
   };
   const stop = (): void => {
     inbox.close();
     enqueuer.close();
+    publisher.close();
   };
-  return { planner, stop };
+  return { planner, held: monitor.held, freezeVerdict: publisher.freeze, stop };
 }
 
 /**

@@ -1,7 +1,9 @@
 import { RELEASE } from "../base/package.js";
 import type { Character } from "../game/view.js";
 import type { World } from "../game/world.js";
+import type { LatestAssessment } from "../measure/assessment.js";
 import type { PlannerState } from "../schedule/boundary.js";
+import { lastAssessment } from "../store/queries/report.js";
 import type { Store } from "../store/store.js";
 import { readCast, saveCast } from "../store/tables/cast.js";
 import type { NewRun } from "../store/tables/run.js";
@@ -21,10 +23,12 @@ export interface Resumed {
   state: PlannerState;
   /** Everybody who has ever been in the world. */
   roster: Character[];
+  /** The assessment that the last run ended with. */
+  earlier: LatestAssessment | undefined;
 }
 
 /** Creates the world or takes it over, in one transaction, so that a crash leaves a whole world or none. */
-export function beginRun(
+export async function beginRun(
   store: Store,
   stored: WorldRow | undefined,
   founding: Founding,
@@ -37,6 +41,7 @@ export function beginRun(
   // A run embeds first, so that every memory has a vector even if the embedding model has changed.
   scheduler.wave.at = undefined;
   const saves = (stored?.saves ?? 0) + 1;
+  const earlier = stored && (await lastAssessment(store, stored.run));
   return store.transaction(async (sql) => {
     const run = await addRun(sql, { ...newRun, from_tick: tick, release: RELEASE, disk_bytes: await diskBytes(sql) });
     const key = await claimWorld(sql, { founding, queue: store.queue }, run, saves - 1);
@@ -45,6 +50,6 @@ export function beginRun(
       cast.map((character) => ({ ...character, joined: tick })),
     );
     await writeWorld(sql, { run, saves, tick, scheduler, castChanged: true, ...snapshotOf(plans, world) });
-    return { key, run, saves, state, roster: await readCast(sql) };
+    return { key, run, saves, state, earlier, roster: await readCast(sql) };
   });
 }

@@ -1,31 +1,34 @@
+import type { LatestAssessment } from "../measure/assessment.js";
 import type { Standing } from "../schedule/standing.js";
 import type { WorkerRow } from "../store/tables/worker.js";
-import type { Figures } from "./live-stats.js";
+import type { RunCounts } from "./live-stats.js";
 
-/** A snapshot of this run, for display. */
-export interface Status extends Figures {
+/** A job that a worker has in hand. */
+export interface OpenCall {
+  worker: string;
+  kind: string;
+  ms: number;
+  /** It has been open for two horizons. */
+  overdue: boolean;
+}
+
+/** A snapshot of this run, for display. The verdict is on its latest ticks, and the counts cover all of it. */
+export interface Status extends LatestAssessment, RunCounts {
   tick: number;
+  /** Ticks a second, as declared and as seen. Both are null at full pace. */
+  pace: number | null;
+  pace_seen: number | null;
+  horizon: number;
   /** Requests that have been handed to the queue and have not ended. */
   queued: number;
   workers: readonly WorkerRow[];
+  open_calls: OpenCall[];
   /** What keeps everybody from being planned for, with its fix. */
   trouble: string | null;
   /** What is wrong though planning goes on, with its fix. */
   warning?: string;
   /** Each character's state, and the reason for it. */
   standings: Standing[];
-}
-
-/** Why nobody can be asked, if nobody can. */
-export function outageOf(workers: readonly WorkerRow[], pace: number | null): string | undefined {
-  if (pace === null) return "not asked: at full pace the world runs on habit";
-  const alive = workers.filter((worker) => worker.alive);
-  if (alive.some(({ status }) => status.ready)) return undefined;
-  const trouble = alive.find(({ status }) => status.trouble)?.status.trouble;
-  if (trouble) return `model server: ${trouble} (tried again every 2 s)`;
-  return alive.length > 0
-    ? "waiting for the models to be ready"
-    : "no worker is running. Start one with the worker command.";
 }
 
 export function warningOf(workers: readonly WorkerRow[]): string | undefined {

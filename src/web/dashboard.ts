@@ -8,6 +8,7 @@ import { failureRoutes } from "./routes/failures.js";
 import { ledgerRoutes } from "./routes/ledger.js";
 import { metricRoutes } from "./routes/metrics.js";
 import { type Links, nowRoutes } from "./routes/now.js";
+import { queueRoutes } from "./routes/queue.js";
 import { timelineRoutes } from "./routes/timeline.js";
 import { villagerRoutes } from "./routes/villagers.js";
 import { type Api, openServer, type Page, type Routes } from "./server.js";
@@ -41,7 +42,7 @@ export function openDashboard(source: PageSource, options: DashboardOptions): Pr
   const mainRoutes = async (api: Api): Promise<void> => {
     await pageRoutes(api, async () => source, { day: day !== undefined, nested: false });
     metricRoutes(api, source);
-    if (source.live) await bullBoardRoutes(api, source.live.queue);
+    if (source.live) await bullBoardRoutes(api, source.live.queue, source.sql);
   };
   const dayRoutes = async (api: Api): Promise<void> => {
     if (!day) return;
@@ -68,4 +69,5 @@ async function pageRoutes(api: Api, open: () => Promise<PageSource>, links: Link
   villagerRoutes(api, open);
   ledgerRoutes(api, open);
   failureRoutes(api, open);
+  queueRoutes(api, open);
 }

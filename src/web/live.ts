@@ -45,26 +45,36 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
 
   const sample = (): void => {
     if (planner.tick !== lastTick.tick) lastTick = { tick: planner.tick, at: performance.now() };
-    timeline.addStatus(planner.status());
-    timeline.addMark({ at: Date.now(), tick: planner.tick, pace: planner.pace ?? 0 });
+    const status = planner.status();
+    timeline.addStatus(status);
+    timeline.addMark({ at: Date.now(), tick: planner.tick, pace: status.pace_seen ?? 0 });
   };
   const onSpoken = (speaker: BodyId, hearer: BodyId, words: string): void =>
     timeline.addLine({ tick: planner.tick, speaker, hearer, words });
   const sampling = setInterval(sample, SAMPLE_EVERY_MS).unref();
   events.on("spoken", onSpoken);
 
-  const checkModelsReady = async (): Promise<void> => {
-    const trouble = closed ? "the run has stopped" : planner.status().trouble;
+  /** Throws if no worker would get to a question. */
+  const mustHaveWorker = (): void => {
+    if (closed) throw new Fault("the run has stopped.");
+    const { trouble, warning, workers, open_calls } = planner.status();
     if (trouble) throw new Fault(`recall needs the embedding model: ${trouble}`);
+    const stuck = open_calls.filter(({ overdue }) => overdue).length;
+    if (stuck > 0 && stuck >= workers.filter(({ alive, status }) => alive && status.ready).length)
+      throw new Fault(`recall needs a free worker: ${warning}`);
   };
 
-  const recall = async (self: BodyId, question: string): Promise<Recalled> => {
+  const recall = async (self: BodyId, question: string, signal: AbortSignal): Promise<Recalled> => {
+    const check = async (): Promise<void> => {
+      signal.throwIfAborted();
+      mustHaveWorker();
+    };
     const cast = world.cast();
     if (!cast.some(({ id }) => id === self)) throw new Misuse(`nobody in the cast has the id ${self}.`);
-    await checkModelsReady();
+    await check();
     const asking = { topic: { kind: "plan" as const }, self, tick: planner.tick, view: world.view(self) };
     await planner.save();
-    const { top, grounding } = await requestLook(queue, { at: "recall", asking, settings, question }, checkModelsReady);
+    const { top, grounding } = await requestLook(queue, { at: "recall", asking, settings, question }, check);
     return {
       memories: top.map(({ memory: { id, tick, text }, ...terms }) => ({ id, tick, text, ...terms })),
       grounding: grounding.map((id) => ({ id, name: nameOf(cast, id) })),
@@ -77,11 +87,12 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
     timeline,
     map,
     recording: null,
-    live: { queue, recall },
+    live: { queue, recall, openCalls: () => planner.status().open_calls },
     now: () => {
-      const { workers, warning, ...status } = planner.status();
+      const { workers, warning, open_calls: _inTheTimeline, ...status } = planner.status();
       return {
         ...status,
+        pace: clock.used ? status.pace : status.pace_seen,
         paused: clock.used ? clock.paused : null,
         model: workers.find((worker) => worker.alive && worker.status.ready)?.status.model?.name ?? null,
         trouble: status.trouble ?? warning ?? null,

@@ -103,7 +103,7 @@ export async function playback({ name, recording, sql, found }: PlaybackOptions)
     answeredAt: (character, askedAt) => answered.get(`${character} ${askedAt}`),
     now: () => {
       player.watchedAt = performance.now();
-      const { workers: _none, ...status } = pass.at.status();
+      const { workers: _none, open_calls: _noneEither, ...status } = pass.at.status();
       const model = header.runs.findLast((run) => run.from_tick < status.tick)?.model ?? null;
       return {
         ...status,

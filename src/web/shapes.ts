@@ -30,7 +30,10 @@ export const standing = named.extend({
 
 export const now = z.object({
   tick: whole,
-  pace: z.number().nullable().describe("Ticks a second. Null at full pace"),
+  run: whole,
+  from_tick: whole.describe("Where this run began. The shares and the counts cover the ticks since"),
+  pace: z.number().nullable().describe("Ticks a second, as set. Null at full pace"),
+  pace_seen: z.number().nullable().describe("The ticks a second that the game really keeps. The round goes by it"),
   paused: z.boolean().nullable().describe("Null for a game that keeps its own time"),
   horizon: whole,
   round: z
@@ -44,12 +47,23 @@ export const now = z.object({
       workers_that_fit: whole,
     })
     .nullable(),
-  meaning: z.string(),
+  round_span: z
+    .object({ run: whole, from: whole, to: whole, plans: whole })
+    .nullable()
+    .describe("What the round was measured over. It is an earlier run's until this one has an answer"),
+  plan_ticks: z.number().nullable().describe("How long a plan really lasts"),
+  keeps_up: z.boolean().nullable().describe("Null while it cannot be known"),
+  meaning: z.string().describe("The verdict and its cause"),
+  advice: z.string().nullable().describe("What to do, if the model does not keep up"),
+  loops: z.array(z.object({ villager: z.string(), kind: z.enum(["plan", "line"]), words: z.string(), times: whole })),
+  steered: whole.describe("How many characters the model steers"),
+  driven_by_game: z.array(z.string()).describe("The names of the others. No figure counts them"),
   on_plan_share: z.number(),
   active_share: z.number(),
   accepted: whole,
   refused: whole,
   failed_calls: whole,
+  ended_requests: whole,
   queued: whole,
   model: z.string().nullable(),
   trouble: z.string().nullable().describe("What is wrong, with its fix"),
@@ -195,6 +209,29 @@ export const failures = z.array(
   }),
 );
 
+export const queue = z.object({
+  jobs: z.array(
+    z.object({
+      id: z.string(),
+      state: z.enum(["active", "waiting", "delayed"]),
+      kind: z.string(),
+      request: whole.nullable().describe("Null for a `recall` or an `ask`"),
+      villager: z.string().nullable(),
+      tick: whole.nullable(),
+      attempts: whole.describe("How many have failed"),
+      age_ms: z.number().describe("Since it was first enqueued"),
+      active_ms: z.number().nullable().describe("Since a worker took it"),
+    }),
+  ),
+  recovered: z
+    .array(
+      failures.element
+        .pick({ request: true, kind: true, villager: true, tick: true })
+        .extend({ row: whole, failed: check.nullable() }),
+    )
+    .describe("Requests that had a call fail, and have a row by now. Newest row first"),
+});
+
 export const retrying = z.object({ requests: z.array(whole) });
 
 export type Standing = z.infer<typeof standing>;
@@ -209,6 +246,7 @@ export type Story = z.infer<typeof story>;
 export type Cast = z.infer<typeof cast>;
 export type Villager = z.infer<typeof villager>;
 export type Timeline = z.infer<typeof timeline>;
+export type Queue = z.infer<typeof queue>;
 export type Failures = z.infer<typeof failures>;
 
 /** A line of speech, for the map's bubbles. */

@@ -1,5 +1,6 @@
 import type { BodyId } from "../game/verbs.js";
 import type { JobQueue } from "../jobs/queue.js";
+import type { OpenCall } from "../run/status.js";
 import type { Sql } from "../store/sql.js";
 import type { Controls, Hello, Now, Recalled } from "./shapes.js";
 import type { TimelineBuffer } from "./timeline-buffer.js";
@@ -20,7 +21,12 @@ export interface PageSource {
   readonly map: WorldMap | undefined;
   readonly recording: Hello["recording"];
   /** Only a running world has these. */
-  readonly live?: { queue: JobQueue; recall(character: BodyId, question: string): Promise<Recalled> };
+  readonly live?: {
+    queue: JobQueue;
+    openCalls(): OpenCall[];
+    /** Gives up, and takes its job out of the queue, when the signal is aborted. */
+    recall(character: BodyId, question: string, signal: AbortSignal): Promise<Recalled>;
+  };
   /** Only a recording has this. Its store already holds the answers that are still to come at the tick being shown. */
   answeredAt?(character: BodyId, askedAt: number): number | undefined;
   now(): Now;

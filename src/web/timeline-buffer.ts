@@ -40,7 +40,7 @@ export function createTimelineBuffer(firstTick: number, marks: Mark[] = []): Tim
   const oldest = (): number => Math.max(firstTick, last - TICKS_KEPT);
 
   return {
-    addStatus: ({ tick, standings, round }) => {
+    addStatus: ({ tick, standings, run, round, round_span }) => {
       if (tick === last) return;
       const from = last;
       last = tick;
@@ -53,7 +53,7 @@ export function createTimelineBuffer(firstTick: number, marks: Mark[] = []): Tim
         return [id, lane];
       });
       lanes = new Map(extended);
-      if (round && tick - (rounds.at(-1)?.tick ?? -Infinity) >= TICKS_BETWEEN_ROUNDS)
+      if (round && round_span?.run === run && tick - (rounds.at(-1)?.tick ?? -Infinity) >= TICKS_BETWEEN_ROUNDS)
         rounds.push({ tick, round_ticks: Math.round(round.round_ticks) });
       dropOldest(rounds, (one) => one.tick < oldest());
     },

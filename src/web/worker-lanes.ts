@@ -1,3 +1,4 @@
+import type { OpenCall } from "../run/status.js";
 import { callsAround, type PlacedCall } from "../store/queries/recent.js";
 import type { Sql } from "../store/sql.js";
 import type { Timeline } from "./shapes.js";
@@ -25,6 +26,14 @@ export function createCallReader(): CallReader {
 
     const distinct = new Map([...blocks.values()].flat().map((call) => [`${call.worker} ${+call.started_at}`, call]));
     return [...distinct.values()].sort((a, b) => +a.started_at - +b.started_at);
+  };
+}
+
+/** A call that is still open, as one that has lasted until now. */
+export function placedUntilNow({ worker, kind, ms, overdue }: OpenCall): PlacedCall {
+  return {
+    ...{ worker, kind, villager: null, row: null, failure: overdue ? "no answer yet" : null },
+    ...{ started_at: new Date(Date.now() - ms), busy_ms: ms, load_ms: 0, embed_ms: 0, prompt_ms: 0, output_ms: 0 },
   };
 }
 

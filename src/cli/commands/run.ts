@@ -91,14 +91,16 @@ function dayLine(): string {
   return `Until a model is ready, watch a recorded day: ${invocation()} replay --watch ${typed(relative(".", SHIPPED_DAY))}`;
 }
 
-function liveLine({ tick, queued, round, horizon, on_plan_share, standings, trouble }: Status): string {
+function liveLine(status: Status): string {
+  const { tick, queued, round, plan_ticks, horizon, on_plan_share, standings, trouble, keeps_up } = status;
   const waiting = standings.filter(({ state }) => state === "waiting" || state === "refused").length;
   const figures = [
     `tick ${tick}`,
     `queue ${queued} (+${waiting} waiting)`,
-    `round ${rounded(round?.round_ticks)} of ${horizon}`,
+    `round ${rounded(round?.round_ticks)}, plan ${rounded(plan_ticks)} of ${horizon}`,
     `on plan ${percent(on_plan_share)}`,
   ];
   // The trouble has been logged whole, so here it is only named.
-  return [...figures, ...(trouble ? ["on habit"] : [])].join(" · ");
+  const verdict = trouble ? ["on habit"] : keeps_up === null ? [] : [keeps_up ? "keeps up" : "behind"];
+  return [...figures, ...verdict].join(" · ");
 }

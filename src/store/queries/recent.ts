@@ -7,6 +7,7 @@ import type { Sql } from "../sql.js";
 import { type FailedRequest, failedRequests } from "../tables/call.js";
 import type { ProposalRow } from "../tables/proposal.js";
 import { type LedgerFilter, rowsIn } from "./ledger.js";
+import { type RequestSummary, summarize } from "./requests.js";
 
 export const ROWS_COUNTED = 5000;
 const FAILURES_SEARCHED = 1000;
@@ -31,16 +32,25 @@ export function countVerdicts(sql: Sql, filter: LedgerFilter): Promise<VerdictCo
   );
 }
 
-/** Those that still have no answer, among the newest `FAILURES_SEARCHED` requests that ever had a call fail. */
-export async function latestFailures(sql: Sql): Promise<FailedRequest[]> {
+/** The newest `FAILURES_SEARCHED` requests that ever had a call fail. */
+async function onceFailed(sql: Sql): Promise<number[]> {
   const newest = await sql<{ request: number }>(
     "SELECT DISTINCT request FROM call WHERE failure IS NOT NULL ORDER BY request DESC LIMIT $1",
     [FAILURES_SEARCHED],
   );
-  return failedRequests(
-    sql,
-    newest.map(({ request }) => request),
-  );
+  return newest.map(({ request }) => request);
+}
+
+/** Those of `onceFailed` that still have no answer. */
+export async function latestFailures(sql: Sql): Promise<FailedRequest[]> {
+  return failedRequests(sql, await onceFailed(sql));
+}
+
+/** Those of `onceFailed` that have a row by now, newest row first. */
+export async function latestRecoveries(sql: Sql, limit: number): Promise<(RequestSummary & { row: number })[]> {
+  const summaries = await summarize(sql, await onceFailed(sql));
+  const answered = [...summaries.values()].flatMap(({ row, ...summary }) => (row === null ? [] : { ...summary, row }));
+  return answered.sort((a, b) => b.row - a.row).slice(0, limit);
 }
 
 /** Newest first. */

@@ -1,15 +1,19 @@
 import { Misuse } from "../../base/errors.js";
 import { CHECKS } from "../../law/verdict.js";
+import { type Assessment, assess, type LatestAssessment, withEarlierRound } from "../../measure/assessment.js";
 import type { Gaps, Report, Verdicts } from "../../measure/report.js";
-import { busyMs, type Demand, meaningOf, roundOf, total } from "../../measure/round.js";
+import { busyMs, type Demand, roundOf, total } from "../../measure/round.js";
 import { spreadOver } from "../../measure/spread.js";
 import { conductOf, STRETCH_TICKS, shareOf, sharesOf, type Tally, verbFigures } from "../../measure/tally.js";
-import { currentWorkers, loadsOf } from "../../measure/workload.js";
+import { currentWorkers, isPlanAnswer, loadsOf } from "../../measure/workload.js";
+import type { Sql } from "../sql.js";
 import type { Store } from "../store.js";
+import { readAssessment } from "../tables/assessment.js";
 import { allRuns, type Run } from "../tables/run.js";
 import { commonestSequence, type Period, readPeriods, readTallies } from "../tables/tally.js";
 import { readWorkers, type WorkerRow } from "../tables/worker.js";
 import { diskBytes, readWorld } from "../tables/world.js";
+import { diskByPart } from "./disk.js";
 import { type CallSum, countRows, countWaits, type RowCount, sumCalls, type WaitCount } from "./sums.js";
 
 const MOST_PERIODS = 12;
@@ -20,9 +24,9 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
   const { sql } = store;
   const { tick, state_sha256 } = await readWorld(store);
   const every = await allRuns(sql);
-  const { runs, width } = scopeOf(every, onlyRun, tick);
+  const { runs, from_tick, to_tick, width } = scopeOf(every, onlyRun, tick);
   const ids = runs.map(({ id }) => id);
-  const [periods, tallies, commonest, calls, rows, waits, workers, disk_bytes] = await Promise.all([
+  const [periods, tallies, commonest, calls, rows, waits, workers, tableBytes, disk_parts, stored] = await Promise.all([
     readPeriods(sql, width),
     readTallies(sql, ids),
     commonestSequence(sql, onlyRun),
@@ -31,14 +35,18 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
     countWaits(sql, ids),
     readWorkers(sql),
     diskBytes(sql),
+    diskByPart(store),
+    readAssessment(sql, ids.at(-1) as number),
   ]);
 
-  const answered = (run: Run): boolean => during(run, calls).some((call) => call.kind === "plan" && !call.failure);
+  const answered = (run: Run): boolean => during(run, calls).some(isPlanAnswer);
   const run = runs.findLast(answered) ?? (runs.at(-1) as Run);
   const { law, noun } = run.settings;
   const ownCalls = during(run, calls);
   const demand = demandOf(run, during(run, periods));
-  const round = roundOf(currentWorkers(loadsOf(ownCalls)), demand);
+  const whole_run = await assessWholeRun(sql, run, during(run, periods), ownCalls);
+  const latest = latestOf(stored, whole_run, demand, ids);
+  const { round } = whole_run;
   const plans = verdictsOf(rows, "plan");
   const verbs = verbFigures(
     law.verbs.map(({ name }) => name),
@@ -46,20 +54,23 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
   );
   const ages = spreadOver(waits.flatMap(({ wait, ticks }) => (wait === "age" ? ticks : [])));
   const seconds = total(periods.map((period) => period.seconds));
-  const grown = Math.max(0, disk_bytes - (every[0] as Run).disk_bytes);
+  const grown = Math.max(0, tableBytes - (every[0] as Run).disk_bytes);
 
   return {
+    runs: ids,
+    from_tick,
+    to_tick,
     tick,
     state_sha256,
-    villagers: demand.characters,
+    villagers: latest.steered,
     noun,
     profile: run.profile,
     model: run.model,
     pace: demand.pace || null,
     horizon: law.horizon,
-    round_ticks: round?.round_ticks ?? null,
-    round,
-    meaning: meaningOf(round, demand, law.staleness, noun),
+    ...latest,
+    round_ticks: latest.round?.round_ticks ?? null,
+    whole_run,
     ...sharesOf(runs.flatMap((one) => during(one, periods)).map(({ lived }) => lived)),
     ...plans,
     acceptance: shareOf(plans.accepted, plans.accepted + plans.refused),
@@ -81,19 +92,66 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
     periods: runs.flatMap((one) => during(one, periods).map((period) => periodFigures(one, period, calls))),
     by_villager: byVillager(tallies, rows, waits),
     workers: workers.map((worker) => workerFigures(worker, ownCalls)),
-    disk_bytes,
+    disk_bytes: total(Object.values(disk_parts)),
+    disk_parts,
     disk_bytes_a_day: seconds > 0 ? (grown * SECONDS_A_DAY) / seconds : null,
   };
 }
 
+/** The assessment that the world's last run ended with. */
+export async function lastAssessment(store: Store, lastRun: number): Promise<LatestAssessment> {
+  return (await readAssessment(store.sql, lastRun)) ?? reportOn(store);
+}
+
+/** The assessment that a run stored last, with no round from outside the report's runs. A run of 0.1.0 stored none. */
+function latestOf(
+  stored: LatestAssessment | undefined,
+  wholeRun: Assessment,
+  { characters }: Demand,
+  runs: readonly number[],
+): LatestAssessment {
+  if (!stored) return { ...wholeRun, steered: characters, driven_by_game: [], loops: [] };
+  const inScope = stored.round_span && runs.includes(stored.round_span.run);
+  return withEarlierRound(inScope ? stored : { ...stored, round: null, round_span: null, plan_ticks: null }, wholeRun);
+}
+
+async function assessWholeRun(
+  sql: Sql,
+  run: Run,
+  periods: readonly Period[],
+  calls: readonly CallSum[],
+): Promise<Assessment> {
+  const [[tally], rows] = await Promise.all([readTallies(sql, [run.id]), countRows(sql, [run.id])]);
+  const { accepted, refused } = verdictsOf(rows, "plan");
+  const { law, noun } = run.settings;
+  const onPlan = total(periods.map(({ lived }) => lived[1]));
+  // A run of 0.1.0 did not count its adoptions.
+  const adopted = tally?.plans || accepted;
+  return assess({
+    ...demandOf(run, periods),
+    span: { run: run.id, from: run.from_tick, to: periods.at(-1)?.to ?? run.from_tick },
+    noun,
+    staleness: law.staleness,
+    workers: currentWorkers(loadsOf(calls)),
+    planTicks: onPlan > 0 && adopted > 0 ? onPlan / adopted : null,
+    answers: { all: accepted + refused, refused },
+  });
+}
+
 /** The runs to report on, and the width of a period that cuts their ticks into about `MOST_PERIODS`. */
-function scopeOf(every: Run[], onlyRun: number | undefined, tick: number): { runs: Run[]; width: number } {
+function scopeOf(
+  every: Run[],
+  onlyRun: number | undefined,
+  tick: number,
+): { runs: Run[]; from_tick: number; to_tick: number; width: number } {
   const runs = every.filter(({ id }) => onlyRun === undefined || id === onlyRun);
   const [first] = runs;
   if (!first)
     throw new Misuse(`there is no run ${onlyRun}. This world has runs ${every.map(({ id }) => id).join(", ")}.`);
-  const ticks = (every.find(({ id }) => id > (onlyRun ?? Infinity))?.from_tick ?? tick) - first.from_tick;
-  return { runs, width: STRETCH_TICKS * Math.max(1, Math.ceil(ticks / STRETCH_TICKS / MOST_PERIODS)) };
+  const { from_tick } = first;
+  const to_tick = every.find(({ id }) => id > (onlyRun ?? Infinity))?.from_tick ?? tick;
+  const stretches = Math.max(1, Math.ceil((to_tick - from_tick) / STRETCH_TICKS / MOST_PERIODS));
+  return { runs, from_tick, to_tick, width: STRETCH_TICKS * stretches };
 }
 
 function during<Item extends { run: number }>({ id }: Run, items: readonly Item[]): Item[] {

@@ -15,6 +15,8 @@ export interface WorkerStatus {
   warning?: string;
   /** Slow work in hand, such as a backfill. */
   doing?: string;
+  /** The job in hand, and how long it has taken so far. A `recall` or an `ask` has no request. */
+  job?: { request?: number; kind: string; busy_ms: number };
 }
 
 export interface WorkerRow {

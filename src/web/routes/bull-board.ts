@@ -1,7 +1,8 @@
 import { createBullBoard } from "@bull-board/api";
-import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { FastifyAdapter } from "@bull-board/fastify";
 import type { JobQueue } from "../../jobs/queue.js";
+import type { Sql } from "../../store/sql.js";
+import { BoardAdapter } from "../board-adapter.js";
 import type { Api } from "../server.js";
 
 const BASE = "/board";
@@ -9,10 +10,10 @@ const BASE = "/board";
 const OUTSIDE_LINK = /<link href="https:[^>]*>/g;
 
 /** bull-board, on whichever back end the queue has. */
-export async function bullBoardRoutes(api: Api, queue: JobQueue): Promise<void> {
+export async function bullBoardRoutes(api: Api, queue: JobQueue, sql: Sql): Promise<void> {
   const serverAdapter = new FastifyAdapter().setBasePath(BASE);
   createBullBoard({
-    queues: [new BullMQAdapter(queue)],
+    queues: [new BoardAdapter(queue, sql)],
     serverAdapter,
     options: { uiConfig: { boardTitle: "Firstlight", hideRedisDetails: true } },
   });

@@ -2,6 +2,7 @@ import { Fault } from "../../base/errors.js";
 import { sendAgain } from "../../jobs/client.js";
 import { latestFailures } from "../../store/queries/recent.js";
 import { type FailedRequest, failedRequests } from "../../store/tables/call.js";
+import { rowOfRequest } from "../../store/tables/proposal.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { PageSource } from "../source.js";
@@ -35,6 +36,8 @@ export function failureRoutes(api: Api, open: () => Promise<PageSource>): void {
     { schema: { operationId: "retryOne", summary: "Send one again", params: shapes.idInPath, response } },
     async ({ params: { id } }, reply) => {
       const source = await open();
+      const row = await rowOfRequest(source.sql, id);
+      if (row) throw new Fault(`request ${id} has been answered already, in row ${row.id}.`);
       const [failed = notFound(`failed request ${id}`)] = await failedRequests(source.sql, [id]);
       return reply.code(202).send(await retry(source, [failed]));
     },

@@ -44,13 +44,17 @@ function registryOf(now: Now): Registry {
     labelNames,
     registers: [registry],
   });
-  const gauge = (name: string, help: string, value: number | undefined): void => {
-    if (value !== undefined) new Gauge(metric(name, help)).set(value);
+  const gauge = (name: string, help: string, value: number | null | undefined): void => {
+    if (typeof value === "number") new Gauge(metric(name, help)).set(value);
   };
 
   gauge("tick", "The world's tick", now.tick);
   gauge("horizon_ticks", "How long a plan may last", now.horizon);
   gauge("round_ticks", "How long the model takes to get round everybody", now.round?.round_ticks);
+  gauge("keeps_up", "1 if the model keeps up, and 0 if not", now.keeps_up === null ? null : Number(now.keeps_up));
+  gauge("plan_ticks", "How long a plan really lasts", now.plan_ticks);
+  gauge("pace", "The ticks a second that are seen", now.pace_seen);
+  gauge("loops", "Plans and lines that are being repeated again and again", now.loops.length);
   gauge("on_plan_share", "The share of villager-ticks that a plan drove", now.on_plan_share);
   gauge("active_share", "The share of villager-ticks in which a plan did something", now.active_share);
   gauge("queued_requests", "Requests that are in the queue or being answered", now.queued);

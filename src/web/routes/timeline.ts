@@ -3,7 +3,7 @@ import type { Api } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { PageSource } from "../source.js";
 import { TICKS_KEPT } from "../timeline-buffer.js";
-import { createCallReader, workerLanes } from "../worker-lanes.js";
+import { createCallReader, placedUntilNow, workerLanes } from "../worker-lanes.js";
 
 export function timelineRoutes(api: Api, open: () => Promise<PageSource>): void {
   const readCalls = createCallReader();
@@ -20,11 +20,12 @@ export function timelineRoutes(api: Api, open: () => Promise<PageSource>): void 
       // Copied, since the buffer goes on growing while the calls are read.
       const villagers = structuredClone(timeline.lanesFrom(from));
       const calls = await readCalls(source.sql, Math.max(0, from - horizon), to);
+      const unanswered = source.live?.openCalls().map(placedUntilNow) ?? [];
       return {
         from,
         to,
         villagers,
-        workers: workerLanes(calls, { from, to }, timeline.tickAt),
+        workers: workerLanes([...calls, ...unanswered], { from, to }, timeline.tickAt),
         rounds: timeline.rounds,
       };
     },

@@ -61,10 +61,12 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
   api.post(
     "/api/villagers/:id/recall",
     { schema: { operationId: "recall", summary, params, body: shapes.question, response: { 200: shapes.recalled } } },
-    async ({ params: { id }, body }) => {
+    async ({ params: { id }, body }, reply) => {
       const { live } = await open();
       if (!live) throw new Fault("a recording has no model to put a question to.");
-      return live.recall(id, body.question);
+      const gone = new AbortController();
+      reply.raw.once("close", () => gone.abort());
+      return live.recall(id, body.question, gone.signal);
     },
   );
 }

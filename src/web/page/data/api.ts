@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Now } from "../../shapes.js";
 
 export interface Fetched<Data> {
   data?: Data;
@@ -6,24 +7,39 @@ export interface Fetched<Data> {
 }
 
 /** GETs a path of the API, or POSTs `body` to it. An error is returned for the page to show, never thrown. */
-export async function call<Data>(path: string, body?: object): Promise<Fetched<Data>> {
+export async function call<Data>(path: string, body?: object, signal?: AbortSignal): Promise<Fetched<Data>> {
   const posted = body && {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   };
   try {
-    const response = await fetch(`api/${path}`, posted);
+    const response = await fetch(`api/${path}`, { ...posted, signal });
     const reply = await response.json();
     return response.ok ? { data: reply } : { error: reply.error };
   } catch {
-    return { error: "Firstlight did not answer. Is it still running?" };
+    return signal?.aborted ? {} : { error: "Firstlight did not answer. Is it still running?" };
   }
+}
+
+/** A version for what is read from the store. It changes with each tick, and with each answer while there are no ticks. */
+export function versionOf({ tick, ended_requests }: Now): string {
+  return `${tick} ${ended_requests}`;
+}
+
+/** A version that changes by the clock. */
+export function usePulse(everyMs: number): number {
+  const [pulse, setPulse] = useState(1);
+  useEffect(() => {
+    const timer = setInterval(() => setPulse((before) => before + 1), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return pulse;
 }
 
 /**
  * Reads a path, and reads it again when `version` changes, at most once in `minIntervalMs`.
- * Versions come from the stream, so a page that is hidden, or whose world is paused, asks for nothing.
+ * A page that is hidden asks for nothing.
  */
 export function useFetched<Data>(path: string, version: unknown, minIntervalMs = 2000): Fetched<Data> {
   const [fetched, setFetched] = useState<Fetched<Data>>({});

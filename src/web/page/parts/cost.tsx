@@ -15,10 +15,9 @@ const PARTS: Record<keyof Round["split_ms"], { label: string; tone: string }> = 
   rest: { label: "the rest", tone: "habit" },
 };
 
-/** Where a worker's time goes for each plan, and what would make the round fit. */
+/** Where a worker's time goes for each plan. */
 export function Cost({ round, horizon, noun }: { round: Round; horizon: number; noun: Noun }): VNode {
   const capacity = counted(round.capacity, noun.one, noun.many);
-  const pace = Number(round.pace_that_fits.toPrecision(2));
   const parts = Object.entries(PARTS)
     .map(([name, part]) => ({ ...part, ms: round.split_ms[name as keyof typeof PARTS] }))
     .filter(({ ms }) => ms >= 0.5);
@@ -38,9 +37,7 @@ export function Cost({ round, horizon, noun }: { round: Round; horizon: number; 
         ))}
       </ul>
       <p class="quiet">
-        {round.round_ticks <= horizon
-          ? `At this pace there is room for ${capacity}.`
-          : `The round would fit the horizon with ${capacity}, with ${counted(round.workers_that_fit, "worker")}, or at ${pace} ${pace === 1 ? "tick" : "ticks"} a second.`}
+        If every plan lasted the horizon of {counted(horizon, "tick")}, this pace would leave room for {capacity}.
       </p>
     </div>
   );

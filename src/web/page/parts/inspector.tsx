@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
-import type { Cast, Standing, Villager } from "../../shapes.js";
-import { useFetched } from "../data/api.js";
+import { describeLoop } from "../../../measure/loops.js";
+import type { Cast, Now, Standing, Villager } from "../../shapes.js";
+import { useFetched, versionOf } from "../data/api.js";
 import { link } from "../data/route.js";
 import { count, STATES, sentence } from "../format.js";
 import { Verdict } from "./badges.js";
@@ -9,9 +10,9 @@ import { RecallBox } from "./recall.js";
 import { RowStory } from "./story.js";
 
 /** One character's state, plan and latest answer. `live` is false in a recording, where recall cannot be asked. */
-export function Inspector({ standing, tick, live }: { standing: Standing; tick: number; live: boolean }): VNode {
+export function Inspector({ standing, now, live }: { standing: Standing; now: Now; live: boolean }): VNode {
   const { id, name, state, words, plan } = standing;
-  const { data: villager } = useFetched<Villager>(`villagers/${id}`, tick, 1500);
+  const { data: villager } = useFetched<Villager>(`villagers/${id}`, versionOf(now), 1500);
   const latest = villager?.rows.find(({ kind }) => kind === "plan");
   return (
     <>
@@ -21,6 +22,13 @@ export function Inspector({ standing, tick, live }: { standing: Standing; tick: 
         <p class="standing" data-tone={STATES[state].tone}>
           {sentence(words)}
         </p>
+        {now.loops
+          .filter((loop) => loop.villager === name)
+          .map((loop) => (
+            <p key={loop.kind} class="reason">
+              In a loop: {describeLoop(loop)}.
+            </p>
+          ))}
         {plan && (
           <ol class="steps" aria-label="Plan">
             {plan.steps.map((step, index) => (
@@ -35,7 +43,7 @@ export function Inspector({ standing, tick, live }: { standing: Standing; tick: 
           </ol>
         )}
         {latest ? (
-          <RowStory key={latest.id} id={latest.id} version={words} upTo={tick} />
+          <RowStory key={latest.id} id={latest.id} version={words} upTo={now.tick} />
         ) : (
           villager && <p class="quiet">No plan has been answered for {name} yet.</p>
         )}

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Recalled, Story } from "../../shapes.js";
 import { call, type Fetched } from "../data/api.js";
 import { link } from "../data/route.js";
@@ -88,11 +88,15 @@ function Grounding({ grounding }: Pick<Recalled, "grounding">): VNode {
 
 export function RecallBox({ id, name }: { id: number; name: string }): VNode {
   const [reply, setReply] = useState<Fetched<Recalled> | "waiting">({});
+  const asking = useRef<AbortController | undefined>(undefined);
+  const cancel = (): void => asking.current?.abort();
+  useEffect(() => cancel, []);
   const ask = async (form: HTMLFormElement): Promise<void> => {
     const question = String(new FormData(form).get("question")).trim();
     if (!question) return setReply({ error: "type a question first." });
     setReply("waiting");
-    setReply(await call<Recalled>(`villagers/${id}/recall`, { question }));
+    asking.current = new AbortController();
+    setReply(await call<Recalled>(`villagers/${id}/recall`, { question }, asking.current.signal));
   };
   return (
     <section aria-label="Ask recall">
@@ -114,6 +118,11 @@ export function RecallBox({ id, name }: { id: number; name: string }): VNode {
         <button type="submit" disabled={reply === "waiting"}>
           {reply === "waiting" ? "Asking…" : "Ask"}
         </button>
+        {reply === "waiting" && (
+          <button type="button" onClick={cancel}>
+            Cancel
+          </button>
+        )}
       </form>
       {reply !== "waiting" && reply.error && <p class="reason">{sentence(reply.error)}</p>}
       {reply !== "waiting" && reply.data && (

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { CHECKS, ROW_KINDS } from "../../../law/verdict.js";
 import type { Cast, LedgerPage, Refusals, Row } from "../../shapes.js";
-import { useFetched } from "../data/api.js";
+import { useFetched, versionOf } from "../data/api.js";
 import type { ViewProps } from "../data/route.js";
 import { link, type Query, search } from "../data/route.js";
 import { count, counted, sentence } from "../format.js";
@@ -14,7 +14,7 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
   const noun = sentence(hello.game.noun.one);
   useFocusOnClose(id);
   // Rows are only ever added at the top, so a page below an id never changes.
-  const version = hello.recording || before ? 0 : now.tick;
+  const version = hello.recording || before ? 0 : versionOf(now);
   const { data: page, error } = useFetched<LedgerPage>(`ledger${search({ ...query, limit: 25 })}`, version);
   const { data: cast = [] } = useFetched<Cast>("villagers", version, 10_000);
   // The stored cast has those who have left, and the standings those who joined since it was read.
@@ -80,7 +80,7 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
       </section>
       <aside class="card side" aria-label="Inspector">
         {id === undefined ? (
-          <RefusalCounts filter={filter} version={hello.recording ? 0 : now.tick} />
+          <RefusalCounts filter={filter} version={hello.recording ? 0 : versionOf(now)} />
         ) : (
           <>
             <PanelHead key={id} title={`Row ${id}`} close={link("ledger", undefined, query)} />
@@ -141,7 +141,7 @@ function Rows({ rows, chosen, query, noun }: RowsProps): VNode {
   );
 }
 
-function RefusalCounts({ filter, version }: { filter: Query; version: number }): VNode | null {
+function RefusalCounts({ filter, version }: { filter: Query; version: unknown }): VNode | null {
   const { data } = useFetched<Refusals>(`refusals${search(filter)}`, version, 5000);
   if (!data) return null;
   const most = Math.max(1, ...data.checks.map(({ rows }) => rows));

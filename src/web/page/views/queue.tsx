@@ -1,97 +1,115 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { Failures } from "../../shapes.js";
-import { call, useFetched } from "../data/api.js";
-import type { ViewProps } from "../data/route.js";
-import { count, counted, sentence } from "../format.js";
+import type { Failures, Queue } from "../../shapes.js";
+import { type Fetched, useFetched, usePulse } from "../data/api.js";
+import { link, type ViewProps } from "../data/route.js";
+import { duration, sentence } from "../format.js";
+import { Verdict } from "../parts/badges.js";
+import { FailedCalls } from "../parts/failures.js";
+import { RequestCells, RequestHeads } from "../parts/request-cells.js";
 
-const MOST_SHOWN = 100;
+const REFRESH_MS = 1000;
 
-export function QueueView({ hello, now }: ViewProps): VNode {
+const JOB_STATES: Record<Queue["jobs"][number]["state"], { label: string; tone: string }> = {
+  active: { label: "active", tone: "generate" },
+  waiting: { label: "waiting", tone: "habit" },
+  delayed: { label: "to be tried again", tone: "refused" },
+};
+
+export function QueueView({ hello }: ViewProps): VNode {
   const live = !hello.recording;
-  const [note, setNote] = useState("");
-  // A retry is answered even while the world is paused, so the list is fetched on every event, not on every tick.
-  const { data: failures, error } = useFetched<Failures>("failures", live && now, 1000);
-  const retry = async (path: string): Promise<void> => {
-    const { data, error } = await call<{ requests: number[] }>(path, {});
-    setNote(
-      data
-        ? `Sent ${counted(data.requests.length, "request")} again. Each leaves this list once it is answered.`
-        : sentence(error ?? ""),
-    );
-  };
+  const noun = sentence(hello.game.noun.one);
+  // Jobs age, and are retried from elsewhere, while the world stands still. So these go by the clock and not by ticks.
+  const pulse = usePulse(REFRESH_MS);
+  const queue = useFetched<Queue>("queue", live && pulse, 0);
+  const failures = useFetched<Failures>("failures", live && pulse, 0);
+  const { jobs = [], recovered = [] } = queue.data ?? {};
   return (
-    <section class="card queue" aria-label="Failed calls">
+    <>
+      {live && <Jobs queue={queue} noun={noun} />}
+      <FailedCalls failures={failures} jobs={live ? jobs : undefined} noun={noun} />
+      {recovered.length > 0 && <Recovered recovered={recovered} noun={noun} />}
+    </>
+  );
+}
+
+function Jobs({ queue: { data, error }, noun }: { queue: Fetched<Queue>; noun: string }): VNode {
+  return (
+    <section class="card queue" aria-label="Jobs">
       <header>
-        <h2>Failed calls</h2>
-        <span class="quiet" role="status">
-          {note}
+        <h2>Jobs</h2>
+        <span class="exports">
+          <a class="button" href="board" target="_blank" rel="noopener">
+            Open bull-board
+          </a>
         </span>
-        {live && (
-          <span class="exports">
-            <a class="button" href="board" target="_blank" rel="noopener">
-              Open bull-board
-            </a>
-            <button type="button" class="primary" disabled={!failures?.length} onClick={() => retry("failures/retry")}>
-              Retry all
-            </button>
-          </span>
-        )}
       </header>
-      {failures?.length ? (
-        <table class="rows">
-          <thead>
-            <tr>
-              <th>Request</th>
-              <th>Tick</th>
-              <th>{sentence(hello.game.noun.one)}</th>
-              <th>Kind</th>
-              <th>Attempts</th>
-              <th colSpan={2}>Cause</th>
-            </tr>
-          </thead>
-          <tbody>
-            {failures.slice(0, MOST_SHOWN).map(({ request, tick, villager, kind, attempts, failure, message }) => (
-              <tr key={request}>
-                <td>{request}</td>
-                <td class="quiet">{count(tick)}</td>
-                <td>
-                  <b class="who">{villager}</b>
-                </td>
-                <td class="quiet">{kind}</td>
-                <td>{attempts}×</td>
-                <td class="wide cause">
-                  <span class="badge" data-tone="refused">
-                    {failure}
-                  </span>{" "}
-                  {message.replace(`${failure}: `, "")}
-                </td>
-                <td>
-                  {live && (
-                    <button
-                      type="button"
-                      class="small"
-                      aria-label={`Retry request ${request}`}
-                      onClick={() => retry(`failures/${request}/retry`)}
-                    >
-                      Retry
-                    </button>
-                  )}
-                </td>
+      <div class="jobs">
+        {data?.jobs.length ? (
+          <table class="rows">
+            <thead>
+              <tr>
+                <RequestHeads noun={noun} />
+                <th>Age</th>
+                <th>State</th>
               </tr>
-            ))}
-          </tbody>
-        </table>
-      ) : (
-        <p class="empty">
-          {error ??
-            (failures &&
-              "No request is without an answer. One whose every attempt fails is listed here, to be sent again.")}
-        </p>
-      )}
-      {failures && failures.length > MOST_SHOWN && (
-        <p class="empty">And {count(failures.length - MOST_SHOWN)} older ones.</p>
-      )}
+            </thead>
+            <tbody>
+              {data.jobs.map(({ id, state, attempts, age_ms, active_ms, ...asked }) => (
+                <tr key={`${id} ${state}`}>
+                  <RequestCells {...asked} />
+                  <td>{duration(age_ms)}</td>
+                  <td class="rest">
+                    <span class="badge" data-tone={JOB_STATES[state].tone}>
+                      {JOB_STATES[state].label}
+                    </span>{" "}
+                    <span class="quiet">
+                      {active_ms !== null && `for ${duration(active_ms)}`}
+                      {attempts > 0 && ` (attempt ${attempts + 1})`}
+                    </span>
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        ) : (
+          <p class="empty">{error ? sentence(error) : data && "No job is active or waiting."}</p>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Recovered({ recovered, noun }: Pick<Queue, "recovered"> & { noun: string }): VNode {
+  return (
+    <section class="card queue" aria-label="Answered after failing">
+      <header>
+        <h2>Answered after failing</h2>
+        <span class="quiet">newest first</span>
+      </header>
+      <table class="rows">
+        <thead>
+          <tr>
+            <RequestHeads noun={noun} />
+            <th>Row</th>
+            <th>Verdict</th>
+          </tr>
+        </thead>
+        <tbody>
+          {recovered.map(({ row, failed, ...asked }) => (
+            <tr key={asked.request}>
+              <RequestCells {...asked} />
+              <td>
+                <a class="whole-row" href={link("ledger", row)}>
+                  #{row}
+                </a>
+              </td>
+              <td class="rest">
+                <Verdict failed={failed} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
     </section>
   );
 }

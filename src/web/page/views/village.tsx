@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Noun } from "../../../game/game.js";
 import type { Now, Timeline } from "../../shapes.js";
-import { useFetched } from "../data/api.js";
+import { useFetched, versionOf } from "../data/api.js";
 import type { ViewProps } from "../data/route.js";
 import { count, duration } from "../format.js";
 import { VillageMap } from "../map/map.js";
@@ -29,7 +29,7 @@ export function VillageView({ hello, now, route }: ViewProps): VNode {
     <div class={terrain ? "village" : "village mapless"}>
       {terrain && <VillageMap terrain={terrain} standings={now.standings} chosen={chosen?.id} />}
       <aside class="card side" aria-label="Inspector">
-        {chosen && <Inspector key={chosen.id} standing={chosen} tick={now.tick} live={!hello.recording} />}
+        {chosen && <Inspector key={chosen.id} standing={chosen} now={now} live={!hello.recording} />}
         {!chosen && route.id !== undefined && <Absent key={route.id} id={route.id} noun={game.noun.one} />}
         <Roster standings={now.standings} hidden={route.id !== undefined} />
       </aside>
@@ -39,9 +39,9 @@ export function VillageView({ hello, now, route }: ViewProps): VNode {
 }
 
 function TimelineAndCost({ now, noun, chosen }: { now: Now; noun: Noun; chosen: number | undefined }): VNode {
-  const { tick, round, horizon } = now;
+  const { round, horizon } = now;
   const [ticks, setTicks] = useState(600);
-  const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, tick, REFRESH_RATES.timelineMs);
+  const { data: timeline } = useFetched<Timeline>(`timeline?ticks=${ticks}`, versionOf(now), REFRESH_RATES.timelineMs);
   // The lanes hold hundreds of elements, so they are not rendered again for each new status.
   const lanes = useMemo(
     () => timeline && <Lanes timeline={timeline} ticks={ticks} chosen={chosen} />,
@@ -81,7 +81,7 @@ function TimelineAndCost({ now, noun, chosen }: { now: Now; noun: Noun; chosen: 
             <Trend rounds={timeline.rounds} horizon={horizon} />
           </>
         ) : (
-          <p class="empty">No plan has been answered yet.</p>
+          <p class="empty">{!round && "No plan has been answered yet."}</p>
         )}
       </section>
     </>

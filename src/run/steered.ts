@@ -1,0 +1,38 @@
+import type { Character } from "../game/view.js";
+import type { World } from "../game/world.js";
+
+/** Longer than a meal or an errand, after which a busy character would want a plan again. */
+const TAKEN_OVER_TICKS = 1000;
+
+/**
+ * Tells those whom the model steers from those whom the game drives itself. The second have been busy ever since they
+ * joined, as a player is, or for very long.
+ */
+export interface Steered {
+  readonly cast: readonly Character[];
+  /** The names of the others. */
+  drivenByGame(): string[];
+  /** Call it at each boundary. */
+  update(tick: number): void;
+}
+
+/** `drivenBefore` has the names of those whom the game drove when the last run ended, and is undefined in a new world. */
+export function watchSteered(world: World, fromTick: number, drivenBefore: readonly string[] | undefined): Steered {
+  let everybody = world.cast();
+  let cast = everybody.filter(({ name }) => !drivenBefore?.includes(name));
+  const freeAt = new Map(drivenBefore ? cast.map(({ id }) => [id, fromTick]) : []);
+  return {
+    get cast() {
+      return cast;
+    },
+    drivenByGame: () => {
+      const steered = new Set(cast);
+      return everybody.filter((character) => !steered.has(character)).map(({ name }) => name);
+    },
+    update: (tick) => {
+      everybody = world.cast();
+      for (const { id } of everybody) if (!world.busy?.(id)) freeAt.set(id, tick);
+      cast = everybody.filter(({ id }) => tick - (freeAt.get(id) ?? -Infinity) < TAKEN_OVER_TICKS);
+    },
+  };
+}
