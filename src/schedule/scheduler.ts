@@ -205,10 +205,6 @@ export function nextRequests(
   return requests;
 }
 
-export function countOpen({ characters, wave }: SchedulerState): number {
-  return Object.values(characters).filter(({ open }) => open).length + Number(wave.open !== undefined);
-}
-
 function refused({ failed, reason }: Refusal): CharacterSchedule["lastError"] {
   return { how: "refused", why: `${failed}: ${reason}` };
 }
