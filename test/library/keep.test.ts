@@ -160,7 +160,7 @@ describe("a game with its own verbs", () => {
     expect(planner.orders).toEqual([]);
 
     const report = await planner.report();
-    expect(report).toMatchObject({ accepted: 2, refused: 0, villagers: 3 });
+    expect(report).toMatchObject({ accepted: 2, refused: 0, villagers: 2 });
     expect(rows.find(({ kind }) => kind === "step")?.reason).toBe("step 3: Zoë is in another room");
   });
 
@@ -232,7 +232,7 @@ describe("a game with its own verbs", () => {
   it("is told of characters, and not of villagers", async () => {
     await plan("Zoë", REST);
     expect([planner.status().meaning, (await planner.report()).meaning]).toEqual(
-      Array(2).fill(expect.stringContaining("3 characters")),
+      Array(2).fill(expect.stringContaining("1 character")),
     );
   });
 

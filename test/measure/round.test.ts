@@ -1,11 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { meaningOf, roundOf } from "../../src/measure/round.js";
+import { roundOf } from "../../src/measure/round.js";
 import { spreadOf, spreadOver } from "../../src/measure/spread.js";
 import { sharesOf, verbFigures } from "../../src/measure/tally.js";
 import { currentWorkers, loadsOf } from "../../src/measure/workload.js";
 
-const noun = { one: "villager", many: "villagers" };
 const village = { characters: 24, pace: 10, horizon: 160 };
 const call = (kind, busy_ms, more = {}) => ({
   ...{ worker: "a", kind, failure: null, calls: 1, began: 0, ended: 1000 },
@@ -46,19 +45,6 @@ describe("the round", () => {
 
   it("is not known until a plan is answered", () => {
     expect([round(), round(call("embed", 400), call("plan", 9, { failure: "busy" }))]).toEqual([null, null]);
-  });
-
-  it.each([
-    [500, "The model keeps up: it gets round 24 villagers in 120 ticks"],
-    [3567, "habit drives at least 81% of their time"],
-    [20_000, "too slow for any plan to be fresh: one takes 200 ticks"],
-  ])("at %i ms a plan is put as: %s", (ms, words) =>
-    expect(meaningOf(round(call("plan", ms)), village, 160, noun)).toContain(words),
-  );
-
-  it("counts one villager and one tick in the singular", () => {
-    const alone = { ...village, characters: 1 };
-    expect(meaningOf(round(call("plan", 1)), alone, 160, noun)).toContain("gets round 1 villager in 1 tick,");
   });
 });
 

@@ -1,5 +1,5 @@
 import getPort from "get-port";
-import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { draw } from "../../src/mind/draw.js";
 import { ollamaAddress } from "../../src/models/http/address.js";
 import type { ModelSource, Models } from "../../src/models/model.js";
@@ -7,7 +7,11 @@ import { OllamaLocator } from "../../src/models/ollama/locate.js";
 import type { Question } from "../../src/models/question.js";
 import { openModels } from "../../src/models/source.js";
 import { cacheDirectory } from "../../src/models/weights/cache.js";
+import type { Failures, Queue } from "../../src/web/shapes.js";
 import { config, deadEnd, failureOf, never, open, question, scratch } from "../models/rig.js";
+import { launchBrowser } from "../support/browser.js";
+import { startPageRun } from "../support/page-run.js";
+import { openSite } from "../support/site.js";
 
 const NAMED = { model: "smollm2-135m-instruct:q8_0", embedModel: "all-minilm-l6-v2:f16" };
 const FIRST_DOWNLOAD_MS = 20 * 60_000;
@@ -100,6 +104,50 @@ it("does both through the OpenAI-compatible routes", async () => {
   await expectFoodNearerThanRain(compatible);
   expect((await compatible.generator.generate(asked, never)).text.trim()).toMatch(PLAN);
   expect(await compatible.generator.score(capital, never)).toMatchObject({ reply: expect.toBeOneOf(CAPITALS) });
+});
+
+it("fails a call whose model is taken away, and retries it from the page and from bull-board", async () => {
+  const site = await openSite("embedded");
+  const model = "taken-away:latest";
+  const ollama = (method: string, route: string, body: object): Promise<Response> =>
+    fetch(`${url}/api/${route}`, { method, body: JSON.stringify(body) });
+  const give = (): Promise<Response> => ollama("POST", "copy", { source: NAMED.model, destination: model });
+  const takeAway = (): Promise<Response> => ollama("DELETE", "delete", { model });
+  await give();
+  site.closer.defer(takeAway);
+  const flags = `--villagers 2 --pace 50 --no-speech --no-reflection --port 0 --model ${model} --embed-model ${NAMED.embedModel}`;
+  const run = await startPageRun(["run", "--data", site.data, "--config", site.config, ...flags.split(" ")], {
+    OLLAMA_HOST: url,
+  });
+  site.closer.defer(run.stop);
+  const page = await site.closer.adopt(await launchBrowser()).newPage();
+
+  const retries = {
+    page: async (request: number) => {
+      await page.goto(`${run.address}/#/queue`);
+      await page.getByRole("button", { name: `Retry request ${request}`, exact: true }).click();
+    },
+    board: async () => {
+      await page.goto(`${run.address}/board`);
+      const queue = await page.locator('a[href*="/queue/firstlight"]').first().getAttribute("href");
+      await page.goto(`${run.address}${queue?.split("?")[0]}?status=failed`);
+      await page.getByRole("button", { name: /retry all/i }).click();
+      await page.getByRole("button", { name: "Confirm" }).click();
+    },
+  };
+  for (const retry of Object.values(retries)) {
+    await expect.poll(() => run.api("now")).toMatchObject({ model });
+    await takeAway();
+    await run.api("controls", { paused: false });
+    const { request, failure } = await vi.waitUntil(async () => (await run.api<Failures>("failures"))[0], 60_000);
+    expect(failure).toBe("model missing");
+    await run.api("controls", { paused: true });
+    await give();
+    await retry(request);
+    await expect
+      .poll(async () => (await run.api<Queue>("queue")).recovered)
+      .toContainEqual(expect.objectContaining({ request }));
+  }
 });
 
 it("gives an Ollama that lacks a model the GGUF that this machine has", async () => {

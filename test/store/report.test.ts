@@ -26,8 +26,9 @@ const PLANS: Plan[] = [
   [2, "Ada", 850, 856, 500],
 ];
 
-/** Each adopted plan drove 20 ticks, and only Ada's did anything. */
+/** The world kept its pace. Each adopted plan drove 20 ticks, and only Ada's did anything. */
 const ON_PLAN = `
+  UPDATE stretch SET pace = 10;
   UPDATE stretch SET on_plan = 60, active = 40 WHERE run = 1;
   UPDATE stretch SET on_plan = 20, active = 20 WHERE run = 2;
   UPDATE tally SET lived = '[["Ada", 800, 80, 80], ["Bo", 800, 40, 0], ["Cy", 800, 0, 0]]' WHERE run = 1;
