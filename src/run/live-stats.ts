@@ -75,8 +75,7 @@ export function startLiveStats(
 
   const noteCalls = (result: TimedResult): void => {
     const { id, tick, ending } = result;
-    // Of an earlier run's request, only the last call can have been made in this one.
-    const made = result.calls.slice(counted.get(id) ?? (result.run === run ? 0 : -1));
+    const made = result.calls.slice(counted.get(id));
     if (ending === "failed") counted.set(id, result.calls.length);
     else counted.delete(id);
     if (made.length === 0) return;
@@ -104,6 +103,8 @@ export function startLiveStats(
     note: (result) => {
       const { id: request, row } = result;
       counts.ended_requests++;
+      // An earlier run's request may have been answered by another model, and a report counts it under that run.
+      if (result.run !== run) return;
       noteCalls(result);
       noteWords(result);
       if (!row || kindOf(result) !== "plan") return;
