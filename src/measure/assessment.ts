@@ -133,7 +133,7 @@ function roundAgainstPlans(evidence: Evidence, round: Round): Finding {
   ].join(", ");
   if (round.round_ticks <= covered) return { keeps_up: true, meaning: `The model keeps up: ${facts}.`, advice: null };
 
-  const refusals = answers.refused > 0 ? `, with ${answers.refused} of the last ${answers.all} refused` : "";
+  const refusals = answers.refused > 0 ? `, with ${answers.refused} of the last ${answers.all} never begun` : "";
   const habit = Math.max(1, Math.round(100 * (1 - covered / round.round_ticks)));
   return {
     keeps_up: false,

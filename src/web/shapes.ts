@@ -194,7 +194,7 @@ export const timeline = stretch.extend({
       ),
     }),
   ),
-  rounds: z.array(z.object({ tick: whole, round_ticks: z.number() })),
+  rounds: z.array(z.object({ tick: whole, round_ticks: z.number(), plan_ticks: z.number().nullable() })),
 });
 
 export const failures = z.array(

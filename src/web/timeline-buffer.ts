@@ -40,7 +40,7 @@ export function createTimelineBuffer(firstTick: number, marks: Mark[] = []): Tim
   const oldest = (): number => Math.max(firstTick, last - TICKS_KEPT);
 
   return {
-    addStatus: ({ tick, standings, run, round, round_span }) => {
+    addStatus: ({ tick, standings, run, round, round_span, plan_ticks }) => {
       if (tick === last) return;
       const from = last;
       last = tick;
@@ -54,7 +54,11 @@ export function createTimelineBuffer(firstTick: number, marks: Mark[] = []): Tim
       });
       lanes = new Map(extended);
       if (round && round_span?.run === run && tick - (rounds.at(-1)?.tick ?? -Infinity) >= TICKS_BETWEEN_ROUNDS)
-        rounds.push({ tick, round_ticks: Math.round(round.round_ticks) });
+        rounds.push({
+          tick,
+          round_ticks: Math.round(round.round_ticks),
+          plan_ticks: plan_ticks && Math.round(plan_ticks),
+        });
       dropOldest(rounds, (one) => one.tick < oldest());
     },
     addLine: (line) => lines.set(line.speaker, line),

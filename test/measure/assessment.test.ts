@@ -36,7 +36,7 @@ describe("the verdict", () => {
       false,
       "refused: 3 of the last 3",
     ],
-    ["refusals use up the slack", { answers: { all: 10, refused: 4 } }, false, "with 4 of the last 10 refused"],
+    ["refusals use up the slack", { answers: { all: 10, refused: 4 } }, false, "with 4 of the last 10 never begun"],
     ["a call hangs", { obstacle: { kind: "silent", message: "" } }, false, "is not answering"],
     ["the server is gone", { obstacle: { kind: "server", message: "" } }, false, "is not answering"],
     ["the models are loading", { obstacle: { kind: "starting", message: "" } }, null, "not ready yet"],

@@ -115,7 +115,7 @@ it("fails a call whose model is taken away, and retries it from the page and fro
   const takeAway = (): Promise<Response> => ollama("DELETE", "delete", { model });
   await give();
   site.closer.defer(takeAway);
-  const flags = `--villagers 2 --pace 50 --no-speech --no-reflection --port 0 --model ${model} --embed-model ${NAMED.embedModel}`;
+  const flags = `--profile detailed --villagers 1 --pace 100 --no-speech --no-reflection --port 0 --model ${model} --embed-model ${NAMED.embedModel}`;
   const run = await startPageRun(["run", "--data", site.data, "--config", site.config, ...flags.split(" ")], {
     OLLAMA_HOST: url,
   });

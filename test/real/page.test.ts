@@ -301,9 +301,13 @@ describe("the page of a running world", () => {
 
   it("fits a phone in every view", async () => {
     await page.setViewportSize({ width: 390, height: 800 });
-    for (const [view, last] of Object.entries({ village: ".trend", "ledger/1": ".prompt", queue: ".whole-row" })) {
+    for (const [view, last] of Object.entries({
+      village: ".trend",
+      "ledger/1": ".prompt",
+      queue: ".queue .whole-row",
+    })) {
       await page.goto(`${run.address}/#/${view}`);
-      await page.locator(last).waitFor();
+      await page.locator(last).first().waitFor();
       expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(390);
     }
   });

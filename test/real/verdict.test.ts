@@ -97,7 +97,7 @@ describe.each(BACK_ENDS.filter((backEnd) => backEnd !== "postgres"))("the page a
       .toMatch(/^(answered|on plan|feeding)/);
   });
 
-  it.runIf(backEnd === "embedded")("tell of a call that is never answered, and let go of a question", async () => {
+  it("tell of a call that is never answered, and let go of a question", async () => {
     site.model.script(() => ({ fault: "hang" }));
     await run.api("controls", { paused: false });
     const jobs = async (): Promise<string[]> =>

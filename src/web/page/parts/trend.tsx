@@ -7,14 +7,14 @@ import { colour, onResizeOrTheme } from "../theme.js";
 
 const HEIGHT = 160;
 
-/** The round as it has changed, against the horizon. */
+/** The round and the length of a plan as they have changed, against the horizon. */
 export function Trend({ rounds, horizon }: { rounds: Timeline["rounds"]; horizon: number }): VNode {
   const box = useRef<HTMLDivElement>(null);
   const chart = useRef<uPlot | undefined>(undefined);
 
   useEffect(() => {
     const element = box.current as HTMLDivElement;
-    const plot = new uPlot(options(element.clientWidth), [[], [], []], element);
+    const plot = new uPlot(options(element.clientWidth), [[], [], [], []], element);
     chart.current = plot;
     const stop = onResizeOrTheme(element, () => plot.setSize({ width: element.clientWidth, height: HEIGHT }));
     return () => {
@@ -27,11 +27,19 @@ export function Trend({ rounds, horizon }: { rounds: Timeline["rounds"]; horizon
     chart.current?.setData([
       rounds.map(({ tick }) => tick),
       rounds.map((one) => one.round_ticks),
+      rounds.map((one) => one.plan_ticks),
       rounds.map(() => horizon),
     ]);
   }, [rounds, horizon]);
 
-  return <div ref={box} class="trend" role="img" aria-label="The round over time, against the horizon" />;
+  return (
+    <div
+      ref={box}
+      class="trend"
+      role="img"
+      aria-label="The round over time, against the length of a plan and the horizon"
+    />
+  );
 }
 
 function options(width: number): uPlot.Options {
@@ -55,7 +63,8 @@ function options(width: number): uPlot.Options {
     series: [
       {},
       { ...line, stroke: () => colour("generate") },
-      { ...line, stroke: () => colour("plan"), dash: [6, 4] },
+      { ...line, stroke: () => colour("plan") },
+      { ...line, stroke: () => colour("habit"), dash: [6, 4] },
     ],
   };
 }

@@ -11,7 +11,7 @@ const REFRESH_MS = 1000;
 
 const JOB_STATES: Record<Queue["jobs"][number]["state"], { label: string; tone: string }> = {
   active: { label: "active", tone: "generate" },
-  waiting: { label: "waiting", tone: "habit" },
+  waiting: { label: "waiting", tone: "unreachable" },
   delayed: { label: "to be tried again", tone: "refused" },
 };
 

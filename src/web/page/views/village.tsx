@@ -18,7 +18,8 @@ import { REFRESH_RATES } from "../refresh-rates.js";
 const WINDOWS = [150, 600, 1800, 6000];
 const TREND = [
   { label: "round", tone: "generate" },
-  { label: "horizon", tone: "plan" },
+  { label: "a plan", tone: "plan" },
+  { label: "horizon", tone: "habit" },
 ];
 
 export function VillageView({ hello, now, route }: ViewProps): VNode {
