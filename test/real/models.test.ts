@@ -108,19 +108,21 @@ it("does both through the OpenAI-compatible routes", async () => {
 
 it("fails a call whose model is taken away, and retries it from the page and from bull-board", async () => {
   const site = await openSite("embedded");
+  // An answer that is cut short gets its row like any other, and takes a moment.
+  site.configure("profiles.json", { detailed: { limit: 2 } });
   const model = "taken-away:latest";
   const ollama = (method: string, route: string, body: object): Promise<Response> =>
     fetch(`${url}/api/${route}`, { method, body: JSON.stringify(body) });
   const give = (): Promise<Response> => ollama("POST", "copy", { source: NAMED.model, destination: model });
   const takeAway = (): Promise<Response> => ollama("DELETE", "delete", { model });
+  const page = await site.closer.adopt(await launchBrowser()).newPage();
   await give();
   site.closer.defer(takeAway);
-  const flags = `--profile detailed --villagers 1 --pace 100 --no-speech --no-reflection --port 0 --model ${model} --embed-model ${NAMED.embedModel}`;
+  const flags = `--profile detailed --villagers 1 --pace 20 --no-speech --no-reflection --port 0 --model ${model} --embed-model ${NAMED.embedModel}`;
   const run = await startPageRun(["run", "--data", site.data, "--config", site.config, ...flags.split(" ")], {
     OLLAMA_HOST: url,
   });
   site.closer.defer(run.stop);
-  const page = await site.closer.adopt(await launchBrowser()).newPage();
 
   const retries = {
     page: async (request: number) => {
