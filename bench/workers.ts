@@ -83,8 +83,8 @@ function onServers(workers: number, delayMs: number): Promise<Figures> {
 }
 
 function printInstant(where: string, { plansASecond, ticksASecond, lateMs, report }: Figures): void {
-  const { rest = 0, failed = 0 } = report.round?.split_ms ?? {};
-  const whole = total(Object.values(report.round?.split_ms ?? {}));
+  const { rest = 0, failed = 0 } = report.whole_run.round?.split_ms ?? {};
+  const whole = total(Object.values(report.whole_run.round?.split_ms ?? {}));
   console.log(
     `instant stand-in, ${where}: ${ticksASecond.toFixed(2)} ticks a second (${lateMs.toFixed(1)} ms late at p99), ` +
       `${plansASecond.toFixed(1)} plans a second, ${whole.toFixed(1)} ms a plan, ` +
