@@ -132,7 +132,7 @@ function askingOf(self: Character, others: readonly Character[]): Asking {
   const view: View = {
     ...own,
     sees: who.map((id) => ({ id, at: own.at, distance: 1 })),
-    reach: { ...own.reach, hand: { who }, take: { who } },
+    reach: { go: own.reach?.go ?? {} },
     routes: [],
   };
   return { topic: { kind: "plan" }, self: self.id, tick: 0, view };

@@ -33,7 +33,7 @@ export const thoughtFile = z.strictObject({
       .number()
       .min(0)
       .max(0.9)
-      .describe("The part of the workers' time that speech and reflection get together."),
+      .describe("The part of the workers' time that speech and reflection get together, while plans want the rest."),
     weights: z.strictObject({
       said: count(1, 10, "The weight of the speaker's memory of a line."),
       heard: count(1, 10, "The weight of the hearer's memory of a line."),

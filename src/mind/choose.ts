@@ -48,10 +48,12 @@ const LEADING_KEPT = 5;
 /** How much of a sentence's prior is taken off, for a model that is not tuned. */
 const PRIOR_SHARE = 0.8;
 /**
- * A tuned model says whether a first act fits only when it has read all of it. That tells more than how likely the act's words
- * are, which depends on how the game words it.
+ * A tuned model says whether an act fits only when it has read all of it. That tells more than how likely the act's words
+ * are, which depends on how the game words it. An act is marked down by how far its fit falls short of `sure`.
  */
-const FIT_WEIGHT = 6;
+const FIT = { weight: 5, sure: Math.log(0.7) };
+/** A tuned model's right act is nearly always among its first few, so it is spared reading the rest. */
+const MOST_TUNED_PASSES = 6;
 
 export function planPrompt(scene: string, name: string, tuned: boolean): string {
   return tuned ? scene + CUES.plan(name) : askedAct(scene, name);
@@ -72,8 +74,9 @@ export async function choosePlan(model: ScoringModel, choosing: Choosing): Promi
     const drawing = { ...choosing, seed: choosing.seed + chosen.length / 100 };
     const including = [...options.keys()].find((at) => options[at]?.sentence === choosing.weigh);
     const endings = options.map(({ sentence }) => endingOf(sentence, choosing.name, model.tuned));
-    const lastWeight = chosen.length === 0 ? FIT_WEIGHT : 1;
-    const correction = model.tuned ? { lastWeight } : { bonuses: () => bonusesFor(options, model) };
+    const correction = model.tuned
+      ? byVerdict(options, chosen.length === 0)
+      : { bonuses: () => bonusesFor(options, model) };
     const drawn = await draw(model.score, text, endings, { ...drawing, ...correction, including });
     if ("stray" in drawn) return { answer: drawn.stray, decisions };
 
@@ -96,8 +99,17 @@ function endingOf(sentence: string, name: string, tuned: boolean): string {
   return tuned ? ` ${sentence}${AFTER_ACT.fits}` : quotedAct(name, sentence);
 }
 
-async function goesOn({ score }: ScoringModel, text: string, { seed }: Drawing): Promise<boolean> {
-  const drawn = await draw(score, text, [AFTER_ACT.end, AFTER_ACT.more], { temperature: 1, seed });
+/** A verdict can send the search on to more options, so it is heeded only for a first act, and for an act towards somebody. */
+function byVerdict(options: readonly Option[], first: boolean): Pick<Drawing, "lastCounts" | "mostPasses"> {
+  const heeded = options.map(({ verb }) => first || Object.values(verb.args).some(({ type }) => type === "body"));
+  return {
+    lastCounts: (fit, index) => (heeded[index] ? FIT.weight * Math.min(0, fit - FIT.sure) : 0),
+    mostPasses: MOST_TUNED_PASSES,
+  };
+}
+
+async function goesOn({ score }: ScoringModel, text: string, { temperature, seed }: Drawing): Promise<boolean> {
+  const drawn = await draw(score, text, [AFTER_ACT.end, AFTER_ACT.more], { temperature, seed });
   return "index" in drawn && drawn.index === 1;
 }
 

@@ -22,8 +22,10 @@ export interface Drawing {
   seed: number;
   /** Something to add to each ending's log-probability. It is not asked for if the server gives no probabilities. */
   bonuses?(): Promise<number[]>;
-  /** How many times the log-probability of each ending's last token counts. */
-  lastWeight?: number;
+  /** What an ending's last token counts for, in place of its log-probability. It is never above 0. */
+  lastCounts?(logProb: number, index: number): number;
+  /** When the model likes no ending, their bounds say little. The best that this many passes have scored is taken. */
+  mostPasses?: number;
   /** Also score this many of the likeliest exactly, for a person to read. */
   exactly?: number;
   /** Also score this ending exactly, however unlikely it is. */
@@ -39,7 +41,6 @@ export interface Chance {
 /** `index` is the ending that was drawn. A `stray` reply is none of them. */
 export type Drawn = { index: number; chances: Chance[] } | { stray: string };
 
-/** When the model likes no ending, their bounds say little. The best that has been scored by then is taken. */
 const MOST_PASSES = 16;
 
 /**
@@ -52,14 +53,14 @@ export async function draw(score: Scorer, text: string, endings: readonly string
     const index = endings.indexOf(first.reply);
     return index < 0 ? { stray: first.reply } : { index, chances: [] };
   }
-  const { temperature, seed, lastWeight = 1, exactly = 0, including } = drawing;
+  const { temperature, seed, lastCounts, mostPasses = MOST_PASSES, exactly = 0, including } = drawing;
   const bonuses = (await drawing.bonuses?.()) ?? [];
   const noise = endings.map((ending) => temperature * gumbel(seed, ending));
   let { bounds } = first;
   // A bonus is earned as the ending is read. Otherwise every long ending would lead until it had been read to its end.
   const scoreAt = (index: number): number => {
-    const { logProb, read = 1, last = 0 } = bounds[index] as Bound;
-    return logProb + (lastWeight - 1) * last + read * (bonuses[index] ?? 0);
+    const { logProb, exact, read = 1, last = 0 } = bounds[index] as Bound;
+    return logProb + read * (bonuses[index] ?? 0) + (exact && lastCounts ? lastCounts(last, index) - last : 0);
   };
   const noisy = (index: number): number => scoreAt(index) + (noise[index] as number);
   const ranked = (by: (index: number) => number): number[] => [...endings.keys()].sort((a, b) => by(b) - by(a));
@@ -70,7 +71,7 @@ export async function draw(score: Scorer, text: string, endings: readonly string
     if ("bounds" in next) bounds = bounds.map((bound, index) => tighter(bound, next.bounds[index] as Bound));
   };
   const settle = async (by: (index: number) => number, leaders: number): Promise<void> => {
-    for (let pass = 0; pass < MOST_PASSES * leaders; pass++) {
+    for (let pass = 0; pass < mostPasses * leaders; pass++) {
       const lead = ranked(by)
         .slice(0, leaders)
         .find((index) => !isExact(index));

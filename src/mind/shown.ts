@@ -7,6 +7,8 @@ import type { Memory } from "./recall.js";
 /** A memory of this weight is shown for one half-life, whatever it is about. */
 const URGENT_WEIGHT = 9;
 const MOST_URGENT = 2;
+/** Talk that is lighter than this is small talk, as what is only overheard is. */
+const SMALL_TALK_BELOW = 5;
 /** Dealings with those who are present are shown for this many half-lives, up to this many each. */
 export const DEALINGS_HALF_LIVES = 4;
 const MOST_DEALINGS_EACH = 2;
@@ -42,7 +44,7 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
     ...talk,
     ...urgent.slice(0, MOST_URGENT),
     ...Array.from({ length: MOST_DEALINGS_EACH }, (_, at) => dealings.flatMap((own) => own[at] ?? [])).flat(),
-    ...worded(ranked),
+    ...worded(ranked).filter((memory) => conversing || !hasFaded(memory, attention)),
     // Recall cannot rank what has no vector yet, so the newest of the weightier memories fill the places that are left.
     ...heaviestFirst(fresh.filter((memory) => !isQuote(memory))),
   ];
@@ -51,6 +53,17 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
     .filter((memory) => !isQuote(memory) || quotes.includes(memory))
     .slice(0, most)
     .sort((a, b) => a.id - b.id);
+}
+
+/**
+ * Some quotations take long to read and tell a plan little: an old thought of somebody who is not here, and small talk
+ * that is old or was between others who are not here.
+ */
+function hasFaded(memory: Memory, { now, halfLife, company }: Attention): boolean {
+  if (!isQuote(memory)) return false;
+  const { kind, tick, weight, about } = memory;
+  const [old, absent] = [now - tick > halfLife, !company.some((body) => about.includes(body))];
+  return kind === "thought" ? old && absent : weight < SMALL_TALK_BELOW && (old || (absent && about.length > 1));
 }
 
 /** Words that a model wrote are kept as a quotation, and are never reworded. */

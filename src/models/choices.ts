@@ -87,10 +87,11 @@ export function choiceNamed(name: string, listed: readonly Choice[]): Choice {
   const { family, tag } = split(name);
   const siblings = listed.filter((choice) => split(choice.name).family === family || choice.import?.repo === name);
   const known: Partial<Choice> = Object.assign({}, ...siblings.toReversed());
-  const { gguf, import: safetensors, adapter, prefixes, lower_case } = known;
+  const { gguf, import: safetensors, adapter, pre_tokenizer, prefixes, lower_case } = known;
   return {
     name,
     adapter,
+    pre_tokenizer,
     prefixes,
     lower_case,
     ...(gguf && QUANTIZATION.test(tag) && { gguf: { ...gguf, file: undefined } }),

@@ -13,7 +13,7 @@ import type { ScheduleSettings } from "./settings.js";
 import type { TalkBudget } from "./talk-budget.js";
 import { emptyTalkBudget, nextTalk, notePendingLines, refill } from "./talk-budget.js";
 import type { CharacterSchedule, Schedules } from "./waiting.js";
-import { depthFor, FIRST_IN_LINE, scheduleOf, waitingLine } from "./waiting.js";
+import { FIRST_IN_LINE, mostOpen, scheduleOf, waitingLine } from "./waiting.js";
 
 /**
  * Who has been asked for what. It is saved, but it depends on the model's timing, so it is left out of the state hash.
@@ -25,6 +25,8 @@ export interface SchedulerState {
   talk: TalkBudget;
   /** How many plans in a row have been refused, whoever they were for. */
   refusals?: number;
+  /** The tick at which the workers last took up a request, as far as the boundary can tell. */
+  takenUpAt?: number;
   /** A wave is one request to embed all new memories. These are the id of the open one, and the tick of the last. */
   wave: { open?: number; at?: number };
 }
@@ -103,6 +105,7 @@ export function noteLastSteps(
 /** Frees the character of a request that has ended, and sets its place in line by how that went. */
 export function noteResult(scheduler: SchedulerState, result: RequestResult, tick: number, law: Law): void {
   const { id, asking, row, calls } = result;
+  scheduler.takenUpAt = tick;
   if (scheduler.wave.open === id) scheduler.wave.open = undefined;
   if (!asking) return;
   const { kind } = asking.topic;
@@ -167,7 +170,6 @@ export function nextRequests(
   const { characters } = scheduler;
   const requests: Omit<Request, "run">[] = [];
   const open = Object.values(characters).flatMap((schedule) => schedule.open?.kind ?? []);
-  const plansOpen = open.filter((kind) => kind === "plan").length;
   const ask = (self: BodyId, topic: Topic, view = world.view(self)): void => {
     const request = { id: ++scheduler.requests, tick, asking: { topic, self, tick, view } };
     noteRequest(scheduler, request);
@@ -186,13 +188,16 @@ export function nextRequests(
   }
   const embedding = scheduler.wave.open !== undefined;
 
-  refill(scheduler.talk, workers * tickMs, (planTicks ?? 0) * tickMs, talk);
-  if (!embedding && open.length - plansOpen < workers) {
+  const planMs = (planTicks ?? 0) * tickMs;
+  refill(scheduler.talk, workers * tickMs, planMs, talk);
+  if (!embedding && open.filter((kind) => kind !== "plan").length < workers) {
     const next = nextTalk(scheduler.talk, characters, world, talk);
     if (next) ask(next.self, next.topic);
   }
 
-  const room = workers * depthFor(planTicks, law) - plansOpen - Number(embedding);
+  if (open.length === 0) scheduler.takenUpAt = tick;
+  const elapsed = tick - (scheduler.takenUpAt ?? tick);
+  const room = mostOpen(workers, planTicks, elapsed, law) - open.length - Number(embedding);
   if (room <= 0) return requests;
   const lead = Math.min(law.horizon / 4, planTicks ?? 0);
   for (const self of waitingLine(characters, plans, world, law, lead).slice(0, room)) {
@@ -202,6 +207,9 @@ export function nextRequests(
       ask(self, { kind: "plan", last: last && { ...last } }, view);
     else schedule.restsUntil = tick + IDLE_TICKS;
   }
+  // The share protects plans. Time that no plan wants may as well go to talk.
+  const idle = open.length + requests.length === 0;
+  if (idle && talk.share > 0) refill(scheduler.talk, workers * tickMs, planMs, { ...talk, share: 1 - talk.share });
   return requests;
 }
 

@@ -56,10 +56,12 @@ const HANDOVER_TICKS = 3;
 const DEEPEST = 12;
 
 /**
- * How many requests to keep open for each worker. A slow model gets one, so that its view is fresh.
- * A quick one gets more, so that it has work while the next request is being saved and enqueued.
+ * How many requests to keep open, `elapsed` ticks after the last one was taken up: one for each worker, and one for each
+ * that will be done before another could reach it. So each is made just in time, and its view is fresh.
  */
-export function depthFor(planTicks: number | undefined, { staleness }: Law): number {
-  if (planTicks === undefined || planTicks > staleness / 8) return 1;
-  return Math.min(DEEPEST, 1 + Math.ceil(HANDOVER_TICKS / planTicks));
+export function mostOpen(workers: number, planTicks: number | undefined, elapsed: number, { staleness }: Law): number {
+  // To a slow model the wait for a request is nothing, beside the age of a view that has stood in the queue.
+  if (planTicks === undefined || planTicks > staleness / 8) return workers;
+  const apart = planTicks / workers;
+  return Math.min(workers * DEEPEST, workers + Math.floor((Math.min(elapsed, apart) + HANDOVER_TICKS) / apart));
 }

@@ -15,18 +15,25 @@ const PLUMP = 0.8;
 
 /** A villager is at a place from this many cells. */
 const AT_PLACE = 1.5;
+/** About how long a plan takes to come, and its first walk to end. */
+const TICKS_TO_GET_THERE = 55;
 
 export function viewOf(sim: Sim, body: Body): View {
   const at = cellUnder(body);
   const others = inSight(sim, body);
   const places = placesOf(sim, body);
   const here = Object.keys(places).filter((name) => apart(at, places[name] as Cell) <= AT_PLACE);
-  const near = others.filter((other) => reachByHand(sim, body, other) === undefined);
-  // Somebody who is walking will not be where they are by the time that anybody gets there.
+  // A plan takes a while to come, so somebody who is walking is offered only from half of the distance that an act allows.
+  const staysWithin = (cells: number): Body[] =>
+    others.filter((other) => other.act !== ACT.walk || distance(body, other) <= cells / 2);
+  const near = staysWithin(sim.config.distances.reach).filter((other) => reachByHand(sim, body, other) === undefined);
+  const inView = staysWithin(sim.config.eyes.range).map(({ id }) => id);
+  // Somebody who is walking, or about to move on, will not be where they are by the time that anybody gets there.
   const farther = others.filter(
     (other) =>
       !near.includes(other) &&
       other.act !== ACT.walk &&
+      (other.errand?.until ?? Infinity) > sim.state.tick + TICKS_TO_GET_THERE &&
       joined(sim.ground, spotUnder(sim, body), spotUnder(sim, other)),
   );
   const ids = near.map(({ id }) => id);
@@ -42,6 +49,8 @@ export function viewOf(sim: Sim, body: Body): View {
     places,
     reach: {
       go: { where: Object.keys(places).filter((name) => !here.includes(name)) },
+      watch: { who: inView },
+      say: { who: [...inView] },
       hand: { who: ids },
       take: { who: [...ids] },
     },

@@ -95,3 +95,14 @@ it("shows a plan the two best quotations, and gives the places of the others to 
   expect(texts.filter((text) => text.includes("told"))).toEqual(['Mose told Tom: "Day 0."', 'Mose told Tom: "Day 1."']);
   expect(texts).toHaveLength(8);
 });
+
+it("lets old small talk and old thoughts of the absent fade from a plan, and keeps what it was told", () => {
+  const thought = (text: string, of: number): Memory => ({ ...memory(1000, 9, text, [of]), kind: "thought" });
+  const [told, ofAnder] = [
+    memory(1000, 8, 'Mose said: "It is under the mat."', [MOSE]),
+    thought('thought: "Fox."', ANDER),
+  ];
+  const old = [memory(1000, 4, 'Mose told Tom: "Fine day."', [MOSE]), thought('thought: "Owl."', MOSE), told, ofAnder];
+  old.push(memory(NOW, 4, 'Mose told Tom: "Rain soon."', [MOSE, 4]));
+  expect(shown(old, old)).toEqual([told.text, ofAnder.text]);
+});

@@ -17,7 +17,7 @@ import { type StandIn, type StandInOptions, startStandIn } from "../support/stan
 export const config = modelsFile.parse(
   JSON.parse(readFileSync(new URL("../../configs/models.json", import.meta.url), "utf8")),
 );
-export const GENERATOR = "smollm2-1.7b-instruct:q4_K_M";
+export const GENERATOR = "smollm2-1.7b-instruct:q4_K_S";
 export const EMBEDDER = "all-minilm-l6-v2:f16";
 /** In Ollama's registry only, and trained with prefixes. */
 export const NOMIC = "nomic-embed-text:v1.5";

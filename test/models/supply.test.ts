@@ -68,7 +68,7 @@ it("fetches nothing to another's server after a no, asks once, and shows sizes a
   const source = await open({ env: { OLLAMA_HOST: ollama.url }, confirm });
   await failureOf(source.ready(never));
   const { message } = await failureOf(source.ready(never));
-  expect(message).toMatch(/^model missing: .*1056 MB.*46 MB.*--pull.*--model .*\(llama3:8b\).*--embed-model .*mxbai/);
+  expect(message).toMatch(/^model missing: .*999 MB.*46 MB.*--pull.*--model .*\(llama3:8b\).*--embed-model .*mxbai/);
   expect([confirm.mock.calls.length, ollama.pulls]).toEqual([1, []]);
 });
 

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { crossBoundary, emptyPlannerState } from "../../src/schedule/boundary.js";
 import { noteResult } from "../../src/schedule/scheduler.js";
 import { standingsOf } from "../../src/schedule/standing.js";
-import { depthFor } from "../../src/schedule/waiting.js";
+import { mostOpen } from "../../src/schedule/waiting.js";
 import { answered, law, openWorld, view, villageSettings } from "../support/lawful.js";
 
 const settings = villageSettings();
@@ -107,7 +107,9 @@ describe("asking for plans", () => {
   });
 
   it("gives a slow model one request at a time, and a quick one enough never to idle", () => {
-    expect([undefined, 60, 6, 0.01].map((ticks) => depthFor(ticks, law))).toEqual([1, 1, 2, 12]);
+    expect([undefined, 60, 2, 0.01].map((ticks) => mostOpen(1, ticks, 0, law))).toEqual([1, 1, 2, 12]);
+    expect([0, 6, 7, 500].map((elapsed) => mostOpen(1, 10, elapsed, law))).toEqual([1, 1, 2, 2]);
+    expect([0, 8].map((workers) => mostOpen(workers, 10, 0, law))).toEqual([0, 10]);
   });
 
   it("begins with a wave of embedding, and has one every 250 ticks", () => {
@@ -221,17 +223,28 @@ describe("speech and reflection", () => {
     return { ...sim, share: (kind) => (5 * sim.of(kind).length) / 5000 };
   };
 
-  it("share a quarter of the worker's time evenly, however much is wanted", () => {
+  it("share a tenth of the worker's time evenly, however much is wanted", () => {
     const { share } = busyVillage({});
-    expect(share("line")).toBeCloseTo(0.125, 1);
-    expect(share("reflection")).toBeCloseTo(0.125, 1);
-    expect(share("line") + share("reflection")).toBeLessThan(0.26);
+    expect(share("line")).toBeCloseTo(0.05, 2);
+    expect(share("reflection")).toBeCloseTo(0.05, 2);
+    expect(share("line") + share("reflection")).toBeLessThan(0.11);
+  });
+
+  it("also take the time that no plan wants", () => {
+    const repaidIn100Ticks = (villagers) => {
+      const sim = simulate({ villagers, talk: settings.talk, reply: () => '"go home, go pond, go home, go pond"' });
+      sim.state.scheduler.talk.credit.line = -9000;
+      sim.run(100);
+      return sim.state.scheduler.talk.credit.line + 9000;
+    };
+    expect(repaidIn100Ticks(24)).toBe(500);
+    expect(repaidIn100Ticks(1)).toBeGreaterThan(4000);
   });
 
   it("can each be turned off, which leaves the other the whole share", () => {
     const [mute, thoughtless] = [busyVillage({ speech: false }), busyVillage({ reflection: false })];
     expect([mute.share("line"), thoughtless.share("reflection")]).toEqual([0, 0]);
-    expect(mute.share("reflection")).toBeCloseTo(0.25, 1);
+    expect(mute.share("reflection")).toBeCloseTo(0.1, 2);
   });
 
   it("reflect on nothing that has not been through a wave", () => {

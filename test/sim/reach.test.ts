@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Step } from "../../src/game/verbs.js";
+import { ACT } from "../../src/sim/mailbox.js";
 import { openVillage } from "../../src/sim/village.js";
 import { ANDER, go, HALLA, MOSE, onHabit, play, SHIPPED, staged, to, WAIT } from "./fixtures.js";
 
@@ -73,9 +74,21 @@ describe("a view", () => {
       ],
       facts: { belly: "empty" },
       places: { home: { x: 0, y: 0 }, berries: { x: 9, y: 0 }, pond: { x: 2, y: 1 }, square: { x: 3, y: 0 } },
-      reach: { go: { where: ["berries", "pond", "square"] }, hand: { who: [ANDER] }, take: { who: [ANDER] } },
+      reach: {
+        go: { where: ["berries", "pond", "square"] },
+        watch: { who: [ANDER, FINN, MOSE] },
+        say: { who: [ANDER, FINN, MOSE] },
+        hand: { who: [ANDER] },
+        take: { who: [ANDER] },
+      },
       routes: [{ to: MOSE, via: [{ x: 5, y: 0 }] }],
     });
+  });
+
+  it("offers somebody who is walking only from half as far, and no way to somebody who is about to move on", () => {
+    const leaving = { errand: { kind: "visit", to: 5, until: 30 } } as const;
+    const { reach, routes } = staged(MAP, [{}, { act: ACT.walk }, leaving]).view(HALLA);
+    expect([reach?.hand, reach?.say, routes]).toEqual([{ who: [] }, { who: [FINN, MOSE] }, []]);
   });
 
   it("shows eight at most, and leaves out places that the map lacks", () => {

@@ -44,7 +44,9 @@ export async function score(sequences: Sequences, scoring: Scoring): Promise<Sco
     if (!logits || !totalLogitWeight) continue;
     // The weight is a sum of exponentials of each logit less the greatest, which is the one that was selected.
     const total = Math.max(...logits.values()) + Math.log(totalLogitWeight);
-    for (const [token, child] of nodeAt(index)?.children ?? []) child.logProb = (logits.get(token) as number) - total;
+    const children = [...(nodeAt(index)?.children ?? [])];
+    for (const [token, child] of children) child.logProb = (logits.get(token) as number) - total;
+    if (sequences.adapter) shareOut(children.map(([, child]) => child));
   }
 
   const ms = performance.now() - loaded;
@@ -57,6 +59,16 @@ export async function score(sequences: Sequences, scoring: Scoring): Promise<Sco
     stop: "stop",
     spent: { load: loaded - started, prompt: opening ? ms : 0, output: opening ? 0 : ms },
   };
+}
+
+/**
+ * An adapter was taught to choose, and not to guess a game's wording. So a word is as likely as its share among the words
+ * that are on offer in its place. An ending's last token keeps its own probability, which is the adapter's verdict.
+ */
+function shareOut(siblings: readonly Node[]): void {
+  const words = siblings.filter(({ children }) => children.size > 0);
+  const offered = Math.log(words.reduce((sum, { logProb = 0 }) => sum + Math.exp(logProb), 0));
+  for (const word of words) word.logProb = (word.logProb ?? 0) - offered;
 }
 
 function begin({ model }: Sequences, scoring: Scoring, key: string): Search {
