@@ -11,7 +11,7 @@ const EVERY_BACK_END = ["test/{store,jobs,run}/**/*.test.ts", "test/web/board.te
 const ALONE = ["test/real/{builtin,day,models,stop}.test.ts"];
 
 /** These start first, so that the short files fill in round them and no core is idle at the end. */
-const LONGEST = /\/(package|docs|outages|page|kills|commands|faults|worker|api)\.test\.ts$/;
+const LONGEST = /\/(package|docs|outages|page|verdict|kills|commands|faults|worker|api)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -25,8 +25,8 @@ const common = {
   hookTimeout: 120_000,
   expect: { poll: { timeout: 60_000, interval: 50 } },
   setupFiles: ["test/support/seed.ts"],
-  // Most tests wait more than they work, so even two cores take three at a time.
-  maxWorkers: Math.min(8, Math.max(3, availableParallelism() >> 1)),
+  // Most tests wait more than they work, so even two cores take four at a time.
+  maxWorkers: Math.min(8, Math.max(4, availableParallelism() >> 1)),
 };
 
 const withServers = {

@@ -68,7 +68,7 @@ describe("the package", { timeout: 300_000 }, () => {
   it("runs from a tarball, with its files, its types and hints that work", async () => {
     const project = folderWith({ "package.json": { type: "module" } });
     await succeed(`npm pack --pack-destination "${project}"`, clone);
-    await succeed("npm install ./firstlight-*.tgz @types/node@20", project);
+    await succeed("npm install --omit=optional ./firstlight-*.tgz @types/node@20", project);
     const installed = join(project, "node_modules/firstlight");
     for (const folder of ["configs", "migrations", "exemplars"].filter((name) => existsSync(join(ROOT, name))))
       expect(readdirSync(join(installed, folder))).toEqual(readdirSync(join(ROOT, folder)));
