@@ -65,7 +65,7 @@ function carryOut({ before, args }: Typed): Promise<Ended> {
   // A world that a line founds by name is the one that the next lines read.
   const named = data && !existsSync(join(cwd, data)) ? join(cwd, data) : undefined;
   const needsPast = RUNNABLE.some((line) => data && flagIn(line.args, "--data") === data && line.args.includes("--at"));
-  const length = needsPast ? ["--ticks", "1000", "--pace", "100"] : ["--ticks", "5"];
+  const length = needsPast ? ["--ticks", "2000", "--pace", "125"] : ["--ticks", "5"];
   const brief = runs ? [...length, "--data", emptyStoreIn(named), ...port] : [];
   // Another page may have made a folder of the same name.
   const setting = { cwd: args[0] === "init" ? folderWith() : cwd, env: { OLLAMA_HOST: standIn.url } };
