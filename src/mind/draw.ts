@@ -10,8 +10,11 @@ export interface Bound {
   last?: number;
 }
 
-/** A bound for every ending. A server that gives no probabilities gives its `reply`, which should be one of them. */
-export type Scores = { bounds: Bound[] } | { reply: string };
+/**
+ * A bound for every ending. A back end for which passes are dear says which one it has `picked`, and that stands. A server
+ * that gives no probabilities gives its `reply`, which should be one of them.
+ */
+export type Scores = { bounds: Bound[]; picked?: number } | { reply: string };
 
 /** One pass of the model. It makes the bound of `lead` exact, and with no `lead` it reads as little as it can. */
 export type Scorer = (text: string, endings: readonly string[], lead?: number) => Promise<Scores>;
@@ -20,7 +23,7 @@ export interface Drawing {
   /** 0 always takes the likeliest. */
   temperature: number;
   seed: number;
-  /** Something to add to each ending's log-probability. It is not asked for if the server gives no probabilities. */
+  /** Something to add to each ending's log-probability. It is not asked for if the server makes the choice. */
   bonuses?(): Promise<number[]>;
   /** What an ending's last token counts for, in place of its log-probability. It is never above 0. */
   lastCounts?(logProb: number, index: number): number;
@@ -54,7 +57,8 @@ export async function draw(score: Scorer, text: string, endings: readonly string
     return index < 0 ? { stray: first.reply } : { index, chances: [] };
   }
   const { temperature, seed, lastCounts, mostPasses = MOST_PASSES, exactly = 0, including } = drawing;
-  const bonuses = (await drawing.bonuses?.()) ?? [];
+  const { picked } = first;
+  const bonuses = (picked === undefined && (await drawing.bonuses?.())) || [];
   const noise = endings.map((ending) => temperature * gumbel(seed, ending));
   let { bounds } = first;
   // A bonus is earned as the ending is read. Otherwise every long ending would lead until it had been read to its end.
@@ -80,8 +84,8 @@ export async function draw(score: Scorer, text: string, endings: readonly string
     }
   };
 
-  await settle(noisy, 1);
-  const index = ranked(noisy).find(isExact) ?? (ranked(noisy)[0] as number);
+  if (picked === undefined) await settle(noisy, 1);
+  const index = picked ?? ranked(noisy).find(isExact) ?? (ranked(noisy)[0] as number);
   await settle(scoreAt, exactly);
   if (including !== undefined && !isExact(including)) await open(including);
   const best = Math.max(...bounds.map((_, at) => scoreAt(at)));

@@ -60,7 +60,7 @@ export interface Bound {
 }
 
 /** A server that gives no probabilities is held to the endings, and gives its `reply`. */
-export type Scored = Omit<Answer, "text"> & ({ bounds: Bound[] } | { reply: string });
+export type Scored = Omit<Answer, "text"> & ({ bounds: Bound[]; picked?: number } | { reply: string });
 
 export interface Generator {
   pin: Pin;

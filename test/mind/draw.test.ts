@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { type Chance, type Drawing, draw, type Scorer } from "../../src/mind/draw.js";
 
 type LogProbs = Record<string, number>;
@@ -109,4 +109,12 @@ describe("the search", () => {
       draw(async () => ({ reply }), "", ENDINGS, { temperature: 1, seed: 1 });
     expect([await replying("ay"), await replying("ay!")]).toEqual([{ index: 1, chances: [] }, { stray: "ay!" }]);
   });
+});
+
+it("lets a back end's own pick stand, with no further pass and no bonus", async () => {
+  const bounds = [-1, -5].map((logProb, at) => ({ logProb, exact: at === 1 }));
+  const score = vi.fn(async () => ({ bounds, picked: 1 }));
+  const bonuses = vi.fn();
+  expect(await draw(score, "", ["a", "b"], { temperature: 1, seed: 1, bonuses })).toMatchObject({ index: 1 });
+  expect([score.mock.calls.length, bonuses.mock.calls.length]).toEqual([1, 0]);
 });

@@ -118,7 +118,10 @@ export function ollamaGenerator(endpoint: Endpoint, { pin, quirks }: Installed, 
       const { text, ...costs } = answerTo(question, reply);
       const bounds = scoring.endings.map((ending) => boundOf(ending, reply.logprobs ?? []));
       // An older server gives no probabilities, and a letter that spans two tokens is garbled in them.
-      return bounds.some(({ exact }) => exact) ? { ...costs, bounds } : { ...costs, reply: text };
+      const written = bounds.findIndex(({ exact }) => exact);
+      if (written < 0) return { ...costs, reply: text };
+      // A search costs three times as much here and chooses no better, so what the model wrote unforced stands.
+      return { ...costs, bounds, picked: scoring.lead === undefined ? written : undefined };
     },
   };
 }
