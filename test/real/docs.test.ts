@@ -2,12 +2,13 @@ import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { closingAfter } from "../../src/base/closer.js";
+import { nap } from "../../src/base/wait.js";
 import { readModels } from "../../src/config/config.js";
 import { openStore, type Store } from "../../src/store/store.js";
 import { COMMANDS, SAMPLES, type Typed } from "../support/manual.js";
 import { program } from "../support/servers.js";
 import { type Ended, emptyStoreIn, firstlight, folderWith, MAIN, ROOT, shell, start } from "../support/shell.js";
-import { type StandIn, startStandIn } from "../support/stand-in.js";
+import { type Asked, type Reply, type StandIn, startStandIn } from "../support/stand-in.js";
 import { sociable } from "../support/villager-script.js";
 
 /** These never end, or measure for minutes. Each has a test of its own, and test/docs.test.ts parses them. */
@@ -36,7 +37,12 @@ beforeAll(async () => {
   );
   const models = [...generate.choices, ...embed.choices].map(({ name }) => name);
   const tagged = named.map((name) => (name.includes(":") ? name : `${name}:latest`));
-  standIn = await startStandIn({ answer: sociable, models: [...models, ...tagged] });
+  // A written plan only waits. It comes slowly, so that habit gives the villagers something to remember.
+  const answer = async (asked: Asked): Promise<Reply> => {
+    if (!asked.choices) await nap(300);
+    return sociable(asked);
+  };
+  standIn = await startStandIn({ answer, models: [...models, ...tagged] });
 
   for (const folder of ["examples", "exemplars"]) symlinkSync(join(ROOT, folder), join(cwd, folder));
   mkdirSync(join(cwd, "node_modules"));
