@@ -76,3 +76,8 @@ export function bodiesOf(table: VerbTable, step: Step): BodyId[] {
     argument.type === "body" && typeof value === "number" ? [value] : [],
   );
 }
+
+/** A cell as text, such as "2,7". */
+export function written({ x, y }: Cell): string {
+  return `${x},${y}`;
+}

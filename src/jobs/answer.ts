@@ -4,7 +4,9 @@ import type { Composed } from "../mind/prompt.js";
 import type { Answer, Generator, Scored } from "../models/model.js";
 
 /** A generator whose calls are timed, and stop when its job does. */
-export interface Answering extends Pick<Generator, "pin" | "tuned"> {
+export interface Answering extends Pick<Generator, "pin"> {
+  /** Whether it has an adapter. */
+  tuned?: boolean;
   generate(question: Parameters<Generator["generate"]>[0]): Promise<Answer>;
   score(scoring: Parameters<Generator["score"]>[0]): Promise<Scored>;
 }

@@ -55,7 +55,7 @@ export function startMeter(
   };
   return {
     pin: generator.pin,
-    tuned: generator.tuned,
+    tuned: generator.adapter !== undefined,
     embed: async (texts) => {
       const [{ vectors = [], loadMs = 0 } = {}, ms] = await timed(async () => models.embedder?.embed(texts, signal));
       spent.load_ms += Math.min(loadMs, ms);

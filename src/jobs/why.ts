@@ -24,7 +24,11 @@ export async function influencesOn(
 ): Promise<{ probability: number; influences: Influence[] } | undefined> {
   const rescore = async (changed: Asking, memories: readonly Memory[]): Promise<Omit<Influence, "without">> => {
     const composed = compose(changed, memories, cast, settings, model.tuned === true);
-    const { decisions: [first] = [] } = await answer(model, composed, { weigh: chosen, exactly: LEADERS_SCORED });
+    const { decisions: [first] = [] } = await answer(model, composed, {
+      most: 1,
+      weigh: chosen,
+      exactly: LEADERS_SCORED,
+    });
     const { leading = [] } = first ?? {};
     const probability = leading.find(({ sentence }) => sentence === chosen)?.probability ?? Number.NaN;
     return { probability, likeliest: leading[0]?.sentence ?? "" };

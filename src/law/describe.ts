@@ -1,4 +1,4 @@
-import { argumentsOf, type Cell, findVerb, type Step, type Verb, type VerbTable } from "../game/verbs.js";
+import { argumentsOf, findVerb, type Step, type Verb, type VerbTable, written } from "../game/verbs.js";
 import { type Character, nameOf, type View } from "../game/view.js";
 import { sentenceOf } from "./sentence.js";
 
@@ -30,10 +30,6 @@ export function labelsOf(step: Step, table: VerbTable, cast: readonly Character[
     return [[name, place?.[0] ?? written(value)]];
   });
   return Object.fromEntries(labels);
-}
-
-function written({ x, y }: Cell): string {
-  return `${x},${y}`;
 }
 
 /** A verb's arguments, as in "who: a body, grams: a number". */

@@ -17,7 +17,7 @@ export interface Choosing extends Pick<Drawing, "temperature" | "seed" | "exactl
   prompt: string;
   /** The step that has just been refused, as a sentence. It is not offered again at once. */
   refused?: string;
-  /** Stop after the first act, and score this sentence exactly, however unlikely it is. */
+  /** Score this sentence exactly, however unlikely it is. */
   weigh?: string;
   /** Stop after this many intentions. */
   most?: number;
@@ -86,7 +86,7 @@ export async function choosePlan(model: ScoringModel, choosing: Choosing): Promi
     decisions.push({ chosen: option.sentence, offered: options.length, leading });
     text += endings[drawn.index];
     if (chosen.length === choosing.most) break;
-    options = model.tuned && !choosing.weigh ? optionsAfter(chosen, choosing.chooser) : [];
+    options = model.tuned ? optionsAfter(chosen, choosing.chooser) : [];
     options = options.filter(({ sentence }) => sentence !== choosing.refused);
     if (options.length === 0 || !(await goesOn(model, text, drawing))) break;
     text += AFTER_ACT.more;

@@ -1,6 +1,6 @@
 // Fills a user's template. docs/configuration.md lists the fields.
 import Mustache from "mustache";
-import type { Cell, Verb, VerbTable } from "../game/verbs.js";
+import { type Cell, type Verb, type VerbTable, written } from "../game/verbs.js";
 import { type Character, nameOf, type View } from "../game/view.js";
 import type { Asking } from "../law/request.js";
 import { quoted } from "../law/words.js";
@@ -35,7 +35,7 @@ function characterFields(character: Character | undefined): object {
 
 function viewFields(view: View, cast: readonly Character[]): object {
   // An absent field would be looked up in the enclosing section, so each is there, if empty.
-  const cell = (at: Cell | undefined): string => (at ? `${at.x},${at.y}` : "");
+  const cell = (at: Cell | undefined): string => (at ? written(at) : "");
   const sees = view.sees.map(({ id, at, distance, note }) => ({
     id,
     name: nameOf(cast, id),

@@ -64,10 +64,8 @@ export type Scored = Omit<Answer, "text"> & ({ bounds: Bound[]; picked?: number 
 
 export interface Generator {
   pin: Pin;
-  /** The sha256 of its adapter's file. */
+  /** The sha256 of an adapter that was trained on Firstlight's scenes. Raw prompts go through it. */
   adapter?: string;
-  /** Raw prompts go through an adapter that was trained on Firstlight's scenes. */
-  tuned?: boolean;
   /** Throws as `generate` does. */
   score(scoring: Scoring, signal: AbortSignal): Promise<Scored>;
   /** Throws a `ModelFailure`, or the signal's reason once that is aborted. */

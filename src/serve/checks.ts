@@ -1,7 +1,7 @@
 /** Reach and freshness for a game that cannot be called back: both are read from the views that it has sent. */
 import { isDeepStrictEqual } from "node:util";
 import type { GameFile } from "../game/schemas.js";
-import { argumentsOf, bodiesOf, type Step, type VerbTable } from "../game/verbs.js";
+import { argumentsOf, bodiesOf, type Step, type VerbTable, written } from "../game/verbs.js";
 import { nameOf, type View } from "../game/view.js";
 import type { Names } from "../law/menu.js";
 import { valuesFor } from "../law/menu.js";
@@ -19,7 +19,7 @@ export function reachBy({ cast, view }: Names, step: Step, verbs: VerbTable): st
     const [first] = named;
     if (!first) {
       if (argument.type === "choice") return `${value} is no longer among the ${argument.of}`;
-      if (typeof value === "object") return `cell ${value.x},${value.y} is none of the places in view`;
+      if (typeof value === "object") return `cell ${written(value)} is none of the places in view`;
       return `${nameOf(cast, Number(value))} is out of sight`;
     }
     const inReach = view.reach?.[step.verb]?.[name];

@@ -38,10 +38,6 @@ export function cellOf(grid: Grid, spot: Spot): Cell {
   return { x: spot % grid.width, y: Math.floor(spot / grid.width) };
 }
 
-export function written(cell: Cell): string {
-  return `${cell.x},${cell.y}`;
-}
-
 export function apart(a: Cell, b: Cell): number {
   return Math.sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }

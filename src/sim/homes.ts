@@ -1,6 +1,6 @@
-import type { Cell } from "../game/verbs.js";
+import { type Cell, written } from "../game/verbs.js";
 import { type CastMember, type VillageConfig, VillageError } from "./config.js";
-import { apart, cellOf, type Ground, mainland, obstacle, type Spot, spotOf, spotsOf, TILE, written } from "./ground.js";
+import { apart, cellOf, type Ground, mainland, obstacle, type Spot, spotOf, spotsOf, TILE } from "./ground.js";
 import { between, pick, type Rng, rngFor } from "./random.js";
 
 /** A home with fewer cells than this to walk on is cut off. A larger island will do. */

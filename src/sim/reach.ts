@@ -1,11 +1,11 @@
 // The two checks that only the world can make: reach and freshness.
 
-import { bodiesOf, type Step, type Value } from "../game/verbs.js";
+import { bodiesOf, type Step, type Value, written } from "../game/verbs.js";
 import type { View } from "../game/view.js";
 import { atArmsLength } from "./acts.js";
 import { cellUnder, distance, findBody, nameOf, spotUnder } from "./bodies.js";
 import { inLine } from "./eyes.js";
-import { apart, joined, obstacle, spotOf, written } from "./ground.js";
+import { apart, joined, obstacle, spotOf } from "./ground.js";
 import type { Body, Sim } from "./state.js";
 import { VILLAGE_VERBS } from "./verbs.js";
 

@@ -1,7 +1,8 @@
+import { written } from "../game/verbs.js";
 import type { NewMemory } from "../game/world.js";
 import { cellUnder, distance, findBody, nameOf } from "./bodies.js";
 import { inSight } from "./eyes.js";
-import { apart, cellOf, written } from "./ground.js";
+import { apart, cellOf } from "./ground.js";
 import { type Occasion, weigh } from "./importance.js";
 import { ACT, type Act } from "./mailbox.js";
 import type { Body, Run, Sim } from "./state.js";

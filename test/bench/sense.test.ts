@@ -97,7 +97,7 @@ describe("the sense score", () => {
       const bounds = scoring.endings.map((ending) => ({ logProb: ending.includes(liked) ? 0 : -50, exact: true }));
       return { bounds, tokensOut: 0, spent: { load: 0, prompt: 0, output: 0 } };
     };
-    const models = { generator: { pin: { digest: "tuned" }, tuned: true, score } } as unknown as Models;
+    const models = { generator: { pin: { digest: "tuned" }, adapter: "trained", score } } as unknown as Models;
     const player = playerOf(models, undefined, "default", new AbortController().signal);
     const pairs = readCases([casesFolder({ farm: [weatherPair("need")] })], undefined);
     expect(await scoreSense([player], pairs, quietly)).toMatchObject([{ right: 1 }]);

@@ -44,7 +44,6 @@ export function openBuiltin({ choices, deadlineMs, env, report }: BackendOptions
       return {
         pin,
         adapter: model.adapter && hash("sha256", await readFile(model.adapter)),
-        tuned: model.adapter !== undefined,
         generate: (question, callSignal) => engine.call(model, "generate", question, callSignal).then(timed),
         score: (scoring, callSignal) => engine.call(model, "score", scoring, callSignal).then(timed),
       };
