@@ -57,7 +57,6 @@ services:
     restart: unless-stopped
     environment:
       OLLAMA_MAX_LOADED_MODELS: "1"
-      OLLAMA_NEW_ENGINE: "1"
     volumes: ["ollama:/root/.ollama"]
     healthcheck:
       test: ["CMD", "ollama", "list"]

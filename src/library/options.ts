@@ -38,5 +38,7 @@ export interface PlannerOptions extends Surroundings, ModelChoice {
 /** What `openModels` needs, from the user's options and the config folder that they name. */
 export function modelOptionsOf(options: ModelChoice & Surroundings, { profile }: MindSettings): ModelOptions {
   const { data: _data, log: _log, config, env = process.env, ...choice } = options;
-  return { ...choice, config: readModels(config), env, profileEngine: profile.engine, newEngine: profile.new_engine };
+  const choosingContext = profile.form === "choice" ? profile.context : undefined;
+  const ofProfile = { profileEngine: profile.engine, newEngine: profile.new_engine, choosingContext };
+  return { ...choice, ...ofProfile, config: readModels(config), env };
 }

@@ -12,7 +12,7 @@ export type { ModelsConfig, Progress };
 
 export interface ModelOptions
   extends EngineOptions,
-    Pick<OllamaOptions, "pull" | "confirm" | "newEngine" | "usualHost"> {
+    Pick<OllamaOptions, "pull" | "confirm" | "newEngine" | "choosingContext" | "usualHost"> {
   config: ModelsConfig;
   /** All settings are read from this, and a program that we start gets it as its environment. */
   env: Environment;

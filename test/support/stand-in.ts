@@ -204,7 +204,11 @@ export async function startStandIn(options: StandInOptions = {}): Promise<StandI
       return send(v1 ? { data: embeddings.map((embedding, index) => ({ index, embedding })) } : { embeddings });
     }
 
+    if (request.url?.startsWith("/api/blobs/")) return send({});
     switch (request.url) {
+      // As Ollama does from 0.34.1.
+      case "/api/create":
+        return send({ error: "adapters are not supported" }, 400);
       case "/api/version":
         return send({ version: "0.0.0-stand-in" });
       case "/api/tags":

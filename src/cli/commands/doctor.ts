@@ -3,13 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Closer, closingAfter } from "../../base/closer.js";
 import { Fault, messageOf } from "../../base/errors.js";
-import { readModels, readSettings } from "../../config/config.js";
+import { readSettings } from "../../config/config.js";
 import { placeFrom } from "../../config/environment.js";
 import { answer } from "../../jobs/answer.js";
 import { startMeter } from "../../jobs/meter.js";
 import { openBroker } from "../../jobs/queue.js";
 import { readPlan } from "../../law/forms/object.js";
 import { isRefusal } from "../../law/verdict.js";
+import { modelOptionsOf } from "../../library/options.js";
 import { compose } from "../../mind/prompt.js";
 import type { Models } from "../../models/model.js";
 import { openModels } from "../../models/source.js";
@@ -89,13 +90,7 @@ async function checkModels(check: Check, flags: Flags, terminal: Terminal, close
   const game = villageGame(flags.config, {});
   const settings = readSettings(flags.config, flags.profile ?? "default", game);
   const source = closer.adopt(
-    openModels({
-      ...terminal.choice(flags),
-      profileEngine: settings.profile.engine,
-      newEngine: settings.profile.new_engine,
-      config: readModels(flags.config),
-      env: process.env,
-    }),
+    openModels(modelOptionsOf({ ...terminal.choice(flags), config: flags.config }, settings)),
   );
   let models!: Models;
   const ready = await check("server", async () => {

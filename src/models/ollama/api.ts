@@ -11,6 +11,7 @@ import { oneLine } from "../one-line.js";
 import { messagesOf, type Question, stopsOf } from "../question.js";
 import { type Quirks, quirksOf } from "./quirks.js";
 import { boundOf, forcing, logProbs, TOP_LOGPROBS } from "./score.js";
+import { type NextTokens, wordScorer } from "./score-words.js";
 
 /** Ollama's own five minutes would unload the model during any pause, and lose its prompt cache. */
 const KEEP_ALIVE = "2h";
@@ -104,17 +105,37 @@ export async function listInstalled(
   return { version, installed };
 }
 
-export function ollamaGenerator(endpoint: Endpoint, { pin, quirks }: Installed, deadlineMs: number): Generator {
+const WITH_LOGPROBS = { logprobs: true, top_logprobs: TOP_LOGPROBS };
+
+/** A second model on the server: the same weights, under an adapter. */
+export interface Adapted {
+  name: string;
+  /** The adapter's. */
+  sha256: string;
+}
+
+export function ollamaGenerator(
+  endpoint: Endpoint,
+  { pin, quirks }: Installed,
+  deadlineMs: number,
+  adapted?: Adapted,
+): Generator {
   const ask = (question: Question, signal: AbortSignal, extra?: object): Promise<z.infer<typeof answerReply>> =>
     askOllama(endpoint, answerReply, endpoint.call(signal, deadlineMs), (client) =>
-      send(client, pin.name, question, quirks, extra),
+      send(client, (question.raw && adapted?.name) || pin.name, question, quirks, extra),
     );
+  const generate: Generator["generate"] = async (question, signal) => answerTo(question, await ask(question, signal));
+  const nextTokens: NextTokens = async (question, signal) => {
+    const reply = await ask({ ...question, temperature: 0, thinking: 0 }, signal, WITH_LOGPROBS);
+    return { ...answerTo(question, reply), likeliest: reply.logprobs?.[0]?.top_logprobs ?? [] };
+  };
+  if (adapted) return { pin, adapter: adapted.sha256, generate, score: wordScorer(nextTokens) };
   return {
     pin,
-    generate: async (question, signal) => answerTo(question, await ask(question, signal)),
+    generate,
     async score(scoring, signal) {
       const question = forcing(scoring);
-      const reply = await ask(question, signal, { logprobs: true, top_logprobs: TOP_LOGPROBS });
+      const reply = await ask(question, signal, WITH_LOGPROBS);
       const { text, ...costs } = answerTo(question, reply);
       const bounds = scoring.endings.map((ending) => boundOf(ending, reply.logprobs ?? []));
       // An older server gives no probabilities, and a letter that spans two tokens is garbled in them.

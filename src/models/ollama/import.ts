@@ -18,13 +18,21 @@ export async function importGguf(
   { report, signal }: FetchOptions,
 ): Promise<void> {
   report({ task: `importing ${choice.name} into Ollama` });
-  if (!(await hasBlob(endpoint, gguf.sha256, signal))) await upload(endpoint, gguf, signal);
-  const request = {
-    model: choice.name,
-    files: { "model.gguf": `sha256:${gguf.sha256}` },
-    template: choice.import?.template,
-  };
+  const files = { "model.gguf": await blobOf(endpoint, gguf, signal) };
+  const request = { model: choice.name, files, template: choice.import?.template };
   await askOllama(endpoint, created, { signal }, (client) => client.create(request));
+}
+
+/** Makes a model that is the one it is `from`, under an adapter. The two share their weights on disk. */
+export async function importAdapter(
+  endpoint: Endpoint,
+  model: string,
+  from: string,
+  adapter: WeightsFile,
+  signal: AbortSignal,
+): Promise<void> {
+  const adapters = { "adapter.gguf": await blobOf(endpoint, adapter, signal) };
+  await askOllama(endpoint, created, { signal }, (client) => client.create({ model, from, adapters }));
 }
 
 /** Has Ollama convert a repository's safetensors. It lists the model only after the last step. */
@@ -54,6 +62,12 @@ async function transfer(endpoint: Endpoint, hub: HubRepo, file: HubFile, options
   await upload(endpoint, downloaded, options.signal);
   await rm(downloaded.path, { force: true });
   return downloaded.sha256;
+}
+
+/** Uploads a file unless the server has it, and gives the server's name for it. */
+async function blobOf(endpoint: Endpoint, file: WeightsFile, signal: AbortSignal): Promise<string> {
+  if (!(await hasBlob(endpoint, file.sha256, signal))) await upload(endpoint, file, signal);
+  return `sha256:${file.sha256}`;
 }
 
 function hasBlob(endpoint: Endpoint, sha256: string, signal: AbortSignal): Promise<boolean> {

@@ -8,6 +8,7 @@ import type { Question } from "../question.js";
 export const TOP_LOGPROBS = 20;
 
 const logProb = z.object({ token: z.string(), logprob: z.number() });
+export type LogProb = z.infer<typeof logProb>;
 export const logProbs = z.array(logProb.extend({ top_logprobs: z.array(logProb).catch([]) }));
 
 /** Holds the model to the leading ending or, with no lead, lets it take whichever it likes best. */
@@ -29,14 +30,16 @@ export function boundOf(ending: string, written: z.infer<typeof logProbs>): Boun
   let [rest, sum] = [ending, 0];
   for (const { token, logprob, top_logprobs } of written) {
     if (rest === "") break;
-    if (!rest.startsWith(token)) {
-      const fitting = top_logprobs.filter((other) => other.token !== "" && rest.startsWith(other.token));
-      // A token that is not among the likeliest is no likelier than the last of them.
-      const least = Math.min(0, ...top_logprobs.map((other) => other.logprob));
-      return { logProb: sum + Math.max(least, ...fitting.map((other) => other.logprob)), exact: false };
-    }
+    if (!rest.startsWith(token)) return { logProb: sum + logProbOfStart(rest, top_logprobs), exact: false };
     rest = rest.slice(token.length);
     sum += logprob;
   }
   return { logProb: sum, exact: rest === "" };
+}
+
+/** How likely the model is to begin this text. A token that is not among the likeliest is no likelier than the last of them. */
+export function logProbOfStart(text: string, likeliest: readonly LogProb[]): number {
+  const starts = likeliest.filter(({ token }) => text.startsWith(token) && (token.trim() !== "" || token === text));
+  const least = Math.min(0, ...likeliest.map(({ logprob }) => logprob));
+  return Math.max(least, ...starts.map(({ logprob }) => logprob));
 }
