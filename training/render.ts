@@ -1,6 +1,6 @@
 // Turns the lessons into what train.py reads, in the product's own wording: npx tsx training/render.ts FILE... > lessons.jsonl
 import { readFileSync } from "node:fs";
-import { AFTER_ACT, CUES, type Scene, sceneText } from "../src/mind/scene.js";
+import { AFTER_ACT, cueFor, type Scene, sceneText } from "../src/mind/scene.js";
 import { below, type Rng, shuffled } from "../src/sim/random.js";
 
 /** Training time grows with the options, and those most like the right one teach the most. */
@@ -63,16 +63,20 @@ function sidesOf(line: string): Side[] {
 }
 
 function choicesOf({ kind, scene, answer }: Side, sides: readonly Side[], acts: readonly string[]): Choice[] {
-  const { name, sights } = scene;
+  const { name, memories, sights } = scene;
   if (kind === "line" || kind === "reply" || kind === "thought") {
-    const cue = CUES[kind === "thought" ? "reflection" : "line"](name, sights[0]?.name ?? "");
-    const text = sceneText(kind === "thought" ? { ...scene, sights: [] } : scene);
-    return [{ context: text + cue, options: [`${answer}"`], right: 0 }];
+    const cue = cueFor({ kind: kind === "thought" ? "reflection" : "line", name, other: sights[0]?.name });
+    const changes = {
+      line: {},
+      reply: { memories: memories.slice(0, -1), addressed: memories.at(-1)?.text },
+      thought: { sights: [] },
+    };
+    return [{ context: sceneText({ ...scene, ...changes[kind] }) + cue, options: [`${answer}"`], right: 0 }];
   }
   const { fits, more, end } = AFTER_ACT;
   const plan = answer.split(`${fits}${more} `);
   const offered = acts.flatMap((act) => expansionsOf(act, scene));
-  let context = sceneText(scene) + CUES.plan(name);
+  let context = sceneText(scene) + cueFor({ kind: "plan", name });
   return plan.flatMap((act, index) => {
     const rivals = sides.map((side) => side.answer);
     const options = likest(offered, act, rivals).filter((option) => !plan.slice(0, index).includes(option));

@@ -1,6 +1,8 @@
 """Trains a LoRA adapter for a Llama-shaped model on a CPU, and writes it as GGUF.
 
-    python train.py MODEL_FOLDER LESSONS.jsonl ADAPTER.gguf [START.gguf]
+    python train.py MODEL.gguf TOKENIZER.json LESSONS.jsonl ADAPTER.gguf [START.gguf]
+
+It trains on the quantized weights that will be run, so that the adapter also makes up for what quantizing lost.
 
 The forward pass is written out here because a lesson is a tree of tokens: its options share one scene, which is then
 read once. No library's trainer takes a tree.
@@ -10,29 +12,23 @@ import json
 import math
 import sys
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Iterator, NamedTuple
 
 import gguf
 import torch
-from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional as F
 
-RANK, ALPHA = 8, 16
-LEARNING_RATE = 4e-4
+# llama.cpp runs a rank of 16 faster than one of 8, since it fills the processor's vectors.
+RANK, ALPHA = 16, 32
+LEARNING_RATE = 3e-4
 LESSONS_A_STEP = 3
 # Choosing between options leaves their probabilities free to drift. This holds them near natural text.
-IMITATION = 0.3
+IMITATION = 0.2
 # The lowest third of the layers is left alone, which saves a third of the backward pass.
 FROZEN_SHARE = 1 / 3
-ADAPTED = {
-    "self_attn.q_proj": "attn_q",
-    "self_attn.k_proj": "attn_k",
-    "self_attn.v_proj": "attn_v",
-    "self_attn.o_proj": "attn_output",
-    "mlp.down_proj": "ffn_down",
-}
+ADAPTED = ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_down")
 
 Choice = dict[str, Any]  # context, options, the index of the right one, and whether each option ends in a verdict
 Path_ = list[tuple[int, int]]  # for each token of an option: the node before it, and the token
@@ -59,31 +55,34 @@ def frozen(weight: Tensor, passes_gradient: bool) -> Callable[[Tensor], Tensor]:
     return lambda x: Frozen.apply(x, *both)
 
 
-def gguf_name(name: str, suffix: str) -> str:
-    _, layer, part = name.split(".", 2)
-    return f"blk.{layer}.{ADAPTED[part]}.weight.lora_{suffix}"
+def tensors_of(reader: gguf.GGUFReader) -> Iterator[tuple[str, Tensor]]:
+    for tensor in reader.tensors:
+        yield tensor.name, torch.tensor(gguf.dequantize(tensor.data, tensor.tensor_type))
 
 
 class Model:
-    def __init__(self, folder: Path) -> None:
-        self.config = json.loads((folder / "config.json").read_text())
-        self.width = self.config["hidden_size"] // self.config["num_attention_heads"]
-        self.layers = self.config["num_hidden_layers"]
-        weights = {name[len("model.") : -len(".weight")]: w for name, w in load_file(folder / "model.safetensors").items()}
-        self.embedding = weights["embed_tokens"]
-        self.head = frozen(self.embedding, True)
-        self.norms = {name: w.float() for name, w in weights.items() if w.dim() == 1}
+    def __init__(self, file: str) -> None:
+        reader = gguf.GGUFReader(file)
+        self.layers, self.width, self.theta, self.epsilon = (
+            reader.fields[f"llama.{key}"].contents()
+            for key in ("block_count", "rope.dimension_count", "rope.freq_base", "attention.layer_norm_rms_epsilon")
+        )
+        self.norms: dict[str, Tensor] = {}
         self.linears: dict[str, Callable[[Tensor], Tensor]] = {}
         self.lora: dict[str, tuple[Tensor, Tensor]] = {}
-        for name, w in weights.items():
-            if not name.endswith("_proj"):
-                continue
-            _, layer, part = name.split(".", 2)
-            trained = int(layer) >= self.layers * FROZEN_SHARE
-            self.linears[name] = frozen(w, trained)
-            if trained and part in ADAPTED:
-                down = torch.randn(RANK, w.shape[1]) / math.sqrt(3 * w.shape[1])
-                self.lora[name] = down.requires_grad_(), torch.zeros(w.shape[0], RANK, requires_grad=True)
+        for full_name, w in tensors_of(reader):
+            name = full_name.removesuffix(".weight")
+            if w.dim() == 1:
+                self.norms[name] = w
+            elif name == "token_embd":
+                self.embedding, self.head = w, frozen(w, True)
+            else:
+                _, layer, part = name.split(".")
+                trained = int(layer) >= self.layers * FROZEN_SHARE
+                self.linears[name] = frozen(w, trained)
+                if trained and part in ADAPTED:
+                    down = torch.randn(RANK, w.shape[1]) / math.sqrt(3 * w.shape[1])
+                    self.lora[name] = down.requires_grad_(), torch.zeros(w.shape[0], RANK, requires_grad=True)
 
     def linear(self, name: str, x: Tensor) -> Tensor:
         y = self.linears[name](x)
@@ -93,49 +92,43 @@ class Model:
         return torch.addmm(y, x @ down.T, up.T, alpha=ALPHA / RANK)
 
     def norm(self, name: str, x: Tensor) -> Tensor:
-        return F.rms_norm(x, x.shape[-1:], self.norms[name], self.config["rms_norm_eps"])
+        return F.rms_norm(x, x.shape[-1:], self.norms[name], self.epsilon)
 
     def read(self, tree: "Tree") -> Tensor:
         """The last hidden state of each node, which sees only its own ancestors."""
-        frequencies = self.config["rope_theta"] ** -(torch.arange(0, self.width, 2) / self.width)
-        angles = (torch.tensor(tree.depths)[:, None] * frequencies).repeat(1, 2)
-        cos, sin, mask = angles.cos(), angles.sin(), tree.ancestry()
+        frequencies = self.theta ** -(torch.arange(0, self.width, 2) / self.width)
+        turns = torch.exp(1j * torch.tensor(tree.depths)[:, None] * frequencies)
+        mask = tree.ancestry()
 
         def rotated(heads: Tensor) -> Tensor:
-            front, back = heads.chunk(2, -1)
-            return heads * cos + torch.cat([-back, front], -1) * sin
+            return torch.view_as_real(torch.view_as_complex(heads.unflatten(-1, (-1, 2))) * turns).flatten(-2)
 
-        x = self.embedding[tree.tokens].float()
-        for at in (f"layers.{layer}." for layer in range(self.layers)):
-            h = self.norm(at + "input_layernorm", x)
-            q, k, v = (self.linear(f"{at}self_attn.{c}_proj", h).view(1, len(x), -1, self.width).transpose(1, 2) for c in "qkv")
+        x = self.embedding[tree.tokens]
+        for at in (f"blk.{layer}." for layer in range(self.layers)):
+            h = self.norm(at + "attn_norm", x)
+            q, k, v = (self.linear(f"{at}attn_{c}", h).view(1, len(x), -1, self.width).transpose(1, 2) for c in "qkv")
             h = F.scaled_dot_product_attention(rotated(q), rotated(k), v, mask, enable_gqa=True)
-            x = x + self.linear(at + "self_attn.o_proj", h[0].transpose(0, 1).flatten(1))
-            h = self.norm(at + "post_attention_layernorm", x)
-            h = F.silu(self.linear(at + "mlp.gate_proj", h)) * self.linear(at + "mlp.up_proj", h)
-            x = x + self.linear(at + "mlp.down_proj", h)
-        return self.norm("norm", x)
+            x = x + self.linear(at + "attn_output", h[0].transpose(0, 1).flatten(1))
+            h = self.norm(at + "ffn_norm", x)
+            x = x + self.linear(at + "ffn_down", F.silu(self.linear(at + "ffn_gate", h)) * self.linear(at + "ffn_up", h))
+        return self.norm("output_norm", x)
+
+    def matrices(self) -> dict[str, Tensor]:
+        """What is trained, by its name in an adapter's file."""
+        return {f"{name}.weight.lora_{side}": matrix for name, pair in self.lora.items() for side, matrix in zip("ab", pair)}
 
     def start_from(self, file: str) -> None:
-        tensors = {tensor.name: torch.tensor(tensor.data).float() for tensor in gguf.GGUFReader(file).tensors}
-        for name, (down, up) in self.lora.items():
-            down.data = tensors[gguf_name(name, "a")]
-            up.data = self.interleaved(name, tensors[gguf_name(name, "b")], self.width // 2)
-
-    def interleaved(self, name: str, up: Tensor, parts: int) -> Tensor:
-        """llama.cpp rotates neighbouring numbers of a head together, where safetensors pair its two halves."""
-        if not name.endswith(("q_proj", "k_proj")):
-            return up
-        return up.view(-1, parts, self.width // parts, RANK).transpose(1, 2).reshape(up.shape)
+        matrices = self.matrices()
+        for name, matrix in tensors_of(gguf.GGUFReader(file)):
+            matrices[name].data = matrix
 
     def write(self, file: str) -> None:
         writer = gguf.GGUFWriter(file, "llama")
         writer.add_type("adapter")
         writer.add_string("adapter.type", "lora")
         writer.add_float32("adapter.lora.alpha", ALPHA)
-        for name, (down, up) in self.lora.items():
-            for suffix, matrix in (("a", down), ("b", self.interleaved(name, up, 2))):
-                writer.add_tensor(gguf_name(name, suffix), matrix.detach().half().numpy())
+        for name, matrix in self.matrices().items():
+            writer.add_tensor(name, matrix.detach().half().numpy())
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
@@ -169,8 +162,15 @@ class Tree:
         return sees
 
 
-def scores_of(model: Model, tokenizer: Tokenizer, choices: list[Choice]) -> list[tuple[Tensor, Tensor]]:
-    """For each choice, the log-probability of each of its options, and that of each one's last token."""
+class Scores(NamedTuple):
+    """Log-probabilities, one for each option of a choice."""
+
+    words: Tensor  # of all but its last token
+    shares: Tensor  # the same, but each token among only those on offer in its place, as the engine takes it
+    last: Tensor
+
+
+def scores_of(model: Model, tokenizer: Tokenizer, choices: list[Choice]) -> list[Scores]:
     tree = Tree()
     paths: list[list[Path_]] = []
     for choice in choices:
@@ -180,32 +180,38 @@ def scores_of(model: Model, tokenizer: Tokenizer, choices: list[Choice]) -> list
     nodes = sorted({node for options in paths for path in options for node, _ in path})
     rows = {node: row for row, node in enumerate(nodes)}
     logits = model.head(model.read(tree)[nodes]).log_softmax(-1)
-    steps = [step for options in paths for path in options for step in path]
-    taken = logits[[rows[node] for node, _ in steps], [token for _, token in steps]]
-    parts = iter(taken.split([len(path) for options in paths for path in options]))
-    by_choice = [[next(parts) for _ in options] for options in paths]
-    return [(torch.stack([p.sum() for p in options]), torch.stack([p[-1] for p in options])) for options in by_choice]
+    steps = sorted({step for options in paths for path in options for step in path})
+    taken = dict(zip(steps, logits[[rows[node] for node, _ in steps], [token for _, token in steps]]))
+
+    def scores_among(options: list[Path_]) -> Scores:
+        words = {step for path in options for step in path[:-1]}
+        offered = {node: torch.stack([taken[s] for s in words if s[0] == node]).logsumexp(0) for node, _ in words}
+        zero = torch.zeros(())
+        raw = torch.stack([sum((taken[step] for step in path[:-1]), zero) for path in options])
+        totals = torch.stack([sum((offered[node] for node, _ in path[:-1]), zero) for path in options])
+        return Scores(raw, raw - totals, torch.stack([taken[path[-1]] for path in options]))
+
+    return [scores_among(options) for options in paths]
 
 
-def loss_of(choice: Choice, whole: Tensor, last: Tensor) -> Tensor:
-    right = choice["right"]
+def loss_of(choice: Choice, scores: Scores) -> Tensor:
+    right, (words, shares, last) = choice["right"], scores
     if not choice.get("verdicts"):
-        return -(whole.log_softmax(0) + IMITATION * whole)[right]
+        return -((shares + last).log_softmax(0) + IMITATION * (words + last))[right]
     # A sentence and its verdict are taught apart, so that each is a judge of its own and they make different mistakes.
-    sentence = whole - last
     odds = last - torch.log(-torch.expm1(last.clamp(max=-1e-6)))
     wrong = torch.cat([odds[:right], odds[right + 1 :]])
     calibration = F.softplus(-odds[right]) + F.softplus(wrong).mean()
-    return calibration / 2 - (odds.log_softmax(0) + sentence.log_softmax(0) / 2 + IMITATION * sentence)[right]
+    return calibration / 2 - (odds.log_softmax(0) + shares / 2 + IMITATION * words)[right]
 
 
-def train(folder: str, lessons_file: str, adapter: str, start: str | None = None) -> None:
+def train(model_file: str, tokenizer_file: str, lessons_file: str, adapter: str, start: str | None = None) -> None:
     torch.manual_seed(0)
-    model, tokenizer = Model(Path(folder)), Tokenizer.from_file(f"{folder}/tokenizer.json")
+    model, tokenizer = Model(model_file), Tokenizer.from_file(tokenizer_file)
     if start:
         model.start_from(start)
     lessons: list[list[Choice]] = [json.loads(line) for line in Path(lessons_file).read_text().splitlines()]
-    parameters = [matrix for pair in model.lora.values() for matrix in pair]
+    parameters = list(model.matrices().values())
     optimizer = torch.optim.AdamW(parameters, LEARNING_RATE, betas=(0.9, 0.98), weight_decay=0, fused=True)
     steps = len(lessons) // LESSONS_A_STEP
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 15, 1 - step / steps))
@@ -213,15 +219,15 @@ def train(folder: str, lessons_file: str, adapter: str, start: str | None = None
     for step in range(steps):
         choices = [choice for lesson in lessons[step * LESSONS_A_STEP :][:LESSONS_A_STEP] for choice in lesson]
         scored = list(zip(choices, scores_of(model, tokenizer, choices)))
-        sum(loss_of(choice, *scores) for choice, scores in scored).backward()
+        sum(loss_of(choice, scores) for choice, scores in scored).backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1)
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-        right += [[int(s.argmax()) == c["right"] for s in (whole, last)] for c, (whole, last) in scored if c.get("verdicts")]
+        right += [[int(by.argmax()) == c["right"] for by in (s.shares, s.last)] for c, s in scored if c.get("verdicts")]
         if (step + 1) % 25 == 0 or step + 1 == steps:
-            in_all, by_verdict = map(sum, zip(*right))
-            print(f"step {step + 1} of {steps}: {in_all} of {len(right)} acts right, {by_verdict} by verdict alone", flush=True)
+            by_words, by_verdict = map(sum, zip(*right))
+            print(f"step {step + 1} of {steps}: of {len(right)} acts, {by_words} right by their words, {by_verdict} by verdict", flush=True)
             right.clear()
             model.write(adapter)
 
