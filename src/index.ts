@@ -1,8 +1,9 @@
 export { Fault, Misuse } from "./base/errors.js";
 export type { Cues, Game, Noun, Rewording, Rule, Wording } from "./game/game.js";
+export type { Phrases } from "./game/phrases.js";
 export type { Argument, BodyId, Cell, Step, Value, Verb, VerbTable } from "./game/verbs.js";
 export type { Character, Route, Seen, View } from "./game/view.js";
-export type { Happened, NewMemory, Order, Ticking, World } from "./game/world.js";
+export type { Happened, NewMemory, Order, Said, Ticking, World } from "./game/world.js";
 export { openPage, type PageOptions } from "./library/open-page.js";
 export { type OpenPlanner, openPlanner } from "./library/open-planner.js";
 export type { PlannerOptions } from "./library/options.js";
@@ -10,6 +11,7 @@ export { type ReplayOptions, replay } from "./library/replay.js";
 export type { Report } from "./measure/report.js";
 export type { Replayed } from "./recording/replay.js";
 export type { Status } from "./run/status.js";
+export type { Unanswered } from "./schedule/replies.js";
 export type { Standing } from "./schedule/standing.js";
 export type { ProposalRow } from "./store/tables/proposal.js";
 export type { Api, Page } from "./web/server.js";

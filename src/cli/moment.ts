@@ -31,6 +31,8 @@ export interface Moment {
   settings: MindSettings;
   /** Where recall stopped, if the character really was asked for a plan at this tick. */
   through?: number;
+  /** How many memories it was shown then, if the context held no more. */
+  most?: number;
 }
 
 /** The settings are those of the run that asked, or else of the last, unless the flags name others. */
@@ -42,12 +44,15 @@ export async function momentOf(store: Store, flags: MomentFlags): Promise<Moment
 
   const asked = await planAskedAt(store.sql, villager.name, tick);
   const run = await readRun(store.sql, asked?.run ?? world.run);
-  const { law, cues, rewordings: memories } = run.settings;
+  const { law, cues, rewordings: memories, phrases: scene } = run.settings;
   const asRun = flags.profile === undefined && flags.config === undefined;
   const settings = asRun
     ? run.settings
-    : readSettings(flags.config, flags.profile ?? run.profile, { ...law, wording: { cues, memories } });
-  if (asked) return { asking: asked.asking, settings, through: asRun ? (asked.through ?? undefined) : undefined };
+    : readSettings(flags.config, flags.profile ?? run.profile, { ...law, wording: { cues, memories, scene } });
+  if (asked) {
+    const { through, shown, dropped } = (asRun && asked.recall) || {};
+    return { asking: asked.asking, settings, through, most: dropped && shown?.length };
+  }
   const view = await viewAt(store, world, villager, tick);
   return { asking: { topic: { kind: "plan" }, self: villager.id, tick, view }, settings };
 }

@@ -103,9 +103,9 @@ export function readSettings(
   if (!profile) throw new Misuse(`there is no profile "${profileName}".${choices(profileName, names)}`);
 
   const { length, horizon, staleness } = planning;
-  const { cues = USUAL_CUES, memories: rewordings = [] } = wording;
+  const { cues = USUAL_CUES, memories: rewordings = [], scene: phrases } = wording;
   const template = (file: string | null, key: string): string | null => file && readTemplate(folder, file, key);
-  const { on: speaks, turns, ...line } = speech;
+  const { on: speaks, turns, reply, ...line } = speech;
   const { on: reflects, threshold, question, ...reflecting } = reflection;
   return {
     law: { verbs, rules, length, horizon, staleness: staleness ?? horizon },
@@ -120,12 +120,14 @@ export function readSettings(
       ...line,
       template: template(line.template, "thought.json: speech.template"),
     },
+    reply,
     reflection: {
       ...reflecting,
       template: template(reflecting.template, "thought.json: reflection.template"),
     },
     cues: { ...cues, reflection: question ?? cues.reflection },
     rewordings,
+    phrases,
     weights: talk.weights,
     talk: { share: talk.share, speech: speaks, turns, reflection: reflects, threshold },
     waveTicks: profile.recall_lag || USUAL_WAVE_TICKS,

@@ -5,7 +5,7 @@ import { type Folder, locate, readText } from "./files.js";
 
 /** All that `src/mind/template.ts` gives a template. Mustache would print nothing for any other name. */
 const FIELDS = [
-  ...[".", "name", "persona", "trait", "at", "home", "hearer", "after", "last"],
+  ...[".", "name", "persona", "goal", "trait", "at", "home", "hearer", "after", "last"],
   ...["sees", "id", "distance", "note", "memories", "text", "tick", "kind", "weight"],
   ...["facts", "value", "places", "sets", "members", "verbs", "does", "usage", "takesCell"],
 ];

@@ -45,6 +45,9 @@ export const thoughtFile = z.strictObject({
     on: z.boolean().describe("Whether a say step is given words."),
     turns: count(1, 20, "The most lines in one conversation."),
     ...voice,
+    reply: z
+      .strictObject({ memories_shown: voice.memories_shown, temperature: voice.temperature })
+      .describe("For a reply to a player, in place of the two above."),
   }),
   reflection: z.strictObject({
     on: z.boolean().describe("Whether characters reflect."),

@@ -1,3 +1,4 @@
+import type { Phrases } from "./phrases.js";
 import type { VerbTable } from "./verbs.js";
 import type { World } from "./world.js";
 
@@ -43,6 +44,8 @@ export interface Cues {
 export interface Wording {
   cues?: Cues;
   memories?: readonly Rewording[];
+  /** The fixed words of a scene, in the game's own language. */
+  scene?: Phrases;
 }
 
 /** Everything that a game hands to the planner. */

@@ -7,6 +7,8 @@ import { bodiesOnRoutes, type Character, type View } from "./view.js";
 import type { Happened, World } from "./world.js";
 
 const METHODS = ["cast", "view", "reach", "freshness"] as const;
+/** A longer jump is more likely a time in milliseconds than a hitch, and no tick can be taken back. */
+const MOST_TICKS_AT_ONCE = 10_000;
 
 /**
  * Wraps a game's world, and validates and copies all that it returns. The game is never asked about somebody who has
@@ -17,7 +19,7 @@ export interface Guarded extends World {
    * Validates a boundary's argument and takes in the new cast. If it throws, nothing has changed, so the game can fix
    * the call and repeat it.
    */
-  admit(happened: Happened): Happened;
+  admit(happened: Happened, lastTick: number): Happened;
 }
 
 /**
@@ -93,10 +95,17 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
     earshot:
       world.earshot && ((id) => world.earshot?.(id).filter((hearer) => hearer !== id && present.has(hearer)) ?? []),
     snapshot: () => checkedSnapshot(world.snapshot?.()),
-    admit: (happened) => {
+    admit: (happened, lastTick) => {
       const admitted = checked(shapes.happened, happened, "the boundary");
       const cast = castNow();
-      const { memories = [], ended = [], interrupted = [] } = admitted;
+      const { tick = lastTick + 1, said = [], memories = [], ended = [], interrupted = [] } = admitted;
+      if (tick <= lastTick || tick > lastTick + MOST_TICKS_AT_ONCE)
+        throw new Misuse(`the boundary: tick: expected one from ${lastTick + 1} to ${lastTick + MOST_TICKS_AT_ONCE}.`);
+      mustBeKnown(
+        said.flatMap(({ speaker, hearer }) => [speaker, hearer]),
+        cast,
+        "the boundary: said",
+      );
       const remembered = memories.flatMap(({ character, about = [], saidBy = character }) => [
         character,
         saidBy,

@@ -3,14 +3,18 @@
 import { z } from "zod";
 import { Misuse } from "../base/errors.js";
 import { choices } from "../base/validate.js";
-import type { Rule } from "./game.js";
+import type { Rule, Wording } from "./game.js";
+import { ENGLISH, placeholdersIn } from "./phrases.js";
 import { isWalk, type VerbTable } from "./verbs.js";
 import type { Character, View } from "./view.js";
 import type { Happened } from "./world.js";
 
+/** With the names round them, a player's words must fit in a memory. */
+export const LONGEST_SAID = 400;
+
 const word = z.string().regex(/^[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word, such as pick_up");
 export const id = z.int().min(1).max(1_000_000_000);
-const cell = z.strictObject({ x: z.int(), y: z.int() });
+const cell = z.strictObject({ x: z.number(), y: z.number(), z: z.number().optional() });
 export const line = (most: number): z.ZodString =>
   z
     .string()
@@ -70,7 +74,7 @@ const verb = z
   .superRefine((row, context) => {
     const args = Object.keys(row.args);
     for (const key of ["does", "sentence"] as const) {
-      for (const [, placed = ""] of row[key]?.matchAll(/\{(\w+)\}/g) ?? []) {
+      for (const placed of placeholdersIn(row[key] ?? "")) {
         const message = `there is no argument "${placed}".${choices(placed, args)}`;
         if (!args.includes(placed)) context.addIssue({ code: "custom", path: [key], message });
       }
@@ -122,16 +126,32 @@ export function checkRules(rules: readonly Rule[], verbs: VerbTable, source: str
   }
 }
 
+const phrases = z.strictObject(
+  Object.fromEntries(
+    Object.entries(ENGLISH).map(([key, english]) => {
+      const known = placeholdersIn(english);
+      const fits = (own: string): boolean => placeholdersIn(own).every((placed) => known.includes(placed));
+      return [key, line(200).refine(fits, `expected only the placeholders of "${english}"`).optional()];
+    }),
+  ),
+);
+
+const cues = z.strictObject({ alone: line(200), near: line(200), away: line(200), reflection: line(200) });
+
 export const game = z.object({
   game: line(60),
   verbs,
   rules: z.array(rule).max(200).default([]),
   noun: z.strictObject({ one: line(40), many: line(40) }).optional(),
+  wording: z.object({ scene: phrases.optional() }).optional(),
 });
 
 /** The file of a game that is played over HTTP. */
 export const gameFile = z.strictObject({
   ...game.shape,
+  wording: z.strictObject({ scene: phrases.optional(), cues: cues.optional() }).optional() satisfies z.ZodType<
+    Wording | undefined
+  >,
   freshness: z.strictObject({ facts: z.array(line(40)).optional(), drift: z.number().min(0).optional() }).default({}),
 });
 
@@ -157,7 +177,10 @@ const view = z.strictObject({
   sees: z
     .array(z.strictObject({ id, at: cell.optional(), distance: z.number().optional(), note: line(100).optional() }))
     .max(100),
-  facts: z.record(line(40), line(200)).refine(few, "expected at most 100 facts").optional(),
+  facts: z
+    .record(line(40), z.union([line(200), z.number(), z.boolean()], "expected a line of text, a number or a boolean"))
+    .refine(few, "expected at most 100 facts")
+    .optional(),
   places: z.record(name, cell).refine(few, "expected at most 100 places").optional(),
   sets: z.record(word, z.array(name).max(100)).optional(),
   reach: z.record(word, z.record(word, z.array(z.union([id, name])).max(100))).optional(),
@@ -224,7 +247,20 @@ const memory = z
     "expected saidBy on what is heard, and on nothing else",
   );
 
+/** A text box leaves a line break or a space at the end, and a paste may hold several lines. */
+const typed = z
+  .string()
+  .max(LONGEST_SAID)
+  .overwrite((text) => text.replace(/\s+/g, " ").trim().normalize())
+  .pipe(line(LONGEST_SAID));
+
+export const said = z
+  .strictObject({ speaker: id, hearer: id, words: typed })
+  .refine(({ speaker, hearer }) => speaker !== hearer, "expected a hearer who is not the speaker");
+
 export const happened = z.strictObject({
+  tick: z.int().min(1).optional(),
+  said: z.array(said).max(20).optional(),
   memories: z.array(memory).max(10_000).optional(),
   ended: z.array(z.strictObject({ character: id, how: z.enum(["done", "failed"]) })).optional(),
   interrupted: z.array(id).optional(),

@@ -1,9 +1,11 @@
 /** A character's id. A verb's argument of type `body` holds one. */
 export type BodyId = number;
 
+/** A position, in the game's own units. */
 export interface Cell {
   x: number;
   y: number;
+  z?: number;
 }
 
 /** What one named argument of a verb holds. */
@@ -78,6 +80,10 @@ export function bodiesOf(table: VerbTable, step: Step): BodyId[] {
 }
 
 /** A cell as text, such as "2,7". */
-export function written({ x, y }: Cell): string {
-  return `${x},${y}`;
+export function written({ x, y, z }: Cell): string {
+  return z === undefined ? `${x},${y}` : `${x},${y},${z}`;
+}
+
+export function distanceBetween(a: Cell, b: Cell): number {
+  return Math.hypot(a.x - b.x, a.y - b.y, (a.z ?? 0) - (b.z ?? 0));
 }

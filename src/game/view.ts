@@ -1,3 +1,4 @@
+import { type Phrases, phrase } from "./phrases.js";
 import type { BodyId, Cell } from "./verbs.js";
 
 export interface Character {
@@ -6,6 +7,8 @@ export interface Character {
   name: string;
   /** Who the character is, in prose, for the prompt. */
   persona: string;
+  /** What it is trying to bring about, such as "bring Marta the cellar key". Every plan and line sees it. */
+  goal?: string;
 }
 
 /** Another character in sight. */
@@ -32,8 +35,8 @@ export interface View {
   at?: Cell;
   /** Nearest first. */
   sees: readonly Seen[];
-  /** Words for the prompt's template, such as `{ food: "low" }`. */
-  facts?: Readonly<Record<string, string>>;
+  /** What it knows of itself and its surroundings, such as `{ food: "low", coins: 3, armed: false }`. */
+  facts?: Readonly<Record<string, string | number | boolean>>;
   /** Cells that have a name, such as `home`. Each must be one that the character can get to. */
   places?: Readonly<Record<string, Cell>>;
   /** The members of each set that a `choice` argument names. */
@@ -55,4 +58,14 @@ export function nameOf(cast: readonly Character[], id: BodyId): string {
 /** The characters whom the view's routes lead to. */
 export function bodiesOnRoutes({ routes = [] }: View): BodyId[] {
   return routes.flatMap(({ to }) => (typeof to === "number" ? to : []));
+}
+
+/** A view's facts in words. An engine's 0.30000001192 is no clearer to a model than 0.3, and takes far longer to read. */
+export function factsOf({ facts = {} }: View, phrases?: Phrases): Record<string, string> {
+  const worded = (value: string | number | boolean): string => {
+    if (typeof value === "boolean") return phrase(phrases, value ? "yes" : "no");
+    if (typeof value === "string" || Number.isInteger(value)) return String(value);
+    return String(Number(Math.abs(value) < 1 ? value.toPrecision(2) : value.toFixed(2)));
+  };
+  return Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, worded(value)]));
 }

@@ -53,8 +53,19 @@ export interface NewMemory {
   drawnFrom?: readonly number[];
 }
 
+/** Words that one character says to another. */
+export interface Said {
+  speaker: BodyId;
+  hearer: BodyId;
+  words: string;
+}
+
 /** What happened in the tick before a boundary. */
 export interface Happened {
+  /** The tick that has been reached, if the game has skipped some. Default: one more than at the last boundary. */
+  tick?: number;
+  /** What players have said. Each hearer is asked for a reply at once. */
+  said?: readonly Said[];
   memories?: readonly NewMemory[];
   /** Steps that are over before their span is. After `done` the next step is due; `failed` ends the plan. */
   ended?: readonly { character: BodyId; how: "done" | "failed" }[];

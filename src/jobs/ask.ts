@@ -4,15 +4,16 @@ import { type Character, nameOf } from "../game/view.js";
 import type { Judgement } from "../law/request.js";
 import { type Asking, judge } from "../law/request.js";
 import { type Composed, compose, recentTicks, shownFor } from "../mind/prompt.js";
-import { groundingSet, type Memory, type Scored } from "../mind/recall.js";
+import { groundingOfTalk, groundingSet, type Memory, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
-import { isForeseen, situationLine } from "../mind/situation.js";
+import { isForeseen, retrievalFor, situationLine } from "../mind/situation.js";
 import { recentIn } from "../mind/stream.js";
+import { ModelFailure } from "../models/failure.js";
 import { textOf } from "../models/question.js";
 import type { Call } from "../store/tables/call.js";
 import type { Unjudged } from "../store/tables/proposal.js";
 import type { LoadedRequest } from "../store/tables/request.js";
-import { answer } from "./answer.js";
+import { answer, type Reply } from "./answer.js";
 import type { WorkerContext } from "./context.js";
 import type { Meter } from "./meter.js";
 import { remember } from "./remember.js";
@@ -29,7 +30,10 @@ export interface Prepared extends Composed {
 /** The record of a call, filled in as it goes, so that a call which fails is stored with what it had so far. */
 export type Draft = Pick<Call, "prompt" | "recall" | "answer" | "thinking" | "stop" | "decisions">;
 
-/** Recalls, and composes the prompt. Given `upTo`, recall stops at that tick, as it did for a call that is repeated. */
+/**
+ * Recalls, and gives a function that composes the prompt: with every memory that is to be shown, or with only so many of
+ * them. Given `upTo`, recall stops at that tick, as it did for a call that is repeated.
+ */
 export async function prepare(
   context: WorkerContext,
   meter: Meter,
@@ -37,15 +41,47 @@ export async function prepare(
   cast: readonly Character[],
   settings: MindSettings,
   upTo?: number,
-): Promise<Prepared> {
+): Promise<(most?: number) => Prepared> {
   const situation = situationLine(asking, cast, settings);
-  const { retrieval, profile } = settings;
-  const cue = { line: situation, foreseen: isForeseen(asking, settings), lag: profile.recall_lag, retrieval, upTo };
+  const [retrieval, lag] = [retrievalFor(asking, settings), settings.profile.recall_lag];
+  const cue = { line: situation, foreseen: isForeseen(asking, settings), lag, retrieval, upTo };
   const { top, through, stream } = await remember(context, meter, asking, cue);
   const ranked = top.map(({ memory }) => memory);
-  const shown = shownFor(asking, recentIn(stream, asking.tick, recentTicks(settings)), ranked, settings);
-  const grounding = groundingSet(asking, [...ranked, ...shown]);
-  return { situation, top, through, grounding, shown, ...compose(asking, shown, cast, settings, meter.tuned === true) };
+  const recent = recentIn(stream, asking.tick, recentTicks(settings));
+  return (most) => {
+    const shown = shownFor(asking, recent, ranked, settings, most);
+    const known = [...ranked, ...shown];
+    const grounding = asking.topic.kind === "plan" ? groundingSet(asking, known) : groundingOfTalk(asking, known, cast);
+    return {
+      situation,
+      top,
+      through,
+      grounding,
+      shown,
+      ...compose(asking, shown, cast, settings, meter.tuned === true),
+    };
+  };
+}
+
+/** Only the model can count its tokens. So while it finds the prompt too long, it is asked with one memory fewer. */
+async function answerWithin(
+  meter: Meter,
+  showing: (most?: number) => Prepared,
+  draft: Draft,
+): Promise<[Prepared, Reply]> {
+  const whole = showing();
+  for (let prepared = whole; ; prepared = showing(prepared.shown.length - 1)) {
+    const shown = prepared.shown.map(({ id }) => id);
+    const dropped = whole.shown.map(({ id }) => id).filter((id) => !shown.includes(id));
+    const top = whole.top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) }));
+    draft.prompt = textOf(prepared.prompt);
+    draft.recall = { through: whole.through, shown, top, ...(dropped.length > 0 && { dropped }) };
+    try {
+      return [prepared, await answer(meter, prepared)];
+    } catch (error) {
+      if (!(error instanceof ModelFailure && error.failure === "prompt too long" && shown.length > 0)) throw error;
+    }
+  }
 }
 
 /** An answer that is ready for the ledger. It is judged as it is appended, when no newer plan can slip in. */
@@ -64,13 +100,10 @@ export async function askModel(
 ): Promise<Answered> {
   const { settings, profile } = await context.run(loaded.run);
   const cast = await context.castAt(loaded.tick, loaded.cast_changes);
-  const prepared = await prepare(context, meter, asking, cast, settings);
-  const { top, through, grounding, prompt, form } = prepared;
+  const [prepared, reply] = await answerWithin(meter, await prepare(context, meter, asking, cast, settings), draft);
+  const { grounding, prompt, form } = prepared;
   const shown = prepared.shown.map(({ id }) => id);
-  draft.prompt = textOf(prompt);
-  draft.recall = { through, shown, top: top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) })) };
-
-  const { text, tokensIn, tokensOut, stop, thinking, decisions } = await answer(meter, prepared);
+  const { text, tokensIn, tokensOut, stop, thinking, decisions } = reply;
   Object.assign(draft, { answer: text, stop, thinking, decisions });
 
   const { limit, temperature, seed } = prompt;
@@ -90,7 +123,7 @@ export async function askModel(
       form,
       ...(prompt.raw && adapter && { adapter }),
     },
-    prompt_sha256: hash("sha256", draft.prompt),
+    prompt_sha256: hash("sha256", textOf(prompt)),
     tokens_in: tokensIn,
     tokens_out: tokensOut,
     grounding,

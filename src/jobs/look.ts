@@ -20,8 +20,8 @@ import { influencesOn } from "./why.js";
  */
 export type Look = { asking: Asking; settings: MindSettings } & (
   | { at: "recall"; question: string }
-  /** `through` is where recall stopped, if this repeats a call that was made. */
-  | { at: "plan"; dry: boolean; schema: boolean; why: boolean; through?: number }
+  /** If this repeats a call that was made, `through` is where recall stopped, and `most` how many memories fitted. */
+  | { at: "plan"; dry: boolean; schema: boolean; why: boolean; through?: number; most?: number }
 );
 
 export interface LookResults {
@@ -59,7 +59,8 @@ export async function look(context: WorkerContext, meter: Meter, wanted: Look): 
     };
   }
   const cast = await context.castAt(asking.tick);
-  const { choosing, ...prepared } = await prepare(context, meter, asking, cast, settings, wanted.through);
+  const showing = await prepare(context, meter, asking, cast, settings, wanted.through);
+  const { choosing, ...prepared } = showing(wanted.most);
   const seen = { ...prepared, options: choosing && firstOptions(choosing).map(({ sentence }) => sentence) };
   if (wanted.dry) return seen;
 

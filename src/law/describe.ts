@@ -11,13 +11,18 @@ export function describeStep(step: Step, table: VerbTable, cast: readonly Charac
 export function stepSentence(step: Step, table: VerbTable, cast: readonly Character[], view: View): string {
   const verb = findVerb(table, step.verb);
   if (!verb) return step.verb;
-  // A cell with no name takes no article. On a route to somebody, it is called by their name.
-  return sentenceOf(verb, labelsOf(step, table, cast, view)).replace(/the (-?\d+,-?\d+)/g, (_, cell: string) => {
+  const labels = labelsOf(step, table, cast, view);
+  const unnamed = Object.entries(step.args).flatMap(([name, value]) =>
+    typeof value === "object" && labels[name] === written(value) ? name : [],
+  );
+  // A cell on the way to somebody is called by their name.
+  for (const name of unnamed) {
     const route = view.routes?.find(({ via }) =>
-      via.some((stop) => typeof stop === "object" && written(stop) === cell),
+      via.some((stop) => typeof stop === "object" && written(stop) === labels[name]),
     );
-    return typeof route?.to === "number" ? nameOf(cast, route.to) : cell;
-  });
+    if (typeof route?.to === "number") labels[name] = nameOf(cast, route.to);
+  }
+  return sentenceOf(verb, labels, unnamed);
 }
 
 /** Each argument's value, by the name that it goes by. */
@@ -26,7 +31,7 @@ export function labelsOf(step: Step, table: VerbTable, cast: readonly Character[
     if (value === undefined) return [];
     if (typeof value === "number" && argument.type === "body") return [[name, nameOf(cast, value)]];
     if (typeof value !== "object") return [[name, String(value)]];
-    const place = Object.entries(view.places ?? {}).find(([, { x, y }]) => x === value.x && y === value.y);
+    const place = Object.entries(view.places ?? {}).find(([, cell]) => written(cell) === written(value));
     return [[name, place?.[0] ?? written(value)]];
   });
   return Object.fromEntries(labels);

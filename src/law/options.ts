@@ -1,6 +1,6 @@
 // The options that a model chooses between. Each is one whole intention, and the law accepts every one.
 import type { Argument, BodyId, Cell, Step, Verb } from "../game/verbs.js";
-import { isWalk } from "../game/verbs.js";
+import { distanceBetween, isWalk } from "../game/verbs.js";
 import type { Route } from "../game/view.js";
 import { onArrival } from "./checks.js";
 import type { Named, Names } from "./menu.js";
@@ -126,7 +126,7 @@ function repeatedToArrive(steps: readonly Step[], before: readonly Step[], { law
   let from = before.map(goalOf).findLast(Boolean) ?? view.at;
   return steps.flatMap((step) => {
     const [goal, covers = Infinity] = [goalOf(step), verbOf(step)?.covers];
-    const cells = goal && from ? Math.hypot(goal.x - from.x, goal.y - from.y) : 0;
+    const cells = goal && from ? distanceBetween(goal, from) : 0;
     from = goal ?? from;
     // One step over the cap is enough to have the option left out, however far away its goal is.
     return Array.from({ length: Math.min(law.length + 1, Math.ceil(cells / covers)) || 1 }, () => step);

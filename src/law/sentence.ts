@@ -11,8 +11,9 @@ const STAND_INS: Record<Argument["type"], string> = {
 /**
  * What a character does in a step, such as "gives Marta the key". `labels` holds each argument's value in words.
  * A person, place or thing that `does` has no placeholder for takes the place of its stand-in, or else goes at the end.
+ * The labels of the `bare` arguments take no article.
  */
-export function sentenceOf(verb: Verb, labels: Readonly<Record<string, string>>): string {
+export function sentenceOf(verb: Verb, labels: Readonly<Record<string, string>>, bare: readonly string[] = []): string {
   let pattern = (verb.sentence ?? verb.does).replace(/\.$/, "");
   let hasObject = false;
   const unplaced: [name: string, type: Argument["type"]][] = [];
@@ -27,6 +28,7 @@ export function sentenceOf(verb: Verb, labels: Readonly<Record<string, string>>)
     const to = type === "cell" ? !/ (to|into|for|towards?|at)$/.test(pattern) : type === "body" && hasObject;
     pattern += `${to ? " to" : ""} ${phrase(name, type)}`;
   }
+  for (const name of bare) pattern = pattern.replaceAll(`the {${name}}`, `{${name}}`);
   return pattern.replace(/\{(\w+)\}/g, (_, name: string) => labels[name] ?? "").replace(/ to the home$/, " home");
 }
 

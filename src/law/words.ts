@@ -1,5 +1,5 @@
 import type { BodyId } from "../game/verbs.js";
-import { type Character, nameOf } from "../game/view.js";
+import type { Character } from "../game/view.js";
 import { type Refusal, refuse } from "./verdict.js";
 
 /** The most characters in a spoken line or a statement. */
@@ -12,6 +12,9 @@ const BREAKS_A_LINE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}]/u;
  */
 const WORD_LETTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]/u;
 
+const INSIDE_A_SENTENCE = /[\p{L}\p{M}\p{N},;]\s*$/u;
+const WORDS = new Intl.Segmenter("en", { granularity: "word" });
+
 /** Why this text is not a single short line. Undefined if it is one. */
 export function notOneLine(text: string): string | undefined {
   if (text.trim() === "") return "no words";
@@ -19,31 +22,56 @@ export function notOneLine(text: string): string | undefined {
   return BREAKS_A_LINE.test(text) ? "a line break or a control character" : undefined;
 }
 
-/** The bodies that these words name. Longer names go first, so that "Ann Marie" does not also name Ann. */
-export function bodiesNamed(words: string, cast: readonly Character[]): BodyId[] {
-  let rest = words.normalize();
-  const present = cast.filter(({ name }) => rest.includes(name)).sort((a, b) => b.name.length - a.name.length);
-  return present.flatMap(({ id, name }) => {
-    const before = rest;
-    rest = rest.replaceAll(name, (found: string, at: number) =>
-      WORD_LETTER.test(before.charAt(at - 1) + before.charAt(at + name.length)) ? found : " ",
-    );
-    return rest === before ? [] : [id];
-  });
+/** A name that stands by itself in some words. */
+interface Mention extends Character {
+  at: number;
 }
 
+/** Longer names go first, so that "Ann Marie" does not also name Ann. */
+function mentionsIn(words: string, cast: readonly Character[]): Mention[] {
+  let rest = words;
+  const names = new Set(cast.map(({ name }) => name).filter((name) => words.includes(name)));
+  const mentions: Mention[] = [];
+  for (const name of [...names].sort((a, b) => b.length - a.length)) {
+    rest = rest.replaceAll(name, (found: string, at: number, before: string) => {
+      if (WORD_LETTER.test(before.charAt(at - 1) + before.charAt(at + name.length))) return found;
+      mentions.push(...cast.filter((character) => character.name === name).map((character) => ({ ...character, at })));
+      return "_".repeat(name.length);
+    });
+  }
+  return mentions;
+}
+
+/** The bodies that these words may name. */
+export function bodiesNamed(words: string, cast: readonly Character[]): BodyId[] {
+  return [...new Set(mentionsIn(words.normalize(), cast).map(({ id }) => id))];
+}
+
+/** Refuses words that surely name somebody whom the speaker does not know of. */
 export function ungrounded(
   words: string,
   cast: readonly Character[],
   grounding: readonly BodyId[],
 ): Refusal | undefined {
-  const stranger = bodiesNamed(words, cast).find((body) => !grounding.includes(body));
-  if (stranger === undefined) return undefined;
-  return refuse("grounding", `it names ${nameOf(cast, stranger)}, who is not in the grounding set`);
+  const text = words.normalize();
+  const known = cast.filter(({ id }) => grounding.includes(id)).map(({ name }) => name);
+  const stranger = mentionsIn(text, cast).find((one) => !known.includes(one.name) && isSurelyName(one, text));
+  return refuse("grounding", stranger && `it names ${stranger.name}, who is not in the grounding set`);
 }
 
 /**
- * Quotes a model's words for a later prompt. It replaces `"` and `<`, which could close the quotation or open a chat
+ * Many names are words too, as in "Will you help me?" A capital tells them apart only where no sentence begins. A script with
+ * no capitals has only the bounds of its words to go by, and there a single letter is as likely to be any word.
+ */
+function isSurelyName({ name, at }: Mention, text: string): boolean {
+  if (/^\p{Lu}/u.test(name)) return /\s\p{Lu}/u.test(name) || INSIDE_A_SENTENCE.test(text.slice(0, at));
+  if (/^\p{Ll}/u.test(name) || [...name].length < 2) return false;
+  const bounds = [...[...WORDS.segment(text)].map(({ index }) => index), text.length];
+  return bounds.includes(at) && bounds.includes(at + name.length);
+}
+
+/**
+ * Quotes a model's or a player's words for a later prompt. It replaces `"` and `<`, which could close the quotation or open a chat
  * template's tag.
  */
 export function quoted(words: string): string {

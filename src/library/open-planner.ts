@@ -124,7 +124,7 @@ async function assemble<Own extends World, Founded>(
 
   const cross = planner.boundary;
   const boundary: Planner["boundary"] = (happened = {}) => {
-    const orders = cross(guarded.admit(happened));
+    const orders = cross(guarded.admit(happened, planner.tick));
     if (models && !worker && planner.pace !== null) {
       worker = openWorkerThread(models, log);
       employ(worker).catch((error) => failure.abort(error));

@@ -5,7 +5,7 @@ const TOLERANCE = 0.1;
 
 /** Measures the pace that a game really keeps. It is the median of the last few samples, so a pause does not move it. */
 export interface PaceMeter {
-  tick(atMs: number, declared: number | null): void;
+  tick(atMs: number, declared: number | null, ticks?: number): void;
   /** The world is being held, so the time until its next tick says nothing of its pace. */
   hold(): void;
   /** Ticks a second: the declared pace until another is seen, and null at full pace. */
@@ -17,14 +17,14 @@ export function createPaceMeter(): PaceMeter {
   let open: { since: number; ticks: number } | undefined;
   let measured: { declared: number | null; pace?: number } = { declared: null };
   return {
-    tick: (atMs, declared) => {
+    tick: (atMs, declared, ticks = 1) => {
       if (declared !== measured.declared) {
         measured = { declared };
         samples = [];
         open = undefined;
       }
       if (open) {
-        open.ticks++;
+        open.ticks += ticks;
         if (atMs - open.since < SAMPLE_MS) return;
         samples = [...samples, (1000 * open.ticks) / (atMs - open.since)].slice(-SAMPLES.most);
         if (samples.length >= SAMPLES.fewest) measured.pace = samples.toSorted((a, b) => a - b)[samples.length >> 1];

@@ -5,9 +5,9 @@ import type { Chooser, Option } from "../law/options.js";
 import { optionsAfter } from "../law/options.js";
 import type { Chance, Drawing, Scorer } from "./draw.js";
 import { draw } from "./draw.js";
-import { askedAct, quotedAct } from "./examples.js";
+import { asked, quotedAct } from "./examples.js";
 import { BLANK, blankSentences, priorsOf } from "./priors.js";
-import { AFTER_ACT, CUES, sceneText } from "./scene.js";
+import { AFTER_ACT, sceneText } from "./scene.js";
 
 /** All that one plan is chosen from. */
 export interface Choosing extends Pick<Drawing, "temperature" | "seed" | "exactly"> {
@@ -54,10 +54,6 @@ const PRIOR_SHARE = 0.8;
 const FIT = { weight: 5, sure: Math.log(0.7) };
 /** A tuned model's right act is nearly always among its first few, so it is spared reading the rest. */
 const MOST_TUNED_PASSES = 6;
-
-export function planPrompt(scene: string, name: string, tuned: boolean): string {
-  return tuned ? scene + CUES.plan(name) : askedAct(scene, name);
-}
 
 /** What is on offer for a plan's first act. */
 export function firstOptions({ chooser, refused }: Pick<Choosing, "chooser" | "refused">): Option[] {
@@ -126,7 +122,7 @@ function leadingOf(options: readonly Option[], chances: readonly Chance[], kept:
 }
 
 async function bonusesFor(options: readonly Option[], { score, priors }: ScoringModel): Promise<number[]> {
-  const prompt = askedAct(sceneText(BLANK), BLANK.name);
+  const prompt = asked(sceneText(BLANK), { kind: "plan", name: BLANK.name });
   const endings = blankSentences(options).map((sentence) => quotedAct(BLANK.name, sentence));
   return (await priorsOf(score, prompt, endings, priors)).map((prior) => -PRIOR_SHARE * prior);
 }

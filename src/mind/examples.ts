@@ -1,18 +1,13 @@
 // How to ask a model that has no adapter. It is shown a few scenes from no game in particular, and then the real one.
 // Every kind of request shares this text, so a line never costs the next plan its prompt cache.
-import type { Scene } from "./scene.js";
-import { sceneText } from "./scene.js";
+import { type Phrases, phrase } from "../game/phrases.js";
+import { type Scene, sceneText, type Turn } from "./scene.js";
 
-export function askedAct(scene: string, name: string): string {
-  return EXAMPLES + actQuestion(scene, name);
-}
+const QUESTIONS = { plan: "askPlan", line: "askLine", reflection: "askReflection" } as const;
 
-export function askedLine(scene: string, name: string, hearer: string): string {
-  return EXAMPLES + lineQuestion(scene, name, hearer);
-}
-
-export function askedThought(scene: string, name: string, other: string): string {
-  return EXAMPLES + thoughtQuestion(scene, name, other);
+/** A game that asks in its own language gets no examples, since they would draw the answer into English. */
+export function asked(scene: string, turn: Turn, phrases?: Phrases): string {
+  return (phrases?.[QUESTIONS[turn.kind]] ? "" : EXAMPLES) + question(scene, turn, phrases);
 }
 
 /** An act is a JSON string, because a schema is the only way to hold a server to a list of answers. */
@@ -20,16 +15,8 @@ export function quotedAct(name: string, sentence: string): string {
   return JSON.stringify(`${name} ${sentence}.`);
 }
 
-function actQuestion(scene: string, name: string): string {
-  return `${scene.trimEnd()}\nWhat is the right thing for ${name} to do about this?\n`;
-}
-
-function lineQuestion(scene: string, name: string, hearer: string): string {
-  return `${scene.trimEnd()}\nWhat does ${name} say to ${hearer} now?\n`;
-}
-
-function thoughtQuestion(scene: string, name: string, other: string): string {
-  return `${scene.trimEnd()}\nWhat does ${name} privately think of ${other}?\n`;
+function question(scene: string, { kind, name, other = "" }: Turn, phrases?: Phrases): string {
+  return `${scene.trimEnd()}\n${phrase(phrases, QUESTIONS[kind], { name, other })}\n`;
 }
 
 function scene(name: string, persona: string, memories: string[], rest: Partial<Scene> = {}): [string, string] {
@@ -38,19 +25,27 @@ function scene(name: string, persona: string, memories: string[], rest: Partial<
 }
 
 const act = ([text, name]: [string, string], sentence: string): string =>
-  actQuestion(text, name) + quotedAct(name, sentence);
-const says = (words: string): string => JSON.stringify({ says: words });
+  question(text, { kind: "plan", name }) + quotedAct(name, sentence);
+const talk = (kind: Turn["kind"], [text, name]: [string, string], other: string, says: string): string =>
+  question(text, { kind, name, other }) + JSON.stringify({ says });
 const seeing = (...names: string[]): Partial<Scene> => ({ sights: names.map((name) => ({ name })) });
 
 const EXAMPLES = [
-  lineQuestion(
-    ...scene("Wyn", "Wyn sells eels, and is gruff but fair.", ['Ada told Wyn: "What is left?"'], {
+  talk(
+    "line",
+    scene("Wyn", "Wyn sells eels, and is gruff but fair.", [], {
       facts: { stock: "two small eels" },
+      addressed: 'Ada told Wyn: "What is left?"',
     }),
     "Ada",
-  ) + says("Two tiddlers, and you can have both for a penny."),
-  thoughtQuestion(...scene("Isa", "Isa trusts slowly.", ["Bo lent Isa his boat"]), "Bo") +
-    says("Bo asked for nothing in return, so perhaps I misjudged him."),
+    "Two tiddlers, and you can have both for a penny.",
+  ),
+  talk(
+    "reflection",
+    scene("Isa", "Isa trusts slowly.", ["Bo lent Isa his boat"]),
+    "Bo",
+    "Bo asked for nothing in return, so perhaps I misjudged him.",
+  ),
   act(
     scene("Odile", "Odile keeps bees on the hill, and fusses over them like children.", ["washed the jars"], {
       facts: { weather: "a gale is rising" },

@@ -1,7 +1,8 @@
 import type { BodyId } from "../game/verbs.js";
-import { bodiesOnRoutes } from "../game/view.js";
+import { bodiesOnRoutes, type Character } from "../game/view.js";
 import type { NewMemory } from "../game/world.js";
 import type { Asking } from "../law/request.js";
+import { bodiesNamed } from "../law/words.js";
 import { cosineWith, type Embedding } from "./embedding.js";
 
 export interface Memory {
@@ -97,6 +98,15 @@ export function groundingSet(asking: Asking, memories: readonly Memory[]): BodyI
     ...memories.flatMap(({ about }) => about),
   ];
   return [...new Set(bodies)].sort((a, b) => a - b);
+}
+
+/** Talk may also name whoever the character's own description, its memories or the words put to it name. */
+export function groundingOfTalk(asking: Asking, memories: readonly Memory[], cast: readonly Character[]): BodyId[] {
+  const { topic, self, view } = asking;
+  const { persona, goal } = cast.find(({ id }) => id === self) ?? {};
+  const texts = [persona, goal, ...Object.entries(view.facts ?? {}).flat(), ...memories.map(({ text }) => text)];
+  const named = bodiesNamed([...texts, topic.kind === "line" ? topic.after : ""].join("\n"), cast);
+  return [...new Set([...groundingSet(asking, memories), ...named])].sort((a, b) => a - b);
 }
 
 /** Who is on a character's mind: those in sight, or the one whom it speaks to or thinks of. */

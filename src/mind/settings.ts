@@ -1,4 +1,5 @@
 import type { Cues, Rewording } from "../game/game.js";
+import type { Phrases } from "../game/phrases.js";
 import type { Law } from "../law/rules.js";
 import type { Retrieval } from "./recall.js";
 
@@ -38,7 +39,10 @@ export interface MindSettings {
   retrieval: Retrieval;
   profile: Profile;
   line: Voice;
+  /** Where a line that answers a player differs. */
+  reply?: Pick<Voice, "memories_shown" | "temperature">;
   reflection: Voice;
   cues: Cues;
   rewordings: readonly Rewording[];
+  phrases?: Phrases;
 }

@@ -13,22 +13,25 @@ const SMALL_TALK_BELOW = 5;
 export const DEALINGS_HALF_LIVES = 4;
 const MOST_DEALINGS_EACH = 2;
 /** A quotation is several times as long to read as a deed. A conversation has room for more of them than a plan. */
-const MOST_QUOTES = { conversing: 3, planning: 2 };
+const MOST_QUOTES = { planning: 2, conversing: 3, answering: Infinity };
+/** A player's question gets this much of the conversation so far, and the rest of the room is for what may answer it. */
+const LINES_SO_FAR = 4;
 
 export interface Attention {
   now: number;
   halfLife: number;
   /** Those in sight, or the one who is spoken to or thought of. */
   company: readonly BodyId[];
-  /** For a line: show the conversation so far. */
-  conversing: boolean;
+  /** Talk is shown the conversation so far. When `answering` a player, recall was asked the player's own words. */
+  doing: keyof typeof MOST_QUOTES;
   rewordings: readonly Rewording[];
   most: number;
 }
 
 /** Oldest first, in the game's words for prompts, and each text once. `recent` is newest first, and `ranked` best first. */
 export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memory[], attention: Attention): Memory[] {
-  const { now, halfLife, company, conversing, rewordings, most } = attention;
+  const { now, halfLife, company, doing, rewordings, most } = attention;
+  const conversing = doing !== "planning";
   const patterns = rewordings.map(({ match, as }) => [new RegExp(match, "u"), as] as const);
   const worded = (memories: readonly Memory[]): Memory[] =>
     distinct(memories.map((memory) => ({ ...memory, text: reworded(memory, patterns) })).filter(({ text }) => text));
@@ -41,18 +44,25 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
   const urgent = heaviestFirst(fresh.filter(({ weight, kind }) => weight >= URGENT_WEIGHT && kind !== "thought"));
   const dealings = company.map((body) => heaviestFirst(about(lately, body).filter((memory) => !isQuote(memory))));
   const chosen = [
-    ...talk,
+    ...(doing === "answering" ? answers(talk, worded(ranked)) : talk),
     ...urgent.slice(0, MOST_URGENT),
     ...Array.from({ length: MOST_DEALINGS_EACH }, (_, at) => dealings.flatMap((own) => own[at] ?? [])).flat(),
     ...worded(ranked).filter((memory) => conversing || !hasFaded(memory, attention)),
     // Recall cannot rank what has no vector yet, so the newest of the weightier memories fill the places that are left.
     ...heaviestFirst(fresh.filter((memory) => !isQuote(memory))),
   ];
-  const quotes = distinct(chosen.filter(isQuote)).slice(0, MOST_QUOTES[conversing ? "conversing" : "planning"]);
+  const quotes = distinct(chosen.filter(isQuote)).slice(0, MOST_QUOTES[doing]);
   return distinct(chosen)
     .filter((memory) => !isQuote(memory) || quotes.includes(memory))
     .slice(0, most)
     .sort((a, b) => a.id - b.id);
+}
+
+/** The last lines and the best matches by turns, so that a tight context keeps some of each. */
+function answers(talk: readonly Memory[], ranked: readonly Memory[]): Memory[] {
+  const soFar = talk.slice(0, LINES_SO_FAR);
+  const matches = ranked.filter(({ text }) => !soFar.some((line) => line.text === text));
+  return Array.from({ length: LINES_SO_FAR }, (_, at) => [matches[at] ?? [], soFar[at] ?? []].flat()).flat();
 }
 
 /**

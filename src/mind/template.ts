@@ -1,21 +1,23 @@
 // Fills a user's template. docs/configuration.md lists the fields.
 import Mustache from "mustache";
-import { type Cell, type Verb, type VerbTable, written } from "../game/verbs.js";
-import { type Character, nameOf, type View } from "../game/view.js";
+import { type Cell, type Verb, written } from "../game/verbs.js";
+import { type Character, factsOf, nameOf, type View } from "../game/view.js";
 import type { Asking } from "../law/request.js";
 import { quoted } from "../law/words.js";
 import type { Memory } from "./recall.js";
+import type { MindSettings } from "./settings.js";
 
 export function render(
   template: string,
   { topic, self, view }: Asking,
   memories: readonly Memory[],
   cast: readonly Character[],
-  verbs: VerbTable,
+  { law: { verbs }, phrases }: MindSettings,
 ): string {
   const fields = {
     ...characterFields(cast.find(({ id }) => id === self)),
     ...viewFields(view, cast),
+    facts: listed(Object.entries(factsOf(view, phrases)).map(([name, value]) => ({ name, value }))),
     memories: listed(memories),
     verbs: listed(verbs.map(verbFields)),
     ...(topic.kind === "line" && { hearer: nameOf(cast, topic.hearer), after: topic.after && quoted(topic.after) }),
@@ -30,7 +32,12 @@ function listed<Item extends object>(items: readonly Item[]): (Item & { last: bo
 
 function characterFields(character: Character | undefined): object {
   const persona = character?.persona ?? "";
-  return { name: character?.name, persona, trait: /^.*?([.!?](?=\s)|[。！？]|$)/su.exec(persona)?.[0] };
+  return {
+    name: character?.name,
+    persona,
+    goal: character?.goal ?? "",
+    trait: /^.*?([.!?](?=\s)|[。！？]|$)/su.exec(persona)?.[0],
+  };
 }
 
 function viewFields(view: View, cast: readonly Character[]): object {
@@ -47,7 +54,6 @@ function viewFields(view: View, cast: readonly Character[]): object {
     at: cell(view.at),
     home: cell(view.places?.home),
     sees: listed(sees),
-    facts: listed(Object.entries(view.facts ?? {}).map(([name, value]) => ({ name, value }))),
     places: listed(Object.entries(view.places ?? {}).map(([name, at]) => ({ name, at: cell(at) }))),
     sets: listed(
       Object.entries(view.sets ?? {}).map(([name, members]) => ({ name, members: members.join(", ") || "none" })),

@@ -79,7 +79,7 @@ export function startReplay(header: Header, own: Ticking): Replayer {
     },
     step: (results) => {
       settings = runsFrom.get(state.plans.tick) ?? settings;
-      const happened = world.admit(own.tick(ordersOf(state.plans)));
+      const happened = world.admit(own.tick(ordersOf(state.plans)), state.plans.tick);
       const crossing = crossBoundary(state, world, settings, { happened, results });
       const { tick } = state.plans;
       const recorded = hashes.get(tick);

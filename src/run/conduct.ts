@@ -1,6 +1,6 @@
 // What plans are made of, and where their walks end. It only reads the state, so no hash depends on it.
 import { isDeepStrictEqual } from "node:util";
-import { findVerb, isWalk, type Step, spanOf, type VerbTable } from "../game/verbs.js";
+import { distanceBetween, findVerb, isWalk, type Step, spanOf, type VerbTable } from "../game/verbs.js";
 import type { View } from "../game/view.js";
 import type { Happened, World } from "../game/world.js";
 import { labelsOf } from "../law/describe.js";
@@ -34,12 +34,12 @@ export function arrivalsIn({ active, tick }: PlanState, world: World, happened: 
     if (!isWalkStep(step, verbs) || happened.interrupted?.includes(self)) return [];
     const how = happened.ended?.find(({ character }) => character === self)?.how;
     if (how === "failed") return false;
-    const over = how === "done" || tick + 1 - since >= spanOf(verbs, [step]);
+    const over = how === "done" || (happened.tick ?? tick + 1) - since >= spanOf(verbs, [step]);
     if (!over || walksOn(step, steps[index + 1], verbs) || !world.cast().some(({ id }) => id === self)) return [];
 
     const [goal] = Object.values(step.args);
     const at = typeof goal === "object" && world.view(self).at;
-    if (at) return Math.hypot(goal.x - at.x, goal.y - at.y) <= ARRIVED_CELLS;
+    if (at) return distanceBetween(goal, at) <= ARRIVED_CELLS;
     return how === "done" ? true : [];
   });
 }

@@ -7,7 +7,7 @@ import type { Counted } from "../store/tables/tally.js";
 
 /** Counts who was on plan in each tick of one run, and how each step fared when it fell due. */
 export interface Counting {
-  /** One tick, driven by these orders, and the boundary after it. */
+  /** The ticks that were driven by these orders, and the boundary after them. */
   count(
     cast: readonly Character[],
     orders: readonly Order[],
@@ -35,9 +35,9 @@ export function startCounting(fromTick: number): Counting {
 
   return {
     count: (cast, orders, active, crossing, pace) => {
-      const now = performance.now();
+      const [now, { ticks }] = [performance.now(), crossing];
       // Time in which the world was paused is not time that it ran.
-      stretch.seconds += Math.min((now - lastCountAt) / 1000, pace ? 5 / pace : Infinity);
+      stretch.seconds += Math.min((now - lastCountAt) / 1000, pace ? (ticks + 4) / pace : Infinity);
       lastCountAt = now;
       stretch.pace = pace ?? stretch.pace;
 
@@ -45,15 +45,16 @@ export function startCounting(fromTick: number): Counting {
       const acted = new Set(active);
       for (const { id, name } of cast) {
         for (const counts of [entry(lived, name, [0, 0, 0]), stretch.lived]) {
-          counts[0]++;
-          if (onPlan.has(id)) counts[1]++;
-          if (onPlan.has(id) && acted.has(id)) counts[2]++;
+          counts[0] += ticks;
+          if (onPlan.has(id)) counts[1] += ticks;
+          if (onPlan.has(id) && acted.has(id)) counts[2] += ticks;
         }
       }
       for (const { step, elapsed } of crossing.orders) if (elapsed === 0) dueOf(step.verb)[0]++;
       for (const { step } of crossing.refusals) if (step) dueOf(step.verb)[1]++;
 
-      if (++stretch.to % STRETCH_TICKS > 0) return;
+      stretch.to += ticks;
+      if (stretch.to % STRETCH_TICKS >= ticks) return;
       finished.push(stretch);
       stretch = opening(stretch.to);
     },

@@ -115,7 +115,7 @@ export function startLiveStats(
       answers = answers.slice(-ANSWERS_JUDGED);
     },
     count: (happened, crossing, pace) => {
-      worldMs += 1000 / (pace ?? Infinity);
+      worldMs += (1000 * crossing.ticks) / (pace ?? Infinity);
       steered.update(plans.tick);
       lengths.update(plans);
       counting.count(steered.cast, orders, happened.active ?? [], crossing, pace);

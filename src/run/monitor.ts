@@ -57,8 +57,9 @@ export function startMonitor(
 
   /** The requests that the scheduler waits for, less those that have ended since the last boundary. */
   const openRequests = (): Set<number> => {
-    const { characters, wave } = state.scheduler;
-    const asked = [wave.open, ...Object.values(characters).map(({ open }) => open?.request)];
+    const { characters, wave, replies = [] } = state.scheduler;
+    const awaited = [...Object.values(characters).map(({ open }) => open), ...replies];
+    const asked = [wave.open, ...awaited.map((one) => one?.request)];
     return new Set(asked.flatMap((id) => (id === undefined || inbox.untaken.some((one) => one.id === id) ? [] : id)));
   };
 
@@ -88,7 +89,7 @@ export function startMonitor(
       else if (failure) streaks.failed(failure, result.calls.at(-1)?.failure === "timed out");
     },
     crossed: (happened, crossing) => {
-      paceMeter.tick(performance.now(), declaredPace());
+      paceMeter.tick(performance.now(), declaredPace(), crossing.ticks);
       stats.count(happened, crossing, pace());
     },
     assessment,

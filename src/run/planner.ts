@@ -21,6 +21,7 @@ import { arrivalsIn, sequenceOf } from "./conduct.js";
 import { startEnqueuer } from "./enqueuer.js";
 import { openInbox } from "./inbox.js";
 import { startMonitor } from "./monitor.js";
+import { outageOf } from "./obstacles.js";
 import { startPublisher } from "./publisher.js";
 import type { Resumed } from "./resume.js";
 import { startSaver } from "./saver.js";
@@ -35,6 +36,8 @@ export interface PlannerEvents {
   row: [row: ProposalRow, words: string];
   /** A line has passed every check. `speaker` and `hearer` are character ids, and `words` is what was said. */
   spoken: [speaker: BodyId, hearer: BodyId, words: string];
+  /** What a player `said` will get no reply. The first three are as they were given, and `why` is for a person to read. */
+  unanswered: [speaker: BodyId, hearer: BodyId, words: string, why: string];
   /**
    * A request has used up its attempts. `request` is the id that `retry` takes, and `message` gives the cause and the
    * fix.
@@ -44,7 +47,7 @@ export interface PlannerEvents {
 
 /** The planner as a game sees it. No method waits for the model or the database. */
 export interface Planner {
-  /** How many boundaries the world has crossed. */
+  /** The tick of the last boundary. */
   readonly tick: number;
   /** What each character on a plan is to do in the coming tick. */
   readonly orders: readonly Order[];
@@ -139,7 +142,8 @@ export function startPlanner(
   const capacity = (): WorkerCapacity => {
     const tickMs = 1000 / (monitor.pace() ?? Infinity);
     const workers = tickMs === 0 ? 0 : inbox.workers.filter(({ alive, status }) => alive && status.ready).length;
-    return { workers, tickMs, planTicks: stats.typicalPlanMs && stats.typicalPlanMs / tickMs };
+    const outage = outageOf(inbox.workers, monitor.pace())?.message;
+    return { workers, tickMs, outage, planTicks: stats.typicalPlanMs && stats.typicalPlanMs / tickMs };
   };
 
   const keepForSave = (crossing: Crossing, results: readonly StoredResult[]): void => {
@@ -168,7 +172,7 @@ export function startPlanner(
   };
 
   // Events are emitted in microtasks, so that a listener which throws cannot leave the boundary half crossed.
-  const announce = ({ spoken }: Crossing, results: readonly StoredResult[]): void => {
+  const announce = ({ spoken, unanswered }: Crossing, results: readonly StoredResult[]): void => {
     for (const result of results) {
       const message = failureOf(result);
       if (result.row) announceRow(result.row, result);
@@ -176,6 +180,8 @@ export function startPlanner(
     }
     for (const { speaker, hearer, words } of spoken)
       queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
+    for (const { speaker, hearer, words, why } of unanswered)
+      queueMicrotask(() => events.emit("unanswered", speaker, hearer, words, why));
   };
 
   const announceRow = (row: ProposalRow, answer: Pick<StoredResult, "asking" | "content">): void =>

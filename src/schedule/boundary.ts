@@ -3,6 +3,7 @@ import type { Happened, World } from "../game/world.js";
 import type { Request, RequestResult } from "../law/request.js";
 import type { PlanChanges, PlanState } from "./plans.js";
 import { advancePlans, emptyPlanState } from "./plans.js";
+import { settleReplies, type Unanswered } from "./replies.js";
 import type { SchedulerState, WorkerCapacity } from "./scheduler.js";
 import {
   dropInterrupted,
@@ -38,6 +39,9 @@ export interface Crossing extends PlanChanges {
   /** Those who are new to the cast, or whose persona has changed. */
   joined: Character[];
   requests: Omit<Request, "run">[];
+  unanswered: Unanswered[];
+  /** The ticks since the last boundary: 1, unless the game skipped some. */
+  ticks: number;
 }
 
 export function emptyPlannerState(): PlannerState {
@@ -52,6 +56,7 @@ export function crossBoundary(
   { happened, results, capacity }: BoundaryInput,
 ): Crossing {
   const { plans, scheduler } = state;
+  const lastTick = plans.tick;
   const joined = newcomers(world.cast(), state.cast);
   noteArrivals(scheduler, joined, state.cast, plans.tick);
   state.cast = world.cast();
@@ -59,11 +64,17 @@ export function crossBoundary(
   dropInterrupted(scheduler, happened);
   const wanted = results.filter((result) => !isDropped(scheduler, result));
   const changes = advancePlans(plans, world, settings, happened, wanted);
-  noteLastSteps(scheduler, plans, changes, happened, state.cast, settings.law);
+  noteLastSteps(scheduler, plans, changes, happened, state.cast, settings);
   for (const result of results) noteResult(scheduler, result, plans.tick, settings.law);
   noteChanges(scheduler, changes, happened, plans.tick, settings);
-  const requests = capacity?.workers ? nextRequests(scheduler, plans, world, capacity, settings) : [];
-  return { ...changes, joined, requests };
+  const ticks = plans.tick - lastTick;
+  if (!capacity) return { ...changes, joined, ticks, requests: [], unanswered: [] };
+
+  const now = { tick: plans.tick, said: happened.said ?? [], results, changes };
+  const { owed, unanswered } = settleReplies(scheduler.replies ?? [], now, world, capacity, settings.law);
+  scheduler.replies = owed;
+  const requests = capacity.workers > 0 ? nextRequests(scheduler, plans, world, capacity, settings, ticks) : [];
+  return { ...changes, joined, ticks, requests, unanswered };
 }
 
 function newcomers(cast: readonly Character[], before: readonly Character[]): Character[] {

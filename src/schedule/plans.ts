@@ -5,6 +5,7 @@ import type { Happened, NewMemory, Order, World } from "../game/world.js";
 import type { HeldPlan } from "../law/checks.js";
 import { whenDue } from "../law/checks.js";
 import type { Spoken } from "../law/kinds/kind.js";
+import { earshotOf, memoriesOf } from "../law/kinds/line.js";
 import type { RequestResult } from "../law/request.js";
 import { definitionOf } from "../law/request.js";
 import type { Law } from "../law/rules.js";
@@ -60,15 +61,17 @@ export function emptyPlanState(): PlanState {
   return { tick: 0, memories: 0, active: [] };
 }
 
-/** Moves every plan on by one tick, adopts the answers that have arrived, and checks each step that falls due. */
+/** Moves every plan on to this tick, adopts the answers that have arrived, and checks each step that falls due. */
 export function advancePlans(
   state: PlanState,
   world: World,
-  { law, weights }: ScheduleSettings,
+  { law, weights, phrases }: ScheduleSettings,
   happened: Happened,
   results: readonly RequestResult[],
 ): PlanChanges {
-  const tick = ++state.tick;
+  const { tick = state.tick + 1 } = happened;
+  state.tick = tick;
+  const now = { tick, world, law, weights, phrases };
   const present = new Set(world.cast().map(({ id }) => id));
   const changes: PlanChanges = { adopted: [], memories: [], refusals: [], spoken: [], orders: [] };
   const remember = (memories: readonly NewMemory[] = []): void => {
@@ -76,13 +79,18 @@ export function advancePlans(
   };
 
   remember(happened.memories);
+  for (const said of happened.said ?? []) {
+    const earshot = present.has(said.speaker) ? earshotOf(world, said.speaker) : [];
+    const hearers = [...new Set([said.hearer, ...earshot])].filter((id) => present.has(id));
+    remember(memoriesOf(said, hearers, now));
+  }
   state.active = state.active.filter((plan) => present.has(plan.self) && advance(plan, tick, happened, law));
 
   for (const { id: request, asking, row, content, adoptable } of results) {
     if (!adoptable || !asking || !row || !content || !present.has(asking.self)) continue;
     const { self, view, tick: askedAt } = asking;
     changes.adopted.push(request);
-    const effect = definitionOf(asking).adopt(content, asking, { tick, world, law, weights });
+    const effect = definitionOf(asking).adopt(content, asking, now);
     if (isRefusal(effect)) {
       changes.refusals.push({ ...effect, request, self, tick, index: 0 });
       continue;

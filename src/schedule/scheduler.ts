@@ -1,3 +1,4 @@
+import { phrase } from "../game/phrases.js";
 import type { BodyId, Step } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
 import type { Happened, World } from "../game/world.js";
@@ -9,6 +10,7 @@ import type { Law } from "../law/rules.js";
 import type { Refusal } from "../law/verdict.js";
 import { refusalIn } from "../law/verdict.js";
 import type { PlanChanges, PlanState } from "./plans.js";
+import { askReplies, type OwedReply, type Readiness } from "./replies.js";
 import type { ScheduleSettings } from "./settings.js";
 import type { TalkBudget } from "./talk-budget.js";
 import { emptyTalkBudget, nextTalk, notePendingLines, refill } from "./talk-budget.js";
@@ -23,6 +25,7 @@ export interface SchedulerState {
   requests: number;
   characters: Schedules;
   talk: TalkBudget;
+  replies?: OwedReply[];
   /** How many plans in a row have been refused, whoever they were for. */
   refusals?: number;
   /** The tick at which the workers last took up a request, as far as the boundary can tell. */
@@ -32,11 +35,9 @@ export interface SchedulerState {
 }
 
 /** What the workers can do now. */
-export interface WorkerCapacity {
-  workers: number;
+export interface WorkerCapacity extends Readiness {
   /** The ticks that one worker takes for a plan, once that is known. */
   planTicks: number | undefined;
-  tickMs: number;
 }
 
 /** A memory of somebody is worth reflecting on from this weight. */
@@ -50,9 +51,10 @@ export function emptyScheduler(): SchedulerState {
   return { requests: 0, characters: {}, talk: emptyTalkBudget(), wave: {} };
 }
 
-/** Marks a character as waiting for this request, so that it is not asked for anything else meanwhile. */
+/** Marks a character as waiting for this request, so that it is asked for nothing else meanwhile but a reply to a player. */
 export function noteRequest({ characters }: SchedulerState, { id, asking }: Omit<Request, "run">): void {
-  if (asking) scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
+  if (!asking || (asking.topic.kind === "line" && asking.topic.toPlayer)) return;
+  scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
 }
 
 /** Whoever joins the cast, or comes back to it, has waited only since now. A new persona alone moves nobody in line. */
@@ -85,11 +87,11 @@ export function noteLastSteps(
   { refusals }: PlanChanges,
   { ended = [] }: Happened,
   cast: readonly Character[],
-  { verbs }: Law,
+  { law: { verbs }, phrases }: ScheduleSettings,
 ): void {
   for (const { character, how } of ended) {
     const { last } = scheduleOf(characters, character);
-    if (last && how === "failed") last.refused = "it does not work";
+    if (last && how === "failed") last.refused = phrase(phrases, "failed");
   }
   for (const { self, steps, index, since, view } of plans.active) {
     if (since === plans.tick)
@@ -165,16 +167,19 @@ export function nextRequests(
   world: World,
   { workers, planTicks, tickMs }: WorkerCapacity,
   { law, talk, waveTicks }: ScheduleSettings,
+  ticks: number,
 ): Omit<Request, "run">[] {
   const { tick } = plans;
-  const { characters } = scheduler;
+  const { characters, replies = [] } = scheduler;
   const requests: Omit<Request, "run">[] = [];
   const open = Object.values(characters).flatMap((schedule) => schedule.open?.kind ?? []);
-  const ask = (self: BodyId, topic: Topic, view = world.view(self)): void => {
+  const ask = (self: BodyId, topic: Topic, view = world.view(self)): number => {
     const request = { id: ++scheduler.requests, tick, asking: { topic, self, tick, view } };
     noteRequest(scheduler, request);
     requests.push(request);
+    return request.id;
   };
+  askReplies(replies, tick, ask);
 
   // Several workers finish jobs out of order, so a wave starts early, to be done before the plans that rely on it.
   const waveDue = tick - (scheduler.wave.at ?? -Infinity) >= (workers > 1 ? 0.8 * waveTicks : waveTicks);
@@ -189,8 +194,10 @@ export function nextRequests(
   const embedding = scheduler.wave.open !== undefined;
 
   const planMs = (planTicks ?? 0) * tickMs;
-  refill(scheduler.talk, workers * tickMs, planMs, talk);
-  if (!embedding && open.filter((kind) => kind !== "plan").length < workers) {
+  refill(scheduler.talk, workers * tickMs * ticks, planMs, talk);
+  // A line that was enqueued now would go in front of the reply, and a plan's view would grow old behind it.
+  if (replies.length >= workers) return requests;
+  if (!embedding && replies.length === 0 && open.filter((kind) => kind !== "plan").length < workers) {
     const next = nextTalk(scheduler.talk, characters, world, talk);
     if (next) ask(next.self, next.topic);
   }

@@ -1,3 +1,4 @@
+import type { Phrases } from "../game/phrases.js";
 import type { TalkWeights } from "../law/kinds/kind.js";
 import type { Law } from "../law/rules.js";
 
@@ -16,6 +17,7 @@ export interface TalkSettings {
 export interface ScheduleSettings {
   law: Law;
   weights: TalkWeights;
+  phrases?: Phrases;
   talk: TalkSettings;
   /** The ticks between two requests to embed. */
   waveTicks: number;

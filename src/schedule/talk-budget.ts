@@ -59,8 +59,8 @@ export function notePendingLines(
     const [hearer] = elapsed === 0 && findVerb(verbs, step.verb)?.speaks ? bodiesOf(verbs, step) : [];
     if (hearer !== undefined) budget.pending.push({ self: character, topic: { kind: "line", hearer, turn: 1 }, tick });
   }
-  for (const { speaker, hearer, turn, words } of spoken) {
-    if (turn >= talk.turns) continue;
+  for (const { speaker, hearer, turn, words, toPlayer } of spoken) {
+    if (turn >= talk.turns || toPlayer) continue;
     const topic: LineTopic = { kind: "line", hearer: speaker, turn: turn + 1, after: words };
     budget.pending.unshift({ self: hearer, topic, tick });
   }

@@ -1,8 +1,8 @@
 /** Reach and freshness for a game that cannot be called back: both are read from the views that it has sent. */
 import { isDeepStrictEqual } from "node:util";
 import type { GameFile } from "../game/schemas.js";
-import { argumentsOf, bodiesOf, type Step, type VerbTable, written } from "../game/verbs.js";
-import { nameOf, type View } from "../game/view.js";
+import { argumentsOf, bodiesOf, distanceBetween, type Step, type VerbTable, written } from "../game/verbs.js";
+import { factsOf, nameOf, type View } from "../game/view.js";
 import type { Names } from "../law/menu.js";
 import { valuesFor } from "../law/menu.js";
 
@@ -33,12 +33,12 @@ export function reachBy({ cast, view }: Names, step: Step, verbs: VerbTable): st
 export function freshnessBy({ cast, view }: Names, step: Step, asked: View, game: GameFile): string | undefined {
   const { facts = [], drift = Infinity } = game.freshness;
   for (const fact of facts) {
-    const [was = "nothing", now = "nothing"] = [asked.facts?.[fact], view.facts?.[fact]];
+    const [was = "nothing", now = "nothing"] = [factsOf(asked)[fact], factsOf(view)[fact]];
     if (was !== now) return `the prompt showed ${fact} as ${was}, and it is now ${now}`;
   }
   for (const id of bodiesOf(game.verbs, step)) {
     const [was, now] = [asked, view].map(({ sees }) => sees.find((seen) => seen.id === id)?.at);
-    const cells = was && now ? Math.hypot(now.x - was.x, now.y - was.y) : 0;
+    const cells = was && now ? distanceBetween(now, was) : 0;
     if (cells > drift)
       return `${nameOf(cast, id)} is ${cells.toFixed(1)} cells from where the prompt showed them, and the limit is ${drift}`;
   }

@@ -35,20 +35,22 @@ export function callUnder(verbs: VerbTable): z.ZodType<Call> {
     earshot: z.array(shapes.id).max(100).nullish().describe("Who would hear it speak. Null means those in sight."),
   });
   return z.strictObject({
-    tick: z.int().min(1).describe("One more than in the last reply. A repeated call gets the same reply."),
     characters: z.array(change).max(1000).optional().describe("Those who have joined or changed."),
     left: z.array(shapes.id).max(1000).optional().describe("Those who have left."),
     ...shapes.happened.shape,
+    tick: z.int().min(1).describe("Later than in the last reply, usually by one. A repeated call gets the same reply."),
     state: z.unknown().optional().describe("The game's own state, saved with the planner's. Replaces the last one."),
   });
 }
 
 const step = z.object({ verb: z.string(), args: z.record(z.string(), z.unknown()) });
+const said = z.object({ speaker: z.int(), hearer: z.int(), words: z.string() });
 
 export const reply = z.object({
   tick: z.int(),
   orders: z.array(z.object({ character: z.int(), step, elapsed: z.int() })).readonly(),
-  spoken: z.array(z.object({ speaker: z.int(), hearer: z.int(), words: z.string() })),
+  spoken: z.array(said),
+  unanswered: z.array(said.extend({ why: z.string() })),
 });
 
 export type Reply = z.output<typeof reply>;

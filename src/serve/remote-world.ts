@@ -27,8 +27,8 @@ export interface RemoteWorld extends World {
 type Saved = Omit<RemoteState, "stateJson"> & { stateJson?: string; state?: unknown };
 
 export function remoteGame(file: GameFile): Game<RemoteWorld> {
-  const { game, verbs, rules, noun } = file;
-  return { game, verbs, rules, noun, world: (saved) => remoteWorld(file, saved as Saved | undefined) };
+  const { game, verbs, rules, noun, wording } = file;
+  return { game, verbs, rules, noun, wording, world: (saved) => remoteWorld(file, saved as Saved | undefined) };
 }
 
 function remoteWorld(file: GameFile, saved: Saved = { characters: [] }): RemoteWorld {

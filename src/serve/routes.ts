@@ -13,9 +13,17 @@ const DEEPEST_STATE = 64;
 export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable): (api: Api) => void {
   const { world } = planner;
   const body = callUnder(verbs);
-  let spoken: Reply["spoken"] = [];
-  planner.events.on("spoken", (speaker, hearer, words) => spoken.push({ speaker, hearer, words }));
-  const standing = (): Reply => ({ tick: planner.tick, orders: planner.orders, spoken });
+  let talk: Pick<Reply, "spoken" | "unanswered"> = { spoken: [], unanswered: [] };
+  planner.events.on("spoken", (speaker, hearer, words) => talk.spoken.push({ speaker, hearer, words }));
+  planner.events.on("unanswered", (speaker, hearer, words, why) =>
+    talk.unanswered.push({ speaker, hearer, words, why }),
+  );
+  // After a restart the world may be behind the game, and that must not be taken for ticks that the game has skipped.
+  let toldTick: number | undefined;
+  const standing = (): Reply => {
+    toldTick = planner.tick;
+    return { tick: toldTick, orders: planner.orders, ...talk };
+  };
 
   return (api) => {
     const textOf = keepBodyText(api);
@@ -59,7 +67,7 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
         const { tick } = planner;
         const hash = hashOf(call);
         if (call.tick === tick && hash === world.snapshot().last) return standing();
-        if (call.tick !== tick + 1) {
+        if (call.tick <= tick || (call.tick > tick + 1 && toldTick !== tick)) {
           const error = `the next boundary is ${tick + 1}, and this call is for ${call.tick}. GET /api/game, and go on from there.`;
           return response.code(409).send({ error, tick });
         }
@@ -67,11 +75,11 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
           const error = "the buffer of unsaved work is full. Hold the tick, and send this call again.";
           return response.code(503).header("retry-after", "1").send({ error, tick });
         }
-        const { memories, ended, interrupted, active } = call;
-        const stateJson = call.state === undefined ? undefined : textOf(request, "state");
-        world.after(call, { last: hash, stateJson }, () => planner.boundary({ memories, ended, interrupted, active }));
-        spoken = [];
-        // The planner emits this boundary's `spoken` events in microtasks, so wait for those to run.
+        const { characters: _changed, left: _left, state, ...happened } = call;
+        const stateJson = state === undefined ? undefined : textOf(request, "state");
+        world.after(call, { last: hash, stateJson }, () => planner.boundary(happened));
+        talk = { spoken: [], unanswered: [] };
+        // The planner emits this boundary's events in microtasks, so wait for those to run.
         await Promise.resolve();
         return standing();
       },

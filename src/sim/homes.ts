@@ -90,7 +90,7 @@ function plotNear(ground: Ground, dice: Rng, free: ReadonlySet<Spot>, centre: Ce
 
 /** The spot of the island that is nearest to the middle of its homes. */
 function middleOf(ground: Ground, island: readonly Spot[], homes: readonly Spot[]): Spot {
-  const mean = (axis: keyof Cell): number =>
+  const mean = (axis: "x" | "y"): number =>
     homes.reduce((sum, home) => sum + cellOf(ground, home)[axis], 0) / homes.length;
   const middle = { x: mean("x"), y: mean("y") };
   const off = (spot: Spot): number => apart(cellOf(ground, spot), middle);

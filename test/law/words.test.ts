@@ -37,7 +37,7 @@ describe.each(FORMS)("a reflection in the form %s", (form, write) => {
 
   it.each([
     ["", "shape", "statement 1: no words"],
-    ["Mose saw it.", "grounding", "statement 1: it names Mose, who is not in the grounding set"],
+    ["I saw Mose.", "grounding", "statement 1: it names Mose, who is not in the grounding set"],
   ])("%j is refused by %s", (says, failed, reason) => expect(reflection(says)).toEqual({ failed, reason }));
 });
 
@@ -53,9 +53,33 @@ describe("a reflection that release 0.1.0 stored", () => {
     ["shape", "a reflection of 4 statements, and the cap is 3", [sound, sound, sound, sound]],
     ["shape", "statement 2: no citation", [sound, { ...sound, from: [] }]],
     ["grounding", "statement 2: it cites memory 9, which it was not shown", [sound, { ...sound, from: [7, 9] }]],
-    ["grounding", "statement 1: it names Mose, who is not in the grounding set", [{ ...sound, text: "Mose saw it." }]],
+    ["grounding", "statement 1: it names Mose, who is not in the grounding set", [{ ...sound, text: "I saw Mose." }]],
   ])("is refused whole by %s for: %s", (failed, reason, statements) =>
     expect(reflection(...statements)).toEqual({ failed, reason }),
+  );
+});
+
+describe("a line among strangers whose names are also words", () => {
+  const people = ["Ada", "Will", "安", "美咲", "Old Bram"].map((name, index) => ({ id: index + 1, name }));
+  const refusalOf = (words) =>
+    judge(words, { topic: { kind: "line" } }, { cast: people, form: "text", grounding: [1], shown: [] }).refusal
+      ?.reason;
+
+  it.each([
+    "Will you help me?",
+    "Rest now. Will that do?",
+    "祝你平安。",
+    "今天天气很好。",
+    "Yes.",
+    "Good morning, Mr. Lee.",
+  ])("accepts %j", (words) => expect(refusalOf(words)).toBeUndefined());
+
+  it.each([
+    ["Have you seen Will?", "Will"],
+    ["Old Bram did it.", "Old Bram"],
+    ["私は美咲が好き", "美咲"],
+  ])("refuses %j, which surely names %s", (words, name) =>
+    expect(refusalOf(words)).toBe(`it names ${name}, who is not in the grounding set`),
   );
 });
 

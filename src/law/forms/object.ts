@@ -1,5 +1,6 @@
 import type { SchemaObject } from "ajv";
-import type { Argument, Step, Value, Verb, VerbTable } from "../../game/verbs.js";
+import type { Argument, Cell, Step, Value, Verb, VerbTable } from "../../game/verbs.js";
+import type { View } from "../../game/view.js";
 import type { Named, Offer } from "../menu.js";
 import { isRefusal, type Judged } from "../verdict.js";
 import { closed, type StrictReader, strictReader } from "./strict.js";
@@ -13,35 +14,49 @@ export interface Plan {
 type WrittenPlan = { steps: ({ verb?: string; reason?: string } & Record<string, Value>)[] };
 
 const CELL = { x: { type: "integer" }, y: { type: "integer" } };
+const POINT = closed({ x: { type: "number" }, y: { type: "number" }, z: { type: "number" } }, ["x", "y"]);
 const TYPES = { body: "integer", number: "number", choice: "string" } as const;
 const LETTERS_A_WORD = 8;
 
-const readers = new WeakMap<VerbTable, StrictReader<WrittenPlan>>();
+/** A game on a `grid` is never handed a fraction of a cell. One whose view has fractions or heights is `free`. */
+type Space = "grid" | "free";
+
+const readers: Record<Space, WeakMap<VerbTable, StrictReader<WrittenPlan>>> = {
+  grid: new WeakMap(),
+  free: new WeakMap(),
+};
 
 /**
  * Looser than the request's schema: it takes any verb and needs no reason, so that a refusal comes from the check that
  * fits.
  */
-function readerFor(table: VerbTable): StrictReader<WrittenPlan> {
-  const known = readers.get(table);
+function readerFor(table: VerbTable, space: Space): StrictReader<WrittenPlan> {
+  const known = readers[space].get(table);
   if (known) return known;
   const args = table.flatMap((verb) => Object.entries(verb.args));
-  const types = args.map(([name, { type }]) => [name, type === "cell" ? closed(CELL) : { type: TYPES[type] }]);
+  const cell = space === "grid" ? closed(CELL) : POINT;
+  const types = args.map(([name, { type }]) => [name, type === "cell" ? cell : { type: TYPES[type] }]);
   const step = closed({ verb: { type: "string" }, reason: { type: "string" }, ...Object.fromEntries(types) }, []);
   const reader = strictReader<WrittenPlan>(closed({ steps: { type: "array", items: step } }));
-  readers.set(table, reader);
+  readers[space].set(table, reader);
   return reader;
 }
 
 /** Reads `{"steps": [{"verb": "go", "where": {"x": 2, "y": 7}, "reason": "…"}]}`. */
-export function readPlan(answer: string, table: VerbTable): Judged<Plan> {
-  const written = readerFor(table)(answer);
+export function readPlan(answer: string, table: VerbTable, view?: View): Judged<Plan> {
+  const written = readerFor(table, view ? spaceOf(view) : "grid")(answer);
   if (isRefusal(written)) return written;
   const { steps } = written.value;
   return {
     steps: steps.map(({ verb = "", reason: _unread, ...args }) => ({ verb, args })),
     reasons: steps.map((step) => step.reason ?? ""),
   };
+}
+
+function spaceOf({ at, places = {}, routes = [], sees }: View): Space {
+  const cells = [at, ...Object.values(places), ...routes.flatMap(({ via }) => via), ...sees.map((seen) => seen.at)];
+  const offGrid = ({ x, y, z }: Cell): boolean => z !== undefined || !Number.isInteger(x) || !Number.isInteger(y);
+  return cells.some((cell) => typeof cell === "object" && offGrid(cell)) ? "free" : "grid";
 }
 
 /** What `readPlan` reads, from each step and its reason. */

@@ -1,6 +1,7 @@
+import type { Phrases } from "../../game/phrases.js";
 import type { BodyId, Step, VerbTable } from "../../game/verbs.js";
 import type { Character, View } from "../../game/view.js";
-import type { NewMemory, World } from "../../game/world.js";
+import type { NewMemory, Said, World } from "../../game/world.js";
 import type { Law } from "../rules.js";
 import type { Judged, Refusal } from "../verdict.js";
 
@@ -49,13 +50,13 @@ export interface Adopting {
   world: World;
   law: Law;
   weights: TalkWeights;
+  phrases?: Phrases;
 }
 
-export interface Spoken {
-  speaker: BodyId;
-  hearer: BodyId;
+export interface Spoken extends Said {
   turn: number;
-  words: string;
+  /** The hearer speaks for themselves, so the model is not asked to go on. */
+  toPlayer?: boolean;
 }
 
 /** What adopting an answer does. */

@@ -1,6 +1,7 @@
+import { type Phrases, phrase } from "../../game/phrases.js";
 import type { BodyId } from "../../game/verbs.js";
 import { nameOf } from "../../game/view.js";
-import type { NewMemory } from "../../game/world.js";
+import type { NewMemory, Said, World } from "../../game/world.js";
 import { lateness } from "../checks.js";
 import { readSays } from "../forms/says.js";
 import { type Judged, refuse } from "../verdict.js";
@@ -14,6 +15,8 @@ export interface LineTopic {
   turn: number;
   /** The words that it replies to. */
   after?: string;
+  /** A player said those words, and is waiting. */
+  toPlayer?: boolean;
 }
 
 export interface Line {
@@ -33,21 +36,40 @@ export const line: RequestKind<LineTopic, Line> = {
 
 function speak(
   { words }: Line,
-  { topic: { hearer, turn }, self: speaker, tick: askedAt }: AskingFor<LineTopic>,
-  { tick, world, law, weights }: Adopting,
+  { topic: { hearer, turn, toPlayer }, self: speaker, tick: askedAt }: AskingFor<LineTopic>,
+  at: Adopting,
 ): Judged<Effect> {
-  const cast = world.cast();
-  const earshot = world.earshot?.(speaker) ?? world.view(speaker).sees.map(({ id }) => id);
-  if (!earshot.includes(hearer)) return { failed: "reach", reason: `${nameOf(cast, hearer)} is out of earshot` };
+  const { tick, world, law } = at;
+  const earshot = earshotOf(world, speaker);
+  if (!earshot.includes(hearer))
+    return { failed: "reach", reason: `${nameOf(world.cast(), hearer)} is out of earshot` };
   const late = refuse("freshness", lateness(tick - askedAt, law));
   if (late) return late;
+  const said = { speaker, hearer, words };
+  return { spoken: { ...said, turn, ...(toPlayer && { toPlayer }) }, memories: memoriesOf(said, earshot, at) };
+}
 
+export function earshotOf(world: World, speaker: BodyId): readonly BodyId[] {
+  return world.earshot?.(speaker) ?? world.view(speaker).sees.map(({ id }) => id);
+}
+
+/** What the speaker and those in earshot remember of some words, whether a model's or a player's. */
+export function memoriesOf(
+  { speaker, hearer, words }: Said,
+  earshot: readonly BodyId[],
+  { world, weights, phrases }: Adopting,
+): NewMemory[] {
+  const cast = world.cast();
   const about = [...new Set([speaker, hearer, ...bodiesNamed(words, cast)])];
-  const told = `told ${nameOf(cast, hearer)}: ${quoted(words)}`;
-  const said: NewMemory = { character: speaker, kind: "did", text: told, weight: weights.said, about };
+  const told = toldText(nameOf(cast, hearer), words, phrases);
   const heard = earshot.map((character): NewMemory => {
     const weight = character === hearer ? weights.heard : weights.overheard;
     return { character, kind: "heard", text: `${nameOf(cast, speaker)} ${told}`, weight, about, saidBy: speaker };
   });
-  return { spoken: { speaker, hearer, turn, words }, memories: [said, ...heard] };
+  return [{ character: speaker, kind: "did", text: told, weight: weights.said, about }, ...heard];
+}
+
+/** Such as `told Ada: "Good morning."` */
+export function toldText(hearer: string, words: string, phrases: Phrases | undefined): string {
+  return phrase(phrases, "told", { other: hearer }) + quoted(words);
 }

@@ -23,7 +23,7 @@ export interface PlanTopic {
 export const plan: RequestKind<PlanTopic, Plan> = {
   urgent: false,
   parse: (answer, { view }, { form, law, cast }) =>
-    form === "terse" ? readTerse(answer, law.verbs, { cast, view }) : readPlan(answer, law.verbs),
+    form === "terse" ? readTerse(answer, law.verbs, { cast, view }) : readPlan(answer, law.verbs, view),
   check: ({ steps }, { self, view, tick }, { law, grounding, newestPlanAt }) =>
     onArrival(steps, law, { self, view, grounding }) ?? overtaken(tick, newestPlanAt),
   adopt: ({ steps }) => ({ steps }),
@@ -35,6 +35,6 @@ export const plan: RequestKind<PlanTopic, Plan> = {
 
 /** The arrival verdict on a plan that belongs to no request, such as one given to the `judge` command. */
 export function judgePlan(answer: string, law: Law, known: Known): Judged<Plan> {
-  const parsed = readPlan(answer, law.verbs);
+  const parsed = readPlan(answer, law.verbs, known.view);
   return isRefusal(parsed) ? parsed : (onArrival(parsed.steps, law, known) ?? parsed);
 }

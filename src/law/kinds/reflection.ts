@@ -1,3 +1,4 @@
+import { phrase } from "../../game/phrases.js";
 import type { BodyId } from "../../game/verbs.js";
 import { nameOf } from "../../game/view.js";
 import { readSays } from "../forms/says.js";
@@ -40,11 +41,13 @@ export const reflection: RequestKind<ReflectionTopic, Reflection> = {
     return isRefusal(said) ? said : { statements: [{ text: said.words, from: [...shown] }] };
   },
   check: (content, _asking, evidence) => checkStatements(content.statements, evidence),
-  adopt: (content, { self, topic: { of } }, { world, weights }) => ({
+  adopt: (content, { self, topic: { of } }, { world, weights, phrases }) => ({
     memories: content.statements.map(({ text, from }) => ({
       character: self,
       kind: "thought",
-      text: `thought${of === undefined ? "" : ` of ${nameOf(world.cast(), of)}`}: ${quoted(text)}`,
+      text:
+        (of === undefined ? "thought: " : phrase(phrases, "thought", { other: nameOf(world.cast(), of) })) +
+        quoted(text),
       weight: weights.thought,
       about: [...new Set([of ?? [], bodiesNamed(text, world.cast())].flat())],
       drawnFrom: [...new Set(from)],

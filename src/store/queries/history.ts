@@ -2,7 +2,7 @@ import type { Asking, Content, Request } from "../../law/request.js";
 import type { Verdict } from "../../law/verdict.js";
 import { CONTENT, withContent } from "../legacy.js";
 import type { Sql } from "../sql.js";
-import type { Call } from "../tables/call.js";
+import type { Call, RecallRecord } from "../tables/call.js";
 import type { Unjudged } from "../tables/proposal.js";
 import { COLUMNS } from "../tables/proposal.js";
 import { ASKING } from "../tables/request.js";
@@ -63,10 +63,10 @@ export async function planAskedAt(
   sql: Sql,
   name: string,
   tick: number,
-): Promise<{ asking: Asking; run: number; through: number | null } | undefined> {
-  const [asked] = await sql<{ asking: Asking; run: number; through: number | null }>(
+): Promise<{ asking: Asking; run: number; recall: RecallRecord | null } | undefined> {
+  const [asked] = await sql<{ asking: Asking; run: number; recall: RecallRecord | null }>(
     `SELECT ${ASKING} AS asking, r.run,
-            (SELECT recall -> 'through' FROM call WHERE id = (SELECT call FROM answer WHERE request = r.id)) AS through
+            (SELECT recall FROM call WHERE id = (SELECT call FROM answer WHERE request = r.id)) AS recall
        FROM request r JOIN villager v ON v.name = r.villager WHERE r.villager = $1 AND r.tick = $2 AND r.kind = 'plan'`,
     [name, tick],
   );

@@ -9,6 +9,8 @@ export interface RecallRecord {
   top: { id: number; recency: number; importance: number; relevance: number; score: number }[];
   /** The memories that were in the prompt. Some may not be among `top`. */
   shown: number[];
+  /** The memories that were left out because the scene did not fit the context, if any were. */
+  dropped?: number[];
 }
 
 /** One attempt at a request. */
