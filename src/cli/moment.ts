@@ -10,6 +10,7 @@ import { replayTicks } from "../recording/replay.js";
 import type { Founding } from "../run/founding.js";
 import { readSnapshot } from "../run/state.js";
 import { type Founded, VILLAGE, villageFrom } from "../sim/game.js";
+import type { Village } from "../sim/village.js";
 import { lastAsking, planAskedAt } from "../store/queries/history.js";
 import type { Store } from "../store/store.js";
 import { readRun } from "../store/tables/run.js";
@@ -53,23 +54,32 @@ export async function momentOf(store: Store, flags: MomentFlags): Promise<Moment
     const { through, shown, dropped } = (asRun && asked.recall) || {};
     return { asking: asked.asking, settings, through, most: dropped && shown?.length };
   }
-  const view = await viewAt(store, world, villager, tick);
-  return { asking: { topic: { kind: "plan" }, self: villager.id, tick, view }, settings };
+  const { view, goal } = await outlookAt(store, world, villager, tick);
+  return { asking: { topic: { kind: "plan", goal }, self: villager.id, tick, view }, settings };
 }
 
-/** The village is replayed to the tick. For another game, the last stored view at or before the tick is used. */
-async function viewAt(store: Store, world: WorldRow, { id, name }: Character, tick: number): Promise<View> {
-  const founding = world.founding as Founding;
-  if (founding.game !== VILLAGE) {
+/** What a character sees and wants. For a game other than the village, that comes from its last request by the tick. */
+async function outlookAt(
+  store: Store,
+  world: WorldRow,
+  { id, name }: Character,
+  tick: number,
+): Promise<{ view: View; goal: string | undefined }> {
+  if ((world.founding as Founding).game !== VILLAGE) {
     const asked = await lastAsking(store.sql, name, tick);
     if (!asked) throw new Fault(`${name} had not been asked by tick ${tick}, so no view is stored.`);
-    return asked.view;
+    return { view: asked.view, goal: asked.topic.goal };
   }
-  if (tick === world.tick) return villageFrom(readSnapshot(world).world, founding.world as Founded).view(id);
+  const village = await villageAt(store, world, tick);
+  return { view: village.view(id), goal: village.cast().find((one) => one.id === id)?.goal };
+}
+
+async function villageAt(store: Store, world: WorldRow, tick: number): Promise<Village> {
+  if (tick === world.tick) return villageFrom(readSnapshot(world).world, (world.founding as Founding).world as Founded);
   const recording = await recordingOf(store);
   const village = villageToReplay(recording);
   if (tick > 0) for await (const moment of replayTicks(recording, village)) if (moment.tick === tick) break;
-  return village.view(id);
+  return village;
 }
 
 export function recallLines(

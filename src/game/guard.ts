@@ -40,9 +40,10 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
   // Games edit their lists in place, so the members are compared and not the array.
   const unchanged = (cast: readonly Character[]): boolean =>
     cast?.length === given.length &&
-    given.every(
-      ({ id, name, persona }, at) => id === cast[at]?.id && name === cast[at].name && persona === cast[at].persona,
-    );
+    given.every((was, at) => {
+      const now = cast[at];
+      return was.id === now?.id && was.name === now.name && was.persona === now.persona && was.goal === now.goal;
+    });
 
   const castNow = (): readonly Character[] => {
     const now = world.cast();

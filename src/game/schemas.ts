@@ -11,16 +11,16 @@ import type { Happened } from "./world.js";
 
 /** With the names round them, a player's words must fit in a memory. */
 export const LONGEST_SAID = 400;
+const LONGEST_PERSONA = 4000;
+const LONGEST_GOAL = 300;
 
 const word = z.string().regex(/^[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word, such as pick_up");
 export const id = z.int().min(1).max(1_000_000_000);
 const cell = z.strictObject({ x: z.number(), y: z.number(), z: z.number().optional() });
-export const line = (most: number): z.ZodString =>
-  z
-    .string()
-    .min(1)
-    .max(most)
-    .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*$/u, "expected one line, with no control characters");
+const lineOrNothing = z
+  .string()
+  .regex(/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*$/u, "expected one line, with no control characters");
+export const line = (most: number): z.ZodString => lineOrNothing.min(1).max(most);
 
 /** A name that a model writes in an answer: a character's, a place's, or a member's of a set. */
 export const label = z
@@ -162,8 +162,9 @@ export const character = z.object({
   name,
   persona: z
     .string()
-    .max(2000)
-    .regex(/^[^\0\p{Cs}]*$/u, "expected text with no NUL"),
+    .max(LONGEST_PERSONA)
+    .regex(/^[^\0\p{Cs}]*$/u, "expected text with no NUL and no half of a surrogate pair"),
+  goal: lineOrNothing.max(LONGEST_GOAL).optional(),
 });
 
 export const cast = z

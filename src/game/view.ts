@@ -5,9 +5,12 @@ export interface Character {
   /** A whole number from 1. It stays paired with the name for as long as the world lasts. */
   id: BodyId;
   name: string;
-  /** Who the character is, in prose, for the prompt. */
+  /** Who the character is, in up to 4,000 characters of prose. */
   persona: string;
-  /** What it is trying to bring about, such as "bring Marta the cellar key". Every plan and line sees it. */
+  /**
+   * What it is trying to bring about, such as "bring Marta the cellar key": one line of up to 300 characters. Every plan
+   * and line that is asked for from now on sees it. Leave it out, or empty, for none.
+   */
   goal?: string;
 }
 

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { BodyId } from "../game/verbs.js";
 import { type Character, nameOf } from "../game/view.js";
 import type { Judgement } from "../law/request.js";
-import { type Asking, judge } from "../law/request.js";
+import { type Asking, judge, withGoal } from "../law/request.js";
 import { type Composed, compose, recentTicks, shownFor } from "../mind/prompt.js";
 import { groundingOfTalk, groundingSet, type Memory, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
@@ -99,7 +99,7 @@ export async function askModel(
   draft: Draft,
 ): Promise<Answered> {
   const { settings, profile } = await context.run(loaded.run);
-  const cast = await context.castAt(loaded.tick, loaded.cast_changes);
+  const cast = withGoal(await context.castAt(loaded.tick, loaded.cast_changes), asking);
   const [prepared, reply] = await answerWithin(meter, await prepare(context, meter, asking, cast, settings), draft);
   const { grounding, prompt, form } = prepared;
   const shown = prepared.shown.map(({ id }) => id);

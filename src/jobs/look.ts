@@ -2,7 +2,7 @@ import { Fault } from "../base/errors.js";
 import type { BodyId } from "../game/verbs.js";
 import type { Plan } from "../law/forms/object.js";
 import { judgePlan } from "../law/kinds/plan.js";
-import type { Asking } from "../law/request.js";
+import { type Asking, withGoal } from "../law/request.js";
 import type { Judged } from "../law/verdict.js";
 import { firstOptions } from "../mind/choose.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
@@ -58,7 +58,7 @@ export async function look(context: WorkerContext, meter: Meter, wanted: Look): 
       ),
     };
   }
-  const cast = await context.castAt(asking.tick);
+  const cast = withGoal(await context.castAt(asking.tick), asking);
   const showing = await prepare(context, meter, asking, cast, settings, wanted.through);
   const { choosing, ...prepared } = showing(wanted.most);
   const seen = { ...prepared, options: choosing && firstOptions(choosing).map(({ sentence }) => sentence) };

@@ -12,7 +12,10 @@ import type { Refusal, Verdict } from "./verdict.js";
 import { describeVerdict, isRefusal } from "./verdict.js";
 
 /** What a character can be asked for. Each has its file in `kinds/`. */
-export type Topic = PlanTopic | LineTopic | ReflectionTopic;
+export type Topic = (PlanTopic | LineTopic | ReflectionTopic) & {
+  /** The character's goal as it was asked. A game may change that at every tick, so it is stored here and not with the cast. */
+  goal?: string;
+};
 
 /** A parsed answer. */
 export type Content = Plan | Line | Reflection;
@@ -59,6 +62,11 @@ export function definitionOf({ topic }: Asking): RequestKind<Topic, Content> {
 
 export function kindOf({ asking }: Pick<Request, "asking">): Kind | "embed" {
   return asking?.topic.kind ?? "embed";
+}
+
+/** The stored cast, in which the character who is asked has its goal. */
+export function withGoal(cast: readonly Character[], { self, topic: { goal } }: Asking): Character[] {
+  return cast.map((character) => (character.id === self ? { ...character, goal } : character));
 }
 
 /** Parses an answer and runs the arrival checks on it. The worker does this once, and stores the outcome. */

@@ -174,7 +174,9 @@ export function nextRequests(
   const requests: Omit<Request, "run">[] = [];
   const open = Object.values(characters).flatMap((schedule) => schedule.open?.kind ?? []);
   const ask = (self: BodyId, topic: Topic, view = world.view(self)): number => {
-    const request = { id: ++scheduler.requests, tick, asking: { topic, self, tick, view } };
+    const { goal } = world.cast().find(({ id }) => id === self) ?? {};
+    const asking = { topic: goal ? { ...topic, goal } : topic, self, tick, view };
+    const request = { id: ++scheduler.requests, tick, asking };
     noteRequest(scheduler, request);
     requests.push(request);
     return request.id;

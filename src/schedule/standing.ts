@@ -1,5 +1,4 @@
 import type { BodyId } from "../game/verbs.js";
-import type { Character } from "../game/view.js";
 import type { World } from "../game/world.js";
 import { describeStep } from "../law/describe.js";
 import type { Law } from "../law/rules.js";
@@ -13,6 +12,7 @@ export type CharacterState = "on plan" | "busy" | "being asked" | "unreachable" 
 export interface Standing {
   id: BodyId;
   name: string;
+  goal?: string;
   state: CharacterState;
   /** The state as a person reads it, such as "waiting: 3rd in line". */
   words: string;
@@ -34,7 +34,7 @@ export function standingsOf(
   const places = new Map(waitingLine(characters, plans, world, law, 0).map((id, index) => [id, index + 1]));
   const active = new Map(plans.active.map((plan) => [plan.self, plan]));
 
-  const standing = ({ id }: Character): Pick<Standing, "state" | "words" | "plan"> => {
+  const standing = (id: BodyId): Pick<Standing, "state" | "words" | "plan"> => {
     const plan = active.get(id);
     if (plan) {
       const { request, index, view } = plan;
@@ -56,5 +56,5 @@ export function standingsOf(
     if (lastError) return { state: "refused", words: `last answer refused (${lastError.why}); ${next}` };
     return { state: "waiting", words: `waiting: ${next}` };
   };
-  return cast.map((character) => ({ id: character.id, name: character.name, ...standing(character) }));
+  return cast.map(({ id, name, goal }) => ({ id, name, ...(goal && { goal }), ...standing(id) }));
 }

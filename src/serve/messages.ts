@@ -18,17 +18,18 @@ export interface RemoteCharacter extends Character {
 /** One boundary, with only what has changed since the last. */
 export interface Call extends Happened {
   tick: number;
-  characters?: (Partial<RemoteCharacter> & Pick<RemoteCharacter, "id">)[];
+  characters?: (Partial<Omit<RemoteCharacter, "goal">> & { id: number; goal?: string | null })[];
   left?: number[];
   state?: unknown;
 }
 
 export function callUnder(verbs: VerbTable): z.ZodType<Call> {
-  const { name, persona } = shapes.character.shape;
+  const { name, persona, goal } = shapes.character.shape;
   const change = z.strictObject({
     id: shapes.id,
     name: name.optional().describe("Needed when the character joins."),
     persona: persona.optional(),
+    goal: goal.nullish().describe("What it is trying to bring about, until another is sent, or null."),
     view: shapes.viewUnder(verbs).optional().describe("Replaces the last one. A step passes reach if it offers it."),
     busy: shapes.line(200).nullish().describe("Why the character is not to be asked, until null is sent."),
     stale: shapes.line(200).nullish().describe("Why its steps are refused by freshness, until null is sent."),

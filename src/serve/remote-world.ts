@@ -79,7 +79,8 @@ function changed(
     const name = change.name ?? known?.name;
     if (name === undefined)
       throw new Misuse(`the boundary: characters[${at}]: ${change.id} is not in the cast, so it needs a name.`);
-    after.set(change.id, { persona: "", view: { sees: [] }, ...known, ...change, name });
+    const { goal, ...merged } = { persona: "", view: { sees: [] }, ...known, ...change, name };
+    after.set(change.id, goal ? { ...merged, goal } : merged);
   }
   // Views are checked now, because a mistake found later, in the middle of the boundary, would end the run.
   for (const [at, { view = { sees: [] } }] of characters.entries()) {

@@ -4,6 +4,7 @@ import type { Cell } from "../game/verbs.js";
 export interface CastMember {
   name: string;
   persona: string;
+  goal?: string | undefined;
   home?: Cell | undefined;
 }
 

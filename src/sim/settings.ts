@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { label } from "../game/schemas.js";
+import { character, label } from "../game/schemas.js";
 import type { CastMember, Importance, VillageConfig } from "./config.js";
 
 const MOST_VILLAGERS = 1000;
@@ -98,13 +98,13 @@ export const villageFile = z.strictObject({
 
 const member = z.strictObject({
   name: label.describe("What prompts and memories call the villager. Short names cost fewer tokens."),
-  persona: z
-    .string()
+  persona: character.shape.persona
     .trim()
     .min(1)
-    .max(600)
-    .regex(/^[^\0\p{Cs}]*$/u, "expected text with no NUL and no half of a surrogate pair")
-    .describe("Who the villager is, in a sentence or two that name them and suggest what they tend to do."),
+    .describe(
+      "Who the villager is, in words that name them and suggest what they tend to do. Short ones are read sooner.",
+    ),
+  goal: character.shape.goal.describe("What the villager is trying to bring about. Every plan and line sees it."),
   home: z
     .strictObject({ x: whole(0, 1023, "Column, from 0 at the left."), y: whole(0, 1023, "Row, from 0 at the top.") })
     .optional()

@@ -99,7 +99,7 @@ function assemble(config: VillageConfig, snapshot: unknown): Sim {
   const ground = survey(config.map === null ? growLandscape(config) : readMap(config.map));
   const dwellings = settle(config, ground, members);
   const state = snapshot === undefined ? found(config, ground, dwellings) : resume(config, ground, snapshot);
-  const cast = members.map(({ name, persona }, index) => ({ id: index + 1, name, persona }));
+  const cast = members.map(({ home: _home, ...character }, index) => ({ id: index + 1, ...character }));
   return { config, ground, paths: openPaths(ground), cast, dwellings, crowd: openCrowd(ground, state.bodies), state };
 }
 

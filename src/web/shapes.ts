@@ -23,6 +23,7 @@ export const textReply = z.string().describe("Text, in the format that the route
 export const idInPath = z.object({ id: z.coerce.number().int().min(0) });
 
 export const standing = named.extend({
+  goal: z.string().optional(),
   state,
   words: z.string().describe("The state and its reason, as a person reads it"),
   plan: z.object({ request: whole, steps: z.array(z.string()), index: whole }).optional(),

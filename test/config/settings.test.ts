@@ -103,7 +103,7 @@ describe("a folder of settings", () => {
     ["a map too small for its cast", { "map.txt": "H*" }, /map.txt/],
     ["a map too large", { "map.txt": ".".repeat(257) }, /257 by 1 cells: cut it to 256/],
     ["a file too large", { "cast.json": "x".repeat(4 * 2 ** 20 + 1) }, /over the limit of 4 MiB/],
-    ["a persona too long", { "cast.json": { cast: [{ name: "A", persona: "a".repeat(601) }] } }, /at most 600/],
+    ["a persona too long", { "cast.json": { cast: [{ name: "A", persona: "a".repeat(4001) }] } }, /at most 4000/],
     ["a cast too large", { "cast.json": castOf(...Array.from({ length: 50_000 }, (_, n) => `n${n}`)) }, /at most 1000/],
     ["endless nesting", { "law.json": "[".repeat(100_000) }, /law.json: its brackets are nested too deeply/],
   ])("refuses %s in one line that says where", (_mistake, files, message) => {

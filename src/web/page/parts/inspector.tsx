@@ -11,7 +11,7 @@ import { RowStory } from "./story.js";
 
 /** One character's state, plan and latest answer. `live` is false in a recording, where recall cannot be asked. */
 export function Inspector({ standing, now, live }: { standing: Standing; now: Now; live: boolean }): VNode {
-  const { id, name, state, words, plan } = standing;
+  const { id, name, goal, state, words, plan } = standing;
   const { data: villager } = useFetched<Villager>(`villagers/${id}`, versionOf(now), 1500);
   const latest = villager?.rows.find(({ kind }) => kind === "plan");
   return (
@@ -19,6 +19,11 @@ export function Inspector({ standing, now, live }: { standing: Standing; now: No
       <PanelHead title={name} close={link("village")} />
       <div class="panel">
         <p class="quiet">{villager?.persona}</p>
+        {goal && (
+          <p>
+            <b>Goal:</b> {goal}
+          </p>
+        )}
         <p class="standing" data-tone={STATES[state].tone}>
           {sentence(words)}
         </p>

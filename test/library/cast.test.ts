@@ -1,0 +1,106 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { openCloser } from "../../src/base/closer.js";
+import { nap } from "../../src/base/wait.js";
+import { momentOf } from "../../src/cli/moment.js";
+import { type Character, type Happened, type OpenPlanner, openPage, type View, type World } from "../../src/index.js";
+import { remoteGame } from "../../src/serve/remote-world.js";
+import { gameRoutes } from "../../src/serve/routes.js";
+import { INN_VERBS } from "../support/inn.js";
+import { play } from "../support/playing.js";
+import { openSite, type Site } from "../support/site.js";
+
+type Change = Partial<Omit<Character, "goal">> & { id: number; goal?: string | null; view?: View; busy?: string };
+type Call = Happened & { characters?: Change[]; left?: number[] };
+
+/** One game behind either API. `cross` rejects if the boundary is refused. */
+interface Inn {
+  planner: OpenPlanner<World>;
+  cross(call?: Call): Promise<unknown>;
+}
+
+const APIS: Record<string, (site: Site) => Promise<Inn>> = {
+  library: async (site) => {
+    const people = new Map<number, Change>();
+    const world = (): World => ({
+      cast: () =>
+        [...people.values()].map((one) => ({ persona: "", ...one, goal: one.goal ?? undefined }) as Character),
+      view: (id) => people.get(id)?.view ?? { sees: [] },
+      busy: (id) => people.get(id)?.busy,
+      reach: () => undefined,
+      freshness: () => undefined,
+    });
+    const { planner } = await play(site, { game: "inn", verbs: INN_VERBS, world });
+    const cross = async ({ characters = [], left = [], ...happened }: Call = {}): Promise<unknown> => {
+      for (const id of left) people.delete(id);
+      for (const change of characters) people.set(change.id, { ...people.get(change.id), ...change });
+      return planner.boundary(happened);
+    };
+    return { planner, cross };
+  },
+  serve: async (site) => {
+    const { planner } = await play(site, remoteGame({ game: "inn", verbs: INN_VERBS, rules: [], freshness: {} }));
+    const page = site.closer.adopt(await openPage(planner, { port: 0, routes: gameRoutes(planner, INN_VERBS) }));
+    const cross = async (call: Call = {}): Promise<void> => {
+      const body = JSON.stringify({ tick: planner.tick + 1, ...call });
+      const headers = { "content-type": "application/json" };
+      const response = await fetch(`${page.address}/api/game/boundary`, { method: "POST", headers, body });
+      if (!response.ok) throw new Error(await response.text());
+    };
+    return { planner, cross };
+  },
+};
+
+const PERSONA = `${"Nell keeps the inn. ".repeat(199)}She fears the ghost.`;
+
+describe.each(Object.keys(APIS))("a cast that changes, through %s", (api) => {
+  const closer = openCloser();
+  let site: Site;
+  let inn: Inn;
+
+  beforeAll(async () => {
+    site = await openSite("embedded", { closer });
+    inn = await (APIS[api] as (site: Site) => Promise<Inn>)(site);
+    const nell = { id: 1, name: "Nell", persona: PERSONA, goal: "find the key", view: { sees: [{ id: 2 }] } };
+    await inn.cross({ characters: [nell, { id: 2, name: "Wren", busy: "played by a person" }] });
+  });
+  afterAll(closer.close);
+
+  /** The prompt of Nell's first answer of this kind that is asked for from this call on. */
+  async function nextPrompt(kind: string, call: Call = {}): Promise<{ prompt: string; tick: number }> {
+    const from = inn.planner.tick;
+    for (await inn.cross({ interrupted: [1], ...call }); ; await inn.cross()) {
+      const [asked] = await inn.planner.internals.store.sql<{ prompt: string; tick: number }>(
+        "SELECT prompt, tick FROM call JOIN request r ON r.id = request WHERE kind = $1 AND tick > $2 ORDER BY r.id",
+        [kind, from],
+      );
+      if (asked) return { ...asked, prompt: asked.prompt.slice(asked.prompt.lastIndexOf("This is ")) };
+      await nap(10);
+    }
+  }
+
+  it("shows each plan and reply the whole persona, and the goal as it was set, changed or cleared", async () => {
+    const first = await nextPrompt("plan");
+    expect(first.prompt).toContain(`${PERSONA}\nGoal: find the key.`);
+
+    const said = [{ speaker: 2, hearer: 1, words: "What now?" }];
+    const characters = [{ id: 1, goal: "lock the door" }];
+    expect((await nextPrompt("line", { characters, said })).prompt).toContain("Goal: lock the door.");
+    expect((await nextPrompt("plan")).prompt).toContain("Goal: lock the door.");
+    expect(inn.planner.status().standings[0]?.goal).toBe("lock the door");
+
+    expect((await nextPrompt("plan", { characters: [{ id: 1, goal: null }] })).prompt).not.toContain("Goal");
+    const { asking } = await momentOf(inn.planner.internals.store, { villager: "Nell", at: first.tick });
+    expect(asking.topic.goal).toBe("find the key");
+  });
+
+  it.each([
+    [{ goal: "x".repeat(301) }, /goal: .*at most 300/],
+    [{ goal: "a\nb" }, /goal: expected one line/],
+    [{ persona: `${PERSONA}!` }, /persona: .*at most 4000/],
+  ])("refuses a change past a limit, and the tick stands (%#)", async (change, message) => {
+    const { tick } = inn.planner;
+    await expect(inn.cross({ characters: [{ id: 1, ...change }] })).rejects.toThrow(message);
+    expect(inn.planner.tick).toBe(tick);
+    await inn.cross({ characters: [{ id: 1, persona: PERSONA, goal: "" }] });
+  });
+});
