@@ -1,4 +1,5 @@
 import type { Noun } from "../game/game.js";
+import { describeHistory } from "../measure/history.js";
 import { describeLoop, LOOP_ADVICE } from "../measure/loops.js";
 import type { Report } from "../measure/report.js";
 import { PARTS, type Round } from "../measure/round.js";
@@ -16,6 +17,7 @@ export function headline(report: Report): string[] {
   const cast = `${villagers} ${villagers === 1 ? noun.one : noun.many}${others}`;
   return [
     `Tick ${report.tick}: ${cast}, profile ${report.profile}, ${report.model ?? "no model"}`,
+    ...(report.history.id > 1 ? [`This is ${describeHistory(report.history)}.`] : []),
     report.meaning,
     ...(advice ? [advice.charAt(0).toUpperCase() + advice.slice(1)] : []),
     ...roundLines(report),

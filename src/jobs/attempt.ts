@@ -60,6 +60,8 @@ export async function attempt(
   const persist = <Result>(work: () => Promise<Result>): Promise<Result> => throughOutages(work, host.signal);
   const loaded = await persist(() => loadRequest(store.sql, request));
   if (!loaded || loaded.answered) return "nothing to do";
+  if (loaded.abandoned) return "its history has been left";
+  await persist(() => context.enter(loaded.history));
   const { staleness } = (await persist(() => context.run(loaded.run))).settings.law;
   if (loaded.open && loaded.asking && loaded.ticks_old > staleness && loaded.seconds_old > SOONEST_LAPSE_SECONDS) {
     await persist(() => endRequest(store.sql, request, attemptsBefore > 0 ? "failed" : "lapsed"));

@@ -1,10 +1,13 @@
 import type { BodyId } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
+import { FIRST_HISTORY } from "../measure/history.js";
+import type { Memory } from "../mind/recall.js";
 import { append, emptyStream, type Stream } from "../mind/stream.js";
 import type { Models } from "../models/model.js";
 import type { Store } from "../store/store.js";
 import type { Member } from "../store/tables/cast.js";
 import { readMembers } from "../store/tables/cast.js";
+import { readLineage } from "../store/tables/history.js";
 import { memoriesAfter } from "../store/tables/memory.js";
 import { type Run, readRun } from "../store/tables/run.js";
 import { NO_VECTORS, openVectors, type Vectors } from "./vectors.js";
@@ -25,6 +28,8 @@ export interface WorkerContext {
   run(id: number): Promise<Run>;
   /** Everybody who had joined by this tick. Given the world's count of cast changes, it is cached until that moves. */
   castAt(tick: number, changes?: number): Promise<Character[]>;
+  /** Call it as a job begins. From then on, all that it gives is from this history's past. */
+  enter(history: number): Promise<void>;
   /** A character's memories, up to the last save. */
   stream(character: BodyId): Promise<Stream>;
 }
@@ -32,6 +37,7 @@ export interface WorkerContext {
 export function openContext(store: Store, models: WorkerModels, warn: (message: string) => void): WorkerContext {
   const { sql } = store;
   const streams = new Map<BodyId, { stream: Stream; newest: number }>();
+  let history = FIRST_HISTORY.id;
   let run: Run | undefined;
   let cast: { changes?: number; members: Member[] } | undefined;
   let swapsUntil = 0;
@@ -54,11 +60,23 @@ export function openContext(store: Store, models: WorkerModels, warn: (message: 
         cast = { changes, members: await readMembers(sql) };
       return cast.members.filter(({ joined }) => joined <= tick);
     },
+    enter: async (entered) => {
+      if (entered === history) return;
+      const past = await readLineage(sql, entered);
+      // Two histories share their past up to some point, and nothing after it. What is shared need not be read again.
+      const isShared = ({ id }: Memory): boolean =>
+        past.some((span) => id > span.after_memory && id <= span.last_memory);
+      for (const [character, { stream }] of streams) {
+        const all = stream.all.slice(0, stream.all.findLastIndex(isShared) + 1);
+        streams.set(character, { stream: { ...emptyStream(), all, waiting: [...all] }, newest: all.at(-1)?.id ?? 0 });
+      }
+      history = entered;
+    },
     stream: async (character) => {
       const held = streams.get(character) ?? { stream: emptyStream(), newest: 0 };
       streams.set(character, held);
       for (;;) {
-        const memories = await memoriesAfter(sql, character, held.newest, MEMORIES_AT_ONCE);
+        const memories = await memoriesAfter(sql, history, character, held.newest, MEMORIES_AT_ONCE);
         append(held.stream, memories);
         held.newest = memories.at(-1)?.id ?? held.newest;
         if (memories.length < MEMORIES_AT_ONCE) return held.stream;

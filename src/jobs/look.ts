@@ -7,6 +7,7 @@ import type { Judged } from "../law/verdict.js";
 import { firstOptions } from "../mind/choose.js";
 import { groundingSet, type Scored } from "../mind/recall.js";
 import type { MindSettings } from "../mind/settings.js";
+import { playingHistory } from "../store/tables/history.js";
 import { answer, type Reply } from "./answer.js";
 import { type Prepared, prepare } from "./ask.js";
 import type { WorkerContext } from "./context.js";
@@ -39,6 +40,7 @@ const LEADERS_SCORED = 5;
 
 export async function look(context: WorkerContext, meter: Meter, wanted: Look): Promise<LookResults[Look["at"]]> {
   const { asking } = wanted;
+  await context.enter(await playingHistory(context.store.sql));
   // A person who asks wants every memory searched, even if embedding the newest costs a model swap.
   const settings = { ...wanted.settings, profile: { ...wanted.settings.profile, recall_lag: 0 } };
   if (wanted.at === "recall") {

@@ -12,7 +12,8 @@ import { type JobQueue, openBroker, queueName } from "../jobs/queue.js";
 import type { Report } from "../measure/report.js";
 import { type Clock, startClock, USUAL_PACE } from "../run/clock.js";
 import { type Founding, settleFounding } from "../run/founding.js";
-import { type Planner, startPlanner } from "../run/planner.js";
+import { type MadeWorld, playHistories, type Slots } from "../run/histories.js";
+import type { Planner } from "../run/planner.js";
 import { beginRun } from "../run/resume.js";
 import { readSnapshot } from "../run/state.js";
 import { takeLease } from "../store/lease.js";
@@ -20,25 +21,25 @@ import { reportOn } from "../store/queries/report.js";
 import { openStore, type Store } from "../store/store.js";
 import { readCast } from "../store/tables/cast.js";
 import { openRequests } from "../store/tables/pending.js";
-import { findWorld } from "../store/tables/world.js";
+import { findWorld, type SavedState } from "../store/tables/world.js";
 import { openLog } from "./logger.js";
 import type { PlannerOptions } from "./options.js";
 import { modelOptionsOf } from "./options.js";
 import { openWorkerThread, type WorkerThread } from "./worker-thread.js";
 
-export interface OpenPlanner<Own extends World> extends Planner {
-  /** What the game's `world` function returned. */
+export interface OpenPlanner<Own extends World> extends Omit<Planner, "save">, Slots {
+  /** What the game's `world` function returned. A load or a new game replaces it. */
   readonly world: Own;
   /** Paces a game that has no loop of its own. */
   readonly clock: Clock;
   /** What `openPage` reads. It is no part of the stable API. */
-  readonly internals: { store: Store; queue: JobQueue; world: World; run: number };
-  /** The figures of the whole world, up to now. */
+  readonly internals: { store: Store; queue: JobQueue; readonly world: World; readonly run: number };
+  /** The figures of the history being played, up to now. */
   report(): Promise<Report>;
   /** Saves, and waits until the queue has no request left. Call it between ticks. */
   settle(): Promise<void>;
   /**
-   * Stops the worker, and returns the final report on the whole world, or on this run alone. Only `close` may follow.
+   * Stops the worker, and returns the final report on the history being played, or on this run alone. Only `close` may follow.
    */
   finish(scope?: "world" | "run"): Promise<Report>;
   /** Saves and stops. If the database is away, it waits for it. */
@@ -86,17 +87,21 @@ async function assemble<Own extends World, Founded>(
   const founding = settleFounding(wanted, storedFounding, store.where);
   const { speech = configured.talk.speech, reflection = configured.talk.reflection } = options.talk ?? {};
   const settings = { ...configured, ...founding.script, talk: { ...configured.talk, speech, reflection } };
-  const world = game.world(readSnapshot(stored).world, founding.world as Founded);
-  const guarded = guard(world, await readCast(store.sql), verbs);
+  const makeWorld = async (saved: SavedState | undefined): Promise<MadeWorld<Own>> => {
+    const world = game.world(readSnapshot(saved).world, founding.world as Founded);
+    return { world, guarded: guard(world, await readCast(store.sql), verbs) };
+  };
+  const made = await makeWorld(stored);
 
   const broker = closer.adopt(await openBroker(store, place.redisUrl, log));
-  const resumed = await beginRun(store, stored, founding, guarded, {
+  const run = {
     rules: version,
     profile,
     settings,
     model: options.model ?? null,
     embed_model: options.embedModel ?? null,
-  });
+  };
+  const resumed = await beginRun(store, { stored, founding, world: made.guarded, run });
   const queue = broker.queue(queueName(resumed.key));
   const passedOver = store.embedded && env.DATABASE_URL ? ", and not at DATABASE_URL" : "";
   log.info(`the world is kept in ${store.where}${passedOver}`);
@@ -104,14 +109,14 @@ async function assemble<Own extends World, Founded>(
   const failure = new AbortController();
   const failWith = (signal: AbortSignal): unknown => whenAborted(signal).then(() => failure.abort(signal.reason));
   failWith(store.lost);
-  const { planner, held, freezeVerdict, stop } = startPlanner(
-    guarded,
-    resumed,
+  const { planner, current, held, freezeVerdict, stop } = playHistories(
+    { ...made, resumed },
+    makeWorld,
     { ...settings, pace },
     { store, lease, queue, log, failure },
   );
   closer.defer(stop);
-  closer.defer(planner.save);
+  closer.defer(() => planner.save());
 
   // Deferred again, so that it stops before the last save.
   closer.defer(() => worker?.close());
@@ -123,8 +128,8 @@ async function assemble<Own extends World, Founded>(
   if (worker) await employ(worker);
 
   const cross = planner.boundary;
-  const boundary: Planner["boundary"] = (happened = {}) => {
-    const orders = cross(guarded.admit(happened, planner.tick));
+  const boundary: Planner["boundary"] = (happened) => {
+    const orders = cross(happened);
     if (models && !worker && planner.pace !== null) {
       worker = openWorkerThread(models, log);
       employ(worker).catch((error) => failure.abort(error));
@@ -136,16 +141,24 @@ async function assemble<Own extends World, Founded>(
     return reportOn(store);
   };
   return Object.assign(planner, {
-    world,
     boundary,
     clock: startClock(planner, failure, held),
-    internals: { store, queue, world: guarded, run: resumed.run },
+    internals: {
+      store,
+      queue,
+      get world() {
+        return current().guarded;
+      },
+      get run() {
+        return current().resumed.run;
+      },
+    },
     report,
     finish: async (scope) => {
       freezeVerdict();
       await worker?.close();
       await planner.save();
-      return reportOn(store, scope === "run" ? resumed.run : undefined);
+      return reportOn(store, scope === "run" ? current().resumed.run : undefined);
     },
     settle: async () => {
       await planner.save();

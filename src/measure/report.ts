@@ -1,4 +1,5 @@
 import type { Assessment, LatestAssessment } from "./assessment.js";
+import type { History } from "./history.js";
 import type { Conduct, Shares, VerbFigures } from "./tally.js";
 
 export interface Verdicts {
@@ -14,6 +15,8 @@ export interface Gaps {
 
 /** The verdict and the round are those that the last run's page showed last. Counts and shares cover all the `runs`. */
 export interface Report extends LatestAssessment, Shares, Verdicts, Gaps, Conduct {
+  /** The history that all the `runs` are of. */
+  history: History;
   runs: number[];
   /** The ticks at which those runs began and ended. */
   from_tick: number;

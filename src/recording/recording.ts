@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import type { Character } from "../game/view.js";
 import { kindOf } from "../law/request.js";
+import { FIRST_HISTORY } from "../measure/history.js";
 import type { Founding } from "../run/founding.js";
 import type { TimedResult } from "../run/live-stats.js";
 import type { ScheduleSettings } from "../schedule/settings.js";
@@ -8,21 +9,26 @@ import { type Exchange, exchangesIn } from "../store/queries/history.js";
 import type { RunSettings } from "../store/settings.js";
 import type { Store } from "../store/store.js";
 import { readCast } from "../store/tables/cast.js";
+import { type HistorySpan, publicHistory, readLineage, type StoredHistory } from "../store/tables/history.js";
 import { allRuns, type Run } from "../store/tables/run.js";
 import { readPeriods } from "../store/tables/tally.js";
 import { type Checkpoint, checkpointsUpTo, readWorld } from "../store/tables/world.js";
 
 const TICKS_AT_ONCE = 2000;
 
+export type RecordedHistory = Omit<StoredHistory, "left_at">;
+
 export interface Header {
   founding: Founding;
   cast: Character[];
-  runs: (Omit<Run, "started_at" | "disk_bytes"> & { pace: number | null })[];
+  /** The history that was recorded, after each that it branches from. A file from before save slots has none. */
+  histories?: RecordedHistory[];
+  runs: (Omit<Run, "history" | "started_at" | "disk_bytes"> & { pace: number | null })[];
   /** In order. The last is where the world ends. */
   checkpoints: Checkpoint[];
 }
 
-/** All that was asked and answered in a world. It comes from a store or from a file. */
+/** All that was asked and answered in one history, from tick 0. It comes from a store or from a file. */
 export interface Recording {
   header: Header;
   /** In the order of adoption. One that was never adopted comes at the tick at which it was asked. */
@@ -33,26 +39,47 @@ export function lastTickOf({ checkpoints }: Header): number {
   return checkpoints.at(-1)?.tick ?? 0;
 }
 
-/** The world up to its last save, even while it runs on. */
+/** The history that the tick after this one was played in. */
+export function historyAfter({ histories = [] }: Header, tick: number): RecordedHistory {
+  return histories.findLast(({ from_tick }) => from_tick <= tick) ?? { ...FIRST_HISTORY, memory_shift: 0 };
+}
+
+/** The history being played, up to its last save, even while it runs on. */
 export async function recordingOf(store: Store, { withCalls = false } = {}): Promise<Recording> {
   const { sql } = store;
-  const { founding, tick, state_sha256 } = await readWorld(store);
+  const { founding, history, tick, state_sha256 } = await readWorld(store);
+  const past = (await readLineage(sql, history)).map((span) => ({ ...span, to_tick: Math.min(span.to_tick, tick) }));
+  const histories = past.map((span) => ({ ...publicHistory(span), memory_shift: span.memory_shift }));
+  const isPast = (run: Run): boolean =>
+    run.history === history || past.some(({ id, to_tick }) => id === run.history && run.from_tick < to_tick);
   const wholeRuns = await readPeriods(sql, tick + 1);
-  const runs = (await allRuns(sql)).map(({ started_at: _when, disk_bytes: _size, ...run }) => ({
-    ...run,
-    pace: wholeRuns.find((period) => period.run === run.id)?.pace ?? null,
-  }));
-  const checkpoints = [...(await checkpointsUpTo(sql, tick)), { tick, state_sha256 }];
+  const runs = (await allRuns(sql))
+    .filter(isPast)
+    .map(({ history: _in, started_at: _when, disk_bytes: _size, ...run }) => ({
+      ...run,
+      pace: wholeRuns.find((period) => period.run === run.id)?.pace ?? null,
+    }));
+  const checkpoints = [...(await checkpointsUpTo(sql, history, tick)), { tick, state_sha256 }];
   return {
-    header: { founding: founding as Founding, cast: await readCast(sql), runs, checkpoints },
+    header: { founding: founding as Founding, cast: await readCast(sql), histories, runs, checkpoints },
     async *exchanges() {
-      const starts = Array.from({ length: Math.ceil(tick / TICKS_AT_ONCE) }, (_, at) => at * TICKS_AT_ONCE);
-      const read = (from: number): Promise<Exchange[]> =>
-        exchangesIn(sql, from, Math.min(tick, from + TICKS_AT_ONCE), tick, withCalls);
+      const read = ({ span, ticks }: Batch): Promise<Exchange[]> => exchangesIn(sql, history, span, ticks, withCalls);
       // Two at once, so that the store finds the next batch while this one is used.
-      for await (const batch of Readable.from(starts).map(read, { concurrency: 2 })) yield* batch;
+      for await (const batch of Readable.from(batchesOf(past)).map(read, { concurrency: 2 })) yield* batch;
     },
   };
+}
+
+interface Batch {
+  span: HistorySpan;
+  ticks: [from: number, to: number];
+}
+
+function* batchesOf(past: readonly HistorySpan[]): Generator<Batch> {
+  for (const span of past) {
+    for (let from = span.from_tick; from < span.to_tick; from += TICKS_AT_ONCE)
+      yield { span, ticks: [from, Math.min(span.to_tick, from + TICKS_AT_ONCE)] };
+  }
 }
 
 /** The settings of a run. What it did not store is the founding's, or is never used by a replay, which asks nobody. */

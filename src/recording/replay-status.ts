@@ -6,8 +6,9 @@ import type { Status } from "../run/status.js";
 import type { Crossing } from "../schedule/boundary.js";
 import { noteRequest } from "../schedule/scheduler.js";
 import { standingsOf } from "../schedule/standing.js";
+import { publicHistory } from "../store/tables/history.js";
 import type { Header, Recording } from "./recording.js";
-import { lastTickOf, resultOf, settingsOf } from "./recording.js";
+import { historyAfter, lastTickOf, resultOf, settingsOf } from "./recording.js";
 import { startReplay } from "./replay.js";
 
 /** One request of a recording, with the tick at which it ended. */
@@ -79,6 +80,7 @@ export async function* replayWithStatus(
       ...stats.assessment(pace),
       ...stats.counts(),
       tick,
+      history: publicHistory(historyAfter(header, tick - 1)),
       pace,
       pace_seen: pace,
       horizon: replayer.settings.law.horizon,

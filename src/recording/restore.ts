@@ -11,7 +11,7 @@ import { endRequest } from "../store/tables/pending.js";
 import { appendAnswer, appendStepRefusal } from "../store/tables/proposal.js";
 import { addRequests, appendAdoptions } from "../store/tables/request.js";
 import { addRun } from "../store/tables/run.js";
-import type { Recording } from "./recording.js";
+import { historyAfter, type Recording } from "./recording.js";
 import { replayTicks } from "./replay.js";
 
 const MEMORIES_AT_ONCE = 1000;
@@ -28,13 +28,16 @@ export function restore(recording: Recording, world: Ticking, store: Store): Pro
 
     const stepRows = new Map<number, number | null>();
     const memories: NumberedMemory[] = [];
-    for await (const { crossing, exchanges } of replayTicks(recording, world)) {
+    for await (const { tick, crossing, exchanges } of replayTicks(recording, world)) {
       for (const exchange of exchanges) {
         stepRows.set(exchange.id, exchange.step_row);
         await appendExchange(sql, { ...exchange, run: runs.get(exchange.run) as number });
       }
       for (const refusal of crossing.refusals) await appendStepRefusal(sql, refusal, stepRows.get(refusal.request));
-      if (memories.push(...crossing.memories) >= MEMORIES_AT_ONCE) await appendMemories(sql, memories.splice(0));
+      // The calls name memories by the ids that they had in the recorded store.
+      const { memory_shift } = historyAfter(header, tick - 1);
+      for (const memory of crossing.memories) memories.push({ ...memory, id: memory.id + memory_shift });
+      if (memories.length >= MEMORIES_AT_ONCE) await appendMemories(sql, memories.splice(0));
     }
     await appendMemories(sql, memories);
   });

@@ -42,11 +42,12 @@ export function startClock(planner: Planner, failure: AbortController, onHold: (
     },
     run: async (tick, { ticks = Infinity, signal, onTick } = {}) => {
       clock.used = true;
-      const until = planner.tick + ticks;
+      // Counted down, since a load moves the planner's tick.
+      let left = ticks;
       let due = performance.now();
       let breathedAt = due;
       let savedAt = planner.tick;
-      while (planner.tick < until && !signal?.aborted) {
+      while (left > 0 && !signal?.aborted) {
         planner.failed.throwIfAborted();
         const now = performance.now();
         if (planner.full || (clock.paused && steps === 0)) {
@@ -64,6 +65,7 @@ export function startClock(planner: Planner, failure: AbortController, onHold: (
           await breathe();
           breathedAt = performance.now();
         } else {
+          left--;
           steps = Math.max(0, steps - 1);
           planner.boundary(endRunOnError(failure, () => tick(planner.orders)));
           onTick?.(now - due);

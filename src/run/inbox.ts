@@ -30,10 +30,11 @@ export function openInbox(
   log: Log,
   failure: AbortController,
   onResult: (result: StoredResult) => void,
+  knownWorkers: readonly WorkerRow[] = [],
 ): Inbox {
   let fresh: StoredResult[] = [];
   let seen = new Set<string>();
-  let workers: WorkerRow[] = [];
+  let workers = knownWorkers;
   let workersDueAt = 0;
   let reading = false;
   let again = false;

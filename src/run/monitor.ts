@@ -100,6 +100,7 @@ export function startMonitor(
         ...assessment(),
         ...stats.counts(),
         tick: state.plans.tick,
+        history: resumed.history,
         pace: declaredPace(),
         pace_seen: pace(),
         horizon: law.horizon,

@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import type { EventEmitter } from "node:events";
 import { Fault } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import { withFields } from "../base/log.js";
@@ -7,6 +7,7 @@ import type { BodyId } from "../game/verbs.js";
 import type { Happened, Order, World } from "../game/world.js";
 import type { JobQueue } from "../jobs/queue.js";
 import { describeRow, failureOf } from "../law/request.js";
+import type { History } from "../measure/history.js";
 import type { Crossing } from "../schedule/boundary.js";
 import { crossBoundary } from "../schedule/boundary.js";
 import { ordersOf } from "../schedule/plans.js";
@@ -17,6 +18,7 @@ import { nothingUnsaved } from "../store/save.js";
 import type { Store } from "../store/store.js";
 import type { StoredResult } from "../store/tables/pending.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
+import type { SavedState } from "../store/tables/world.js";
 import { arrivalsIn, sequenceOf } from "./conduct.js";
 import { startEnqueuer } from "./enqueuer.js";
 import { openInbox } from "./inbox.js";
@@ -43,6 +45,8 @@ export interface PlannerEvents {
    * fix.
    */
   failed: [request: number, message: string];
+  /** A load or a new game has begun this history. */
+  history: [history: History];
 }
 
 /** The planner as a game sees it. No method waits for the model or the database. */
@@ -55,7 +59,7 @@ export interface Planner {
   boundary(happened?: Happened): readonly Order[];
   /** Ticks a second, as declared. Null runs as fast as possible, without calling the model. */
   pace: number | null;
-  /** The buffer of unsaved work is full: hold the next tick until this is false again. */
+  /** Too much work is unsaved, or a slot is being loaded: hold the next tick until this is false again. */
   readonly full: boolean;
   /** Aborted, with the cause, if the run cannot go on. */
   readonly failed: AbortSignal;
@@ -74,11 +78,16 @@ export interface Connections {
   log: Log;
   /** Aborted, with the cause, by whichever part finds that the run cannot go on. */
   failure: AbortController;
+  events: EventEmitter<PlannerEvents>;
 }
+
+export type PlannerSettings = ScheduleSettings & { noun: Noun; unsavedTicks: number; pace: number | null };
 
 /** A planner, with what only its owner may do. */
 export interface StartedPlanner {
   planner: Planner;
+  /** Saves as the planner does, and gives the state that was saved. */
+  saveState(): Promise<SavedState>;
   /** Says that the clock is holding the world, so that the wait is not taken for a slow pace. */
   held(): void;
   /** Makes the verdict final. Call it before stopping the run's worker. */
@@ -90,13 +99,12 @@ export interface StartedPlanner {
 export function startPlanner(
   world: World,
   resumed: Resumed,
-  settings: ScheduleSettings & { noun: Noun; unsavedTicks: number; pace: number | null },
-  { store, lease, queue, log, failure }: Connections,
+  settings: PlannerSettings,
+  { store, lease, queue, log, failure, events }: Connections,
 ): StartedPlanner {
   const { run, state, saves, roster } = resumed;
   const { plans, scheduler } = state;
-  const events = new EventEmitter<PlannerEvents>();
-  const inbox = openInbox(store.sql, lease, log, failure, (result) => monitor.arrived(result));
+  const inbox = openInbox(store.sql, lease, log, failure, (result) => monitor.arrived(result), resumed.workers);
   const enqueuer = startEnqueuer(store.sql, queue, scheduler.requests, log);
   const saver = startSaver(store, lease, log, failure, (save, stepRows) => {
     enqueuer.deliver(save.requests);
@@ -124,7 +132,7 @@ export function startPlanner(
     announce(crossing, results);
 
     const wanted = unsaved.requests.length > 0 || performance.now() - lastSave.at >= SAVE_EVERY_MS;
-    if ((wanted && saver.backlog === 0) || plans.tick - lastSave.tick >= settings.unsavedTicks) startSave();
+    if ((wanted && saver.rested) || plans.tick - lastSave.tick >= settings.unsavedTicks) startSave();
     if (planner.full && saver.trouble) {
       const { tick } = plans;
       withFields(log, { tick }).warn(
@@ -159,16 +167,26 @@ export function startPlanner(
     unsaved.results.push(...results);
   };
 
-  const startSave = (): void => {
+  const startSave = (): SavedState => {
     const { tick } = plans;
+    const began = performance.now();
     // First, so that nothing has changed if the game's snapshot is refused.
     const snapshot = snapshotOf(plans, world);
     const checkpoint = tick - lastSave.checkpoint >= CHECKPOINT_TICKS;
     const saves = lastSave.saves + 1;
     lastSave = { saves, tick, at: performance.now(), checkpoint: checkpoint ? tick : lastSave.checkpoint };
     const saved = { run, saves, tick, scheduler: structuredClone(scheduler), ...snapshot };
-    saver.push({ ...unsaved, counted: stats.take(), world: saved, checkpoint });
+    saver.push({ ...unsaved, counted: stats.take(), world: saved, checkpoint }, performance.now() - began);
     unsaved = nothingUnsaved();
+    return saved;
+  };
+
+  const saveState = async (): Promise<SavedState> => {
+    const saved = startSave();
+    await saver.landed();
+    await publisher.publish();
+    failure.signal.throwIfAborted();
+    return saved;
   };
 
   // Events are emitted in microtasks, so that a listener which throws cannot leave the boundary half crossed.
@@ -209,19 +227,14 @@ export function startPlanner(
       return endRunOnError(failure, () => cross(happened));
     },
     status: monitor.status,
-    save: async () => {
-      startSave();
-      await saver.landed();
-      await publisher.publish();
-      failure.signal.throwIfAborted();
-    },
+    save: async () => void (await saveState()),
   };
   const stop = (): void => {
     inbox.close();
     enqueuer.close();
     publisher.close();
   };
-  return { planner, held: monitor.held, freezeVerdict: publisher.freeze, stop };
+  return { planner, saveState, held: monitor.held, freezeVerdict: publisher.freeze, stop };
 }
 
 /**

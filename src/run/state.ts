@@ -4,7 +4,7 @@ import type { World } from "../game/world.js";
 import type { PlannerState } from "../schedule/boundary.js";
 import { emptyPlannerState } from "../schedule/boundary.js";
 import type { ActivePlan, PlanState } from "../schedule/plans.js";
-import type { WorldRow } from "../store/tables/world.js";
+import type { SavedState } from "../store/tables/world.js";
 
 /** All that replays, as it is stored. Its keys are hashed, so they keep the names that they were first saved under. */
 interface Snapshot {
@@ -19,8 +19,8 @@ export function snapshotOf({ active, ...counts }: PlanState, world: World): { st
   return { state, state_sha256: hash("sha256", state) };
 }
 
-/** The planner's state and the game's at the last save, or those of a new world. */
-export function readSnapshot(stored: WorldRow | undefined): { planner: PlannerState; world: unknown } {
+/** The planner's state and the game's in a save or a slot, or those of a new world. */
+export function readSnapshot(stored: SavedState | undefined): { planner: PlannerState; world: unknown } {
   if (!stored) return { planner: emptyPlannerState(), world: undefined };
   const {
     stage: { cursors, ...counts },

@@ -1,4 +1,5 @@
 import type { LatestAssessment } from "../measure/assessment.js";
+import type { History } from "../measure/history.js";
 import type { Standing } from "../schedule/standing.js";
 import type { WorkerRow } from "../store/tables/worker.js";
 import type { RunCounts } from "./live-stats.js";
@@ -15,6 +16,8 @@ export interface OpenCall {
 /** A snapshot of this run, for display. The verdict is on its latest ticks, and the counts cover all of it. */
 export interface Status extends LatestAssessment, RunCounts {
   tick: number;
+  /** The one being played. */
+  history: History;
   /** Ticks a second, as declared and as seen. Both are null at full pace. */
   pace: number | null;
   pace_seen: number | null;

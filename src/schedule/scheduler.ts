@@ -57,6 +57,15 @@ export function noteRequest({ characters }: SchedulerState, { id, asking }: Omit
   scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
 }
 
+/** For a history that begins from this state: nobody waits for another's request, and its ids follow the `newest`. */
+export function forgetRequests(scheduler: SchedulerState, newest: number): void {
+  scheduler.requests = newest;
+  scheduler.wave = {};
+  scheduler.replies = [];
+  scheduler.takenUpAt = undefined;
+  for (const schedule of Object.values(scheduler.characters)) schedule.open = undefined;
+}
+
 /** Whoever joins the cast, or comes back to it, has waited only since now. A new persona alone moves nobody in line. */
 export function noteArrivals(
   { characters }: SchedulerState,

@@ -4,6 +4,7 @@ import * as shapes from "../game/schemas.js";
 import type { VerbTable } from "../game/verbs.js";
 import type { Character, View } from "../game/view.js";
 import type { Happened } from "../game/world.js";
+import type { Slot } from "../index.js";
 
 export const LARGEST_CALL = 4 * 1024 * 1024;
 
@@ -57,5 +58,13 @@ export const reply = z.object({
 export type Reply = z.output<typeof reply>;
 
 export const resumed = reply.extend({ characters: z.array(z.unknown()), state: z.unknown() });
+
+export const slot = z.object({
+  name: z.string(),
+  tick: z.int(),
+  history: z.int().describe("The history in which it was saved"),
+  saved_at: z.iso.datetime(),
+  bytes: z.int().describe("The size of its state as JSON"),
+}) satisfies z.ZodType<Slot>;
 
 export const trouble = z.object({ error: z.string(), tick: z.int().optional() });

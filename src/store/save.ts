@@ -32,10 +32,18 @@ export function nothingUnsaved(): Unsaved {
   return { cast: new Map(), memories: [], adoptions: [], refusals: [], requests: [], results: [] };
 }
 
-/** Call it in a transaction. It is idempotent, and returns the rows of the steps that were refused. */
-export async function writeSave(sql: Sql, save: Save): Promise<ProposalRow[]> {
+export interface Written {
+  /** The rows of the steps that were refused. */
+  rows: ProposalRow[];
+  /** How many characters of a large state had changed. */
+  changed: number;
+}
+
+/** Call it in a transaction. It is idempotent. */
+export async function writeSave(sql: Sql, save: Save): Promise<Written> {
   const castChanged = save.cast.size > 0;
-  if (!(await writeWorld(sql, { ...save.world, castChanged }))) return [];
+  const changed = await writeWorld(sql, { ...save.world, castChanged });
+  if (changed === undefined) return { rows: [], changed: 0 };
   if (castChanged) await saveCast(sql, [...save.cast.values()]);
   if (save.checkpoint) await addCheckpoint(sql, save.world);
   await appendMemories(sql, save.memories);
@@ -45,5 +53,5 @@ export async function writeSave(sql: Sql, save: Save): Promise<ProposalRow[]> {
   await writeCounted(sql, save.world.run, save.counted);
   const rows: ProposalRow[] = [];
   for (const refusal of save.refusals) rows.push(await appendStepRefusal(sql, refusal));
-  return rows;
+  return { rows, changed };
 }

@@ -22,9 +22,9 @@ const STEP_WAIT_MS = 2000;
 /** A running world, for the page. */
 export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | undefined): Promise<PageSource> {
   const { clock, events } = planner;
-  const { store, queue, world, run } = planner.internals;
+  const { store, queue, run } = planner.internals;
   const [{ founding }, { settings }] = await Promise.all([readWorld(store), readRun(store.sql, run)]);
-  const timeline = createTimelineBuffer(planner.tick);
+  let timeline = createTimelineBuffer(planner.tick);
   let closed = false;
   let lastTick = { tick: planner.tick, at: -Infinity };
 
@@ -51,8 +51,11 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
   };
   const onSpoken = (speaker: BodyId, hearer: BodyId, words: string): void =>
     timeline.addLine({ tick: planner.tick, speaker, hearer, words });
+  const onHistory = (): void => {
+    timeline = createTimelineBuffer(planner.tick);
+  };
   const sampling = setInterval(sample, SAMPLE_EVERY_MS).unref();
-  events.on("spoken", onSpoken);
+  events.on("spoken", onSpoken).on("history", onHistory);
 
   /** Throws if no worker would get to a question. */
   const mustHaveWorker = (): void => {
@@ -69,6 +72,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
       signal.throwIfAborted();
       mustHaveWorker();
     };
+    const { world } = planner.internals;
     const cast = world.cast();
     if (!cast.some(({ id }) => id === self)) throw new Misuse(`nobody in the cast has the id ${self}.`);
     await check();
@@ -84,7 +88,9 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
   return {
     game: { name: (founding as Founding).game, noun: settings.noun },
     sql: store.sql,
-    timeline,
+    get timeline() {
+      return timeline;
+    },
     map,
     recording: null,
     live: { queue, recall, openCalls: () => planner.status().open_calls },
@@ -111,7 +117,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
     close: async () => {
       closed = true;
       clearInterval(sampling);
-      events.off("spoken", onSpoken);
+      events.off("spoken", onSpoken).off("history", onHistory);
     },
   };
 }

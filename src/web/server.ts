@@ -1,3 +1,4 @@
+import { maxHeaderSize } from "node:http";
 import type { AddressInfo } from "node:net";
 import cookie from "@fastify/cookie";
 import helmet from "@fastify/helmet";
@@ -48,10 +49,13 @@ const CONTENT_POLICY = {
   objectSrc: ["'none'"],
 };
 
+/** The router would answer 404 to a long parameter. Its route's schema can say what the limit is. */
+const SERVER = { forceCloseConnections: true, routerOptions: { maxParamLength: maxHeaderSize } };
+
 /** Serves these routes behind the guards, and describes them at /openapi.json. */
 export function openServer(options: ListenOptions, routes: readonly Routes[]): Promise<Page> {
   const closer = openCloser();
-  const api = closer.adopt(fastify({ forceCloseConnections: true }).withTypeProvider<ZodTypeProvider>());
+  const api = closer.adopt(fastify(SERVER).withTypeProvider<ZodTypeProvider>());
   return closingOnFailure(closer, async () => {
     api.setValidatorCompiler(validatorCompiler);
     // TypeScript has checked each reply against its schema, so that is not done again for every request.

@@ -31,6 +31,9 @@ export const standing = named.extend({
 
 export const now = z.object({
   tick: whole,
+  history: z
+    .object({ id: whole, parent: whole.nullable(), slot: z.string().nullable(), from_tick: whole })
+    .describe("The history being played. A load or a new game begins another"),
   run: whole,
   from_tick: whole.describe("Where this run began. The shares and the counts cover the ticks since"),
   pace: z.number().nullable().describe("Ticks a second, as set. Null at full pace"),
@@ -151,6 +154,8 @@ export const story = z.object({
   asked: recalled
     .extend({
       request: whole,
+      history: whole,
+      abandoned: z.boolean().describe("A load or a new game has left the row behind"),
       row: whole.describe("The row with the model's answer: this one, unless its kind is `step`"),
       shown: z.array(memory).describe("The memories in the prompt, whether or not recall ranked them. Oldest first"),
       decisions: z.array(decision).describe("One for each intention. Empty unless the model chose"),

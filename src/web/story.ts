@@ -12,7 +12,7 @@ import type { Story } from "./shapes.js";
 export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
   const detail = await readRowDetail(sql, row.id);
   if (!detail) return { row, asked: null };
-  const { request, row: answered, call, attempts, adopted, ended } = detail;
+  const { request, history, abandoned, row: answered, call, attempts, adopted, ended } = detail;
   const { top = [], shown = [] } = call.recall ?? {};
   const [cast, run, memories] = await Promise.all([
     readCast(sql),
@@ -24,6 +24,8 @@ export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
     row,
     asked: {
       request,
+      history,
+      abandoned,
       row: answered.id,
       memories: top.map((terms) => {
         const { tick = 0, text = "" } = memories.find(({ id }) => id === terms.id) ?? {};

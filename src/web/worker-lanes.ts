@@ -13,16 +13,19 @@ const SETTLED_AFTER_TICKS = 1000;
 /** About a lane's width in pixels. Spans that are narrower than one of them are merged. */
 const RESOLUTION = 600;
 
-export type CallReader = (sql: Sql, from: number, to: number) => Promise<PlacedCall[]>;
+export type CallReader = (sql: Sql, history: number, from: number, to: number) => Promise<PlacedCall[]>;
 
 /** Reads the calls for what was asked between two ticks. A page polls this, so settled blocks are read only once. */
 export function createCallReader(): CallReader {
   let settled = new Map<number, PlacedCall[]>();
-  return async (sql, from, to) => {
+  let settledIn: number | undefined;
+  return async (sql, history, from, to) => {
+    if (history !== settledIn) settled.clear();
     const blocks = new Map<number, PlacedCall[]>();
     for (let start = Math.floor(from / BLOCK_TICKS) * BLOCK_TICKS; start <= to; start += BLOCK_TICKS)
       blocks.set(start, settled.get(start) ?? (await callsAround(sql, start, start + BLOCK_TICKS - 1)));
     settled = new Map([...blocks].filter(([start]) => start + BLOCK_TICKS + SETTLED_AFTER_TICKS <= to));
+    settledIn = history;
 
     const distinct = new Map([...blocks.values()].flat().map((call) => [`${call.worker} ${+call.started_at}`, call]));
     return [...distinct.values()].sort((a, b) => +a.started_at - +b.started_at);

@@ -130,6 +130,45 @@ describe("a game over HTTP", () => {
     expect(await planner.internals.store.sql("SELECT FROM memory WHERE text = 'a rat'")).toHaveLength(1);
   });
 
+  it("saves to a slot, starts a new game, and loads the slot's tick and state, however large", async () => {
+    const send = async (method: string, path: string, headers = {}): Promise<[number, unknown]> => {
+      const response = await fetch(`${page.address}/api/game/${path}`, { method, headers });
+      return [response.status, await response.json()];
+    };
+    const name = "../día 1?";
+    const slot = `saves/${encodeURIComponent(name)}`;
+    const state = Array.from({ length: 60_000 }, (_, at) => at);
+    await post({ state: [-1, ...state] });
+    await planner.save();
+    const { tick } = await post({ state });
+    const saved = { ...(await get("/api/game")), spoken: [] };
+    expect(await send("POST", slot, { "content-type": "application/json" })).toMatchObject([200, { name, tick }]);
+    await close();
+    await open();
+    expect(await get("/api/game")).toEqual(saved);
+
+    const blank = { tick: 0, orders: [], spoken: [], characters: [], state: null };
+    expect(await send("POST", "new")).toEqual([200, blank]);
+    expect(await planner.internals.store.sql("SELECT FROM state_part")).toEqual([]);
+    expect(await post()).toMatchObject({ status: 200, tick: 1 });
+    expect(await send("POST", `${slot}/load`)).toEqual([200, saved]);
+    expect(await get("/api/game")).toEqual(saved);
+    expect(await post({ state: 0 })).toMatchObject({ status: 200, tick: tick + 1 });
+
+    expect(await send("POST", `saves/${"x".repeat(500)}`)).toMatchObject([
+      400,
+      { error: expect.stringMatching(/100 characters/) },
+    ]);
+    expect(await send("POST", "saves/a%00")).toMatchObject([
+      400,
+      { error: expect.stringMatching(/no control characters/) },
+    ]);
+    expect(await send("GET", "saves")).toMatchObject([200, [{ name, tick, history: 1 }]]);
+    expect(await send("DELETE", slot)).toEqual([200, { name }]);
+    expect(await send("POST", `${slot}/load`)).toEqual([404, { error: `there is no slot "${name}".` }]);
+    expect(await get("/openapi.json")).toHaveProperty(["paths", "/api/game/saves/{name}/load", "post"]);
+  });
+
   it("is answered while the model hangs", async () => {
     standIn.script(() => ({ fault: "hang" }));
     const calls = standIn.generated.length;

@@ -194,10 +194,10 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
       store.transaction((sql) => writeSave(sql, { ...save, ...changes }));
 
     await expect(send({ adoptions: [{ request: 999, tick: 9 }] })).rejects.toThrow("foreign key");
-    expect(await memoriesAfter(store.sql, 3, 0, 10)).toEqual([]);
+    expect(await memoriesAfter(store.sql, 1, 3, 0, 10)).toEqual([]);
     await send({});
     await send({});
-    expect(await memoriesAfter(store.sql, 3, 0, 10)).toHaveLength(1);
+    expect(await memoriesAfter(store.sql, 1, 3, 0, 10)).toHaveLength(1);
 
     await claimWorld(store.sql, { founding: {}, queue: "Postgres" }, await addRun(store.sql, RUN), 1);
     await expect(send({ world: { ...world, saves: 2 } })).rejects.toThrow("another run or a restore has changed it");

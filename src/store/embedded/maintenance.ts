@@ -2,7 +2,8 @@ import type { Sql } from "../sql.js";
 
 const EVERY_MS = 30_000;
 /** The tables whose rows are rewritten. A bare VACUUM would hold the one session for a second or more. */
-const CHURNING = "bullmq.job, bullmq.event, bullmq.meta, world, pending, tally, assessment, worker, embedded";
+const CHURNING =
+  "bullmq.job, bullmq.event, bullmq.meta, world, state_part, slot, pending, tally, assessment, worker, embedded";
 /** These are rewritten too, but grow too large to analyze each time. */
 const SUMS = "stretch, call_sum, verdict_count, wait_count";
 

@@ -3,6 +3,7 @@ import type { Verdict } from "../../law/verdict.js";
 import { CONTENT, withContent } from "../legacy.js";
 import type { Sql } from "../sql.js";
 import type { Call, RecallRecord } from "../tables/call.js";
+import { type HistorySpan, PLAYING } from "../tables/history.js";
 import type { Unjudged } from "../tables/proposal.js";
 import { COLUMNS } from "../tables/proposal.js";
 import { ASKING } from "../tables/request.js";
@@ -20,14 +21,22 @@ export interface Exchange extends Request {
 }
 
 /**
- * The exchanges that were adopted in `(from, to]`, and those asked in it and not adopted by `end`, in the order
- * in which a replay needs them. A replay needs no `calls`, and they are most of the bytes.
+ * Of one span in the past of `history`: the exchanges that were adopted in `(from, to]`, and those asked in it and not
+ * adopted by the span's end, in the order in which a replay needs them. A replay needs no `calls`, and they are most of
+ * the bytes.
  */
-export function exchangesIn(sql: Sql, from: number, to: number, end: number, withCalls: boolean): Promise<Exchange[]> {
+export function exchangesIn(
+  sql: Sql,
+  history: number,
+  { to_tick, after_request, last_request }: HistorySpan,
+  [from, to]: [number, number],
+  withCalls: boolean,
+): Promise<Exchange[]> {
   const columns = COLUMNS.map((column) => (column === "answer" ? "c.answer" : column)).join(", ");
   return withContent(
     sql,
-    `SELECT found.* FROM (
+    `WITH past AS MATERIALIZED (SELECT * FROM lineage($5))
+     SELECT found.* FROM (
        SELECT request AS id, tick AS at, tick AS adopted FROM adoption WHERE tick > $1 AND tick <= $2
        UNION ALL
        SELECT id, tick, NULL FROM request r WHERE tick > $1 AND tick <= $2
@@ -35,7 +44,8 @@ export function exchangesIn(sql: Sql, from: number, to: number, end: number, wit
      LATERAL (
        SELECT r.id, r.run, r.tick, ${ASKING} AS asking, ${CONTENT}, chosen.adopted,
               (SELECT to_json(p) FROM (SELECT ${columns} FROM proposal WHERE id = a.proposal) p) AS row,
-              (SELECT proposal FROM step_refusal WHERE request = r.id) AS step_row,
+              (SELECT proposal FROM step_refusal JOIN past USING (history)
+                WHERE request = r.id AND (SELECT tick FROM proposal p WHERE p.id = step_refusal.proposal) <= to_tick) AS step_row,
               (SELECT coalesce(json_agg(made), '[]') FROM (
                  SELECT worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt, recall, thinking, stop,
                         failure, message, decisions
@@ -43,15 +53,19 @@ export function exchangesIn(sql: Sql, from: number, to: number, end: number, wit
          FROM request r LEFT JOIN villager v ON v.name = r.villager
          LEFT JOIN answer a ON a.request = r.id LEFT JOIN call c ON c.id = a.call
         WHERE r.id = chosen.id LIMIT 1) found
-     ORDER BY chosen.at, chosen.id`,
-    [from, to, end, withCalls],
+      WHERE chosen.id > $6 AND chosen.id <= $7 ORDER BY chosen.at, chosen.id`,
+    [from, to, to_tick, withCalls, history, after_request, last_request],
   );
 }
+
+/** SQL for the requests `r` in the past of the history being played, each with its `villager` as `v`. */
+const PAST_REQUESTS = `lineage(${PLAYING}) JOIN request r ON r.id > after_request AND r.id <= last_request
+  JOIN villager v ON v.name = r.villager`;
 
 /** The last view that this character was asked from, at or before the tick. */
 export async function lastAsking(sql: Sql, name: string, tick: number): Promise<Asking | undefined> {
   const [last] = await sql<{ asking: Asking }>(
-    `SELECT ${ASKING} AS asking FROM request r JOIN villager v ON v.name = r.villager
+    `SELECT ${ASKING} AS asking FROM ${PAST_REQUESTS}
       WHERE r.villager = $1 AND r.tick <= $2 ORDER BY r.tick DESC LIMIT 1`,
     [name, tick],
   );
@@ -67,7 +81,7 @@ export async function planAskedAt(
   const [asked] = await sql<{ asking: Asking; run: number; recall: RecallRecord | null }>(
     `SELECT ${ASKING} AS asking, r.run,
             (SELECT recall FROM call WHERE id = (SELECT call FROM answer WHERE request = r.id)) AS recall
-       FROM request r JOIN villager v ON v.name = r.villager WHERE r.villager = $1 AND r.tick = $2 AND r.kind = 'plan'`,
+       FROM ${PAST_REQUESTS} WHERE r.villager = $1 AND r.tick = $2 AND r.kind = 'plan'`,
     [name, tick],
   );
   return asked;

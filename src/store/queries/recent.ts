@@ -5,6 +5,7 @@ import type { Check } from "../../law/verdict.js";
 import type { CallTime } from "../../measure/workload.js";
 import type { Sql } from "../sql.js";
 import { type FailedRequest, failedRequests } from "../tables/call.js";
+import { LAST_ABANDONED, PLAYING } from "../tables/history.js";
 import type { ProposalRow } from "../tables/proposal.js";
 import { type LedgerFilter, rowsIn } from "./ledger.js";
 import { type RequestSummary, summarize } from "./requests.js";
@@ -32,10 +33,11 @@ export function countVerdicts(sql: Sql, filter: LedgerFilter): Promise<VerdictCo
   );
 }
 
-/** The newest `FAILURES_SEARCHED` requests that ever had a call fail. */
+/** The newest `FAILURES_SEARCHED` requests of the history being played that ever had a call fail. */
 async function onceFailed(sql: Sql): Promise<number[]> {
   const newest = await sql<{ request: number }>(
-    "SELECT DISTINCT request FROM call WHERE failure IS NOT NULL ORDER BY request DESC LIMIT $1",
+    `SELECT DISTINCT request FROM call WHERE failure IS NOT NULL AND request > ${LAST_ABANDONED}
+      ORDER BY request DESC LIMIT $1`,
     [FAILURES_SEARCHED],
   );
   return newest.map(({ request }) => request);
@@ -53,13 +55,20 @@ export async function latestRecoveries(sql: Sql, limit: number): Promise<(Reques
   return answered.sort((a, b) => b.row - a.row).slice(0, limit);
 }
 
-/** Newest first. */
+/** SQL for the spans in the past of the history being played. Ordered by `ordinality`, they are read only as needed. */
+const PAST = `lineage(${PLAYING}) WITH ORDINALITY AS past`;
+
+/** Those in the past of the history being played, newest first. */
 export function rowsUpTo(sql: Sql, villager: string, tick: number, limit: number): Promise<ProposalRow[]> {
-  return sql("SELECT * FROM proposal WHERE villager = $1 AND tick <= $2 ORDER BY id DESC LIMIT $3", [
-    villager,
-    tick,
-    limit,
-  ]);
+  return sql(
+    `SELECT found.* FROM ${PAST}, LATERAL (
+       SELECT * FROM proposal p
+        WHERE villager = $1 AND tick <= least($2, to_tick) AND id > after_row AND id <= last_row
+          AND coalesce((SELECT request > after_request FROM answer WHERE proposal = p.id), true)
+        ORDER BY id DESC LIMIT $3) found
+      ORDER BY ordinality, id DESC LIMIT $3`,
+    [villager, tick, limit],
+  );
 }
 
 export interface StoredMemory {
@@ -76,7 +85,11 @@ const MEMORY = "id, tick, kind, text, said_by, drawn_from";
 /** What a character has recently said, heard and thought, newest first. */
 export function wordsUpTo(sql: Sql, villager: string, tick: number): Promise<StoredMemory[]> {
   return sql(
-    `SELECT * FROM (SELECT ${MEMORY} FROM memory WHERE villager = $1 AND tick <= $2 ORDER BY id DESC LIMIT $3) newest
+    `SELECT * FROM (
+       SELECT found.* FROM ${PAST}, LATERAL (
+         SELECT ${MEMORY} FROM memory WHERE villager = $1 AND tick <= $2 AND id > after_memory AND id <= last_memory
+          ORDER BY id DESC LIMIT $3) found
+        ORDER BY ordinality, id DESC LIMIT $3) newest
       WHERE kind IN ('heard', 'thought') OR (kind = 'did' AND text LIKE 'told %') ORDER BY id DESC`,
     [villager, tick, MEMORIES_SEARCHED],
   );
@@ -97,13 +110,13 @@ export function callsAround(sql: Sql, from: number, to: number): Promise<PlacedC
   // Ordered by id, a request's calls would be found by walking the whole table, as PGlite gathers no statistics.
   return sql(
     `SELECT found.* FROM (
-       (SELECT id FROM request WHERE tick BETWEEN $1 AND $2 ORDER BY tick DESC LIMIT $3)
+       (SELECT id FROM request WHERE tick BETWEEN $1 AND $2 AND id > ${LAST_ABANDONED} ORDER BY tick DESC LIMIT $3)
        UNION (SELECT request FROM call ORDER BY id DESC LIMIT 20)) chosen,
      LATERAL (
        SELECT worker, r.kind, r.villager, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, failure,
               (SELECT proposal FROM answer WHERE request = r.id AND call = c.id) AS row
          FROM request r JOIN call c ON c.request = r.id WHERE r.id = chosen.id ORDER BY c.started_at DESC LIMIT 10) found
-     ORDER BY started_at`,
+      WHERE chosen.id > ${LAST_ABANDONED} ORDER BY started_at`,
     [from, to, MOST_CALLS],
   );
 }

@@ -9,6 +9,7 @@ import { currentWorkers, isPlanAnswer, loadsOf } from "../../measure/workload.js
 import type { Sql } from "../sql.js";
 import type { Store } from "../store.js";
 import { readAssessment } from "../tables/assessment.js";
+import { publicHistory, readHistory } from "../tables/history.js";
 import { allRuns, type Run } from "../tables/run.js";
 import { commonestSequence, type Period, readPeriods, readTallies } from "../tables/tally.js";
 import { readWorkers, type WorkerRow } from "../tables/worker.js";
@@ -19,12 +20,14 @@ import { type CallSum, countRows, countWaits, type RowCount, sumCalls, type Wait
 const MOST_PERIODS = 12;
 const SECONDS_A_DAY = 86_400;
 
-/** The figures of one run, or of the whole world. */
+/** The figures of one run, or of the history being played. */
 export async function reportOn(store: Store, onlyRun?: number): Promise<Report> {
   const { sql } = store;
-  const { tick, state_sha256 } = await readWorld(store);
+  const { tick, state_sha256, history: playing } = await readWorld(store);
   const every = await allRuns(sql);
-  const { runs, from_tick, to_tick, width } = scopeOf(every, onlyRun, tick);
+  const runs = runsOf(every, onlyRun, playing);
+  const history = await readHistory(sql, (runs[0] as Run).history);
+  const { from_tick, to_tick, width } = spanOf(runs, every, history.left_at ?? tick);
   const ids = runs.map(({ id }) => id);
   const [periods, tallies, commonest, calls, rows, waits, workers, tableBytes, disk_parts, stored] = await Promise.all([
     readPeriods(sql, width),
@@ -57,6 +60,7 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
   const grown = Math.max(0, tableBytes - (every[0] as Run).disk_bytes);
 
   return {
+    history: publicHistory(history),
     runs: ids,
     from_tick,
     to_tick,
@@ -138,20 +142,18 @@ async function assessWholeRun(
   });
 }
 
-/** The runs to report on, and the width of a period that cuts their ticks into about `MOST_PERIODS`. */
-function scopeOf(
-  every: Run[],
-  onlyRun: number | undefined,
-  tick: number,
-): { runs: Run[]; from_tick: number; to_tick: number; width: number } {
-  const runs = every.filter(({ id }) => onlyRun === undefined || id === onlyRun);
-  const [first] = runs;
-  if (!first)
-    throw new Misuse(`there is no run ${onlyRun}. This world has runs ${every.map(({ id }) => id).join(", ")}.`);
-  const { from_tick } = first;
-  const to_tick = every.find(({ id }) => id > (onlyRun ?? Infinity))?.from_tick ?? tick;
+function runsOf(every: readonly Run[], onlyRun: number | undefined, playing: number): Run[] {
+  const runs = every.filter(({ id, history }) => (onlyRun === undefined ? history === playing : id === onlyRun));
+  if (runs.length > 0) return runs;
+  throw new Misuse(`there is no run ${onlyRun}. This world has runs ${every.map(({ id }) => id).join(", ")}.`);
+}
+
+/** The ticks of these runs, whose history ends at `end`, and a width of period that cuts them into about `MOST_PERIODS`. */
+function spanOf(runs: Run[], every: Run[], end: number): { from_tick: number; to_tick: number; width: number } {
+  const [{ from_tick, history }, last] = [runs[0] as Run, runs.at(-1) as Run];
+  const to_tick = every.find((run) => run.id > last.id && run.history === history)?.from_tick ?? end;
   const stretches = Math.max(1, Math.ceil((to_tick - from_tick) / STRETCH_TICKS / MOST_PERIODS));
-  return { runs, from_tick, to_tick, width: STRETCH_TICKS * stretches };
+  return { from_tick, to_tick, width: STRETCH_TICKS * stretches };
 }
 
 function during<Item extends { run: number }>({ id }: Run, items: readonly Item[]): Item[] {

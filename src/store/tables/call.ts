@@ -1,6 +1,7 @@
 import type { CallTime } from "../../measure/workload.js";
 import type { Decision } from "../../mind/choose.js";
 import { type Sql, storable } from "../sql.js";
+import { LAST_ABANDONED } from "./history.js";
 
 /** The memories that recall found for a call. */
 export interface RecallRecord {
@@ -56,13 +57,13 @@ export interface FailedRequest {
   failed_at: Date;
 }
 
-/** Newest first. */
+/** Those of the history being played, newest first. */
 export function failedRequests(sql: Sql, only?: readonly number[]): Promise<FailedRequest[]> {
   return sql(
     `SELECT DISTINCT ON (c.request) c.request, r.kind, r.villager, r.tick, count(*) OVER (PARTITION BY c.request) AS attempts,
             c.failure, c.message, c.started_at AS failed_at
        FROM call c JOIN request r ON r.id = c.request
-      WHERE c.failure IS NOT NULL AND ($1::bigint[] IS NULL OR c.request = ANY ($1))
+      WHERE c.failure IS NOT NULL AND c.request > ${LAST_ABANDONED} AND ($1::bigint[] IS NULL OR c.request = ANY ($1))
         AND (SELECT 1 FROM call ok WHERE ok.request = c.request AND ok.failure IS NULL LIMIT 1) IS NULL
         AND NOT EXISTS (SELECT FROM pending WHERE request = c.request AND state = 'open')
       ORDER BY c.request DESC, c.id DESC`,

@@ -18,7 +18,8 @@ export async function saveCast(sql: Sql, cast: readonly (Character & Partial<Mem
   await sql(
     `INSERT INTO villager SELECT name, id, persona, coalesce(joined, 0)
        FROM json_to_recordset($1) AS (name text, id bigint, persona text, joined bigint)
-     ON CONFLICT (name) DO UPDATE SET persona = excluded.persona WHERE villager.persona <> excluded.persona`,
+     ON CONFLICT (name) DO UPDATE SET persona = excluded.persona, joined = least(villager.joined, excluded.joined)
+      WHERE villager.persona <> excluded.persona OR villager.joined > excluded.joined`,
     [JSON.stringify(cast)],
   );
 }

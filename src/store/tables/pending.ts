@@ -2,7 +2,8 @@ import type { Ending, Request, RequestResult } from "../../law/request.js";
 import type { CallTime } from "../../measure/workload.js";
 import { CONTENT, withContent } from "../legacy.js";
 import type { Sql } from "../sql.js";
-import type { ProposalRow } from "./proposal.js";
+import { LAST_ABANDONED } from "./history.js";
+import { newestPlan, type ProposalRow } from "./proposal.js";
 import { ASKING } from "./request.js";
 
 export const NOTIFY_CHANNEL = "firstlight";
@@ -23,22 +24,21 @@ export async function endRequest(sql: Sql, request: number, ending: Ending): Pro
   );
 }
 
-/** Every lookup here is by key, so it costs the same however long the ledger is. */
+/** Those of the history being played. Every lookup here is by key, so it costs the same however long the ledger is. */
 export function readResults(sql: Sql): Promise<StoredResult[]> {
   return withContent(
     sql,
     `SELECT p.state AS ending, found.* FROM pending p, LATERAL (
        SELECT r.id, r.run, r.tick, ${ASKING} AS asking, to_json(own) AS row, ${CONTENT},
               coalesce(p.state = 'done' AND own.verdict = 'accepted' AND (r.kind <> 'plan' OR own.id = (
-                SELECT id FROM proposal newest WHERE newest.villager = r.villager AND kind = 'plan' AND verdict = 'accepted'
-                 ORDER BY id DESC LIMIT 1)), false) AS adoptable,
+                SELECT id FROM ${newestPlan("r.id")} newest)), false) AS adoptable,
               (SELECT coalesce(json_agg(c), '[]') FROM (
                  SELECT worker, r.kind, failure, message, busy_ms, load_ms, embed_ms, prompt_ms, output_ms
                    FROM call WHERE request = r.id ORDER BY id) c) AS calls
          FROM request r LEFT JOIN villager v ON v.name = r.villager
          LEFT JOIN answer a ON a.request = r.id LEFT JOIN proposal own ON own.id = a.proposal
         WHERE r.id = p.request LIMIT 1) found
-      WHERE p.state <> 'open' ORDER BY p.request`,
+      WHERE p.state <> 'open' AND p.request > ${LAST_ABANDONED} ORDER BY p.request`,
     [],
   );
 }

@@ -5,6 +5,7 @@ import type { Verdict } from "../../law/verdict.js";
 import { verdictOf } from "../../law/verdict.js";
 import type { LateRefusal } from "../../schedule/plans.js";
 import { type Sql, storable, storableJson } from "../sql.js";
+import { PLAYING } from "./history.js";
 
 export const COLUMNS = [
   ...["id", "villager", "tick", "kind", "model", "digest", "settings", "prompt_sha256"],
@@ -42,6 +43,19 @@ const INSERT = `INSERT INTO proposal (${COLUMNS.join(", ")}) OVERRIDING SYSTEM V
 const NEW_ID = "nextval('proposal_id_seq')";
 
 /**
+ * SQL for the `id` and `tick` of the newest accepted plan of this request's character, in this request's history. An
+ * answer to an earlier history may come late, and so be among that history's rows.
+ */
+export function newestPlan(request: string): string {
+  return `(SELECT plan.* FROM request asked JOIN run ON run.id = asked.run JOIN history_span span USING (history), LATERAL (
+             SELECT id, tick FROM proposal candidate
+              WHERE villager = asked.villager AND kind = 'plan' AND verdict = 'accepted' AND id > span.after_row
+                AND (SELECT request > span.after_request AND request <= span.last_request FROM answer WHERE proposal = candidate.id)
+              ORDER BY id DESC LIMIT 1) plan
+            WHERE asked.id = ${request} ORDER BY plan.id DESC LIMIT 1)`;
+}
+
+/**
  * Appends the one row of a request, or returns undefined if it has one already. Call it in a transaction.
  * `judge` is called under a lock on the character, so the newest plan that it is told of cannot change meanwhile.
  */
@@ -55,9 +69,8 @@ export async function appendAnswer(
   await sql("SELECT FROM villager WHERE name = $1 FOR NO KEY UPDATE", [row.villager]);
   const [before] = await sql<{ answered: boolean; newest: number | null }>(
     `SELECT EXISTS (SELECT FROM answer WHERE request = $1) AS answered,
-            (SELECT tick FROM proposal WHERE villager = $2 AND kind = 'plan' AND verdict = 'accepted'
-              ORDER BY id DESC LIMIT 1) AS newest`,
-    [link.request, row.villager],
+            (SELECT tick FROM ${newestPlan("$1")} newest) AS newest`,
+    [link.request],
   );
   if (before?.answered) return undefined;
   const { content, refusal } = judge(before?.newest ?? undefined);
@@ -89,7 +102,7 @@ export async function appendStepRefusal(
        ${INSERT} SELECT coalesce($7, ${NEW_ID}), villager, $2, 'step', model, digest, settings, prompt_sha256, 0, 0,
                         grounding, coalesce($4, answer), 'refused', $5, $6
                    FROM proposal WHERE id = (SELECT proposal FROM answer WHERE request = $1) RETURNING *),
-          tied AS (INSERT INTO step_refusal SELECT $1, id, $3 FROM added)
+          tied AS (INSERT INTO step_refusal SELECT $1, id, $3, ${PLAYING} FROM added)
      SELECT * FROM added`,
     [
       request,

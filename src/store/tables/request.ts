@@ -1,6 +1,7 @@
 import type { Request } from "../../law/request.js";
 import { kindOf } from "../../law/request.js";
 import type { Sql } from "../sql.js";
+import { LAST_ABANDONED } from "./history.js";
 
 /** SQL for the `asking` of the row `r` of `request`, joined to the row `v` of `villager`. */
 export const ASKING = `CASE WHEN v.id IS NOT NULL THEN
@@ -32,6 +33,9 @@ export async function addRequests(sql: Sql, requests: readonly Request[]): Promi
 /** A request, with what a worker needs to decide whether it is still worth sending. */
 export interface LoadedRequest extends Request {
   answered: boolean;
+  history: number;
+  /** Its history has been left. */
+  abandoned: boolean;
   /** False once the world has stopped waiting, as it has when somebody retries by hand. */
   open: boolean;
   ticks_old: number;
@@ -45,6 +49,7 @@ export interface LoadedRequest extends Request {
 export async function loadRequest(sql: Sql, id: number): Promise<LoadedRequest | undefined> {
   const [loaded] = await sql<LoadedRequest>(
     `SELECT r.id, r.run, r.tick, ${ASKING} AS asking, EXISTS (SELECT FROM answer WHERE request = $1) AS answered,
+            (SELECT history FROM run WHERE id = r.run) AS history, r.id <= ${LAST_ABANDONED} AS abandoned,
             coalesce(p.state = 'open', false) AS open, w.tick - r.tick AS ticks_old,
             coalesce(extract(epoch FROM now() - p.asked_at), 0)::real AS seconds_old, w.cast_changes,
             coalesce((SELECT pace FROM stretch ORDER BY run DESC, from_tick DESC LIMIT 1), 0) AS pace

@@ -1,10 +1,12 @@
 import { upgradeSettings } from "../legacy.js";
 import type { RunSettings } from "../settings.js";
 import type { Sql } from "../sql.js";
+import { PLAYING } from "./history.js";
 
-/** One start of a world, with the settings that its requests are answered under. */
+/** One start of a world or of a history, with the settings that its requests are answered under. */
 export interface Run {
   id: number;
+  history: number;
   started_at: Date;
   from_tick: number;
   release: string;
@@ -21,12 +23,12 @@ export interface Run {
   disk_bytes: number;
 }
 
-export type NewRun = Omit<Run, "id" | "started_at" | "embed_digest">;
+export type NewRun = Omit<Run, "id" | "history" | "started_at" | "embed_digest">;
 
 export async function addRun(sql: Sql, run: NewRun): Promise<number> {
   const [added] = await sql<Pick<Run, "id">>(
-    `INSERT INTO run (from_tick, release, rules, profile, thinking, model, embed_model, disk_bytes)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
+    `INSERT INTO run (from_tick, release, rules, profile, thinking, model, embed_model, disk_bytes, history)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, ${PLAYING}) RETURNING id`,
     [
       run.from_tick,
       run.release,

@@ -1,5 +1,6 @@
 import type { SequenceCount, Stretch, Tally } from "../../measure/tally.js";
 import type { Sql } from "../sql.js";
+import { PLAYING } from "./history.js";
 
 /** What a save writes: the run's tally so far, the stretches that have changed, and each new plan's sequence. */
 export interface Counted {
@@ -8,8 +9,8 @@ export interface Counted {
   sequences: string[];
 }
 
-/** The `run` under which `sequence_count` sums all runs. */
-const WHOLE_WORLD = 0;
+/** SQL for the `run` under which `sequence_count` sums all of the history being played: 0, then -1, and so on. */
+const WHOLE_HISTORY = `1 - ${PLAYING}`;
 
 export async function writeCounted(sql: Sql, run: number, { tally, stretches, sequences }: Counted): Promise<void> {
   const { lived, due, plans, walks, walks_arrived } = tally;
@@ -26,16 +27,18 @@ export async function writeCounted(sql: Sql, run: number, { tally, stretches, se
   if (sequences.length === 0) return;
   await sql(
     `INSERT INTO sequence_count AS had
-     SELECT run, sequence, count(*) FROM unnest($1::int[]) AS run, unnest($2::text[]) AS sequence GROUP BY 1, 2
+     SELECT run, sequence, count(*) FROM unnest(ARRAY[$1::int, ${WHOLE_HISTORY}]) AS run, unnest($2::text[]) AS sequence
+      GROUP BY 1, 2
          ON CONFLICT (run, sequence) DO UPDATE SET plans = had.plans + excluded.plans`,
-    [[run, WHOLE_WORLD], sequences],
+    [run, sequences],
   );
 }
 
-/** Of one run, or of the whole world. */
-export async function commonestSequence(sql: Sql, run: number = WHOLE_WORLD): Promise<SequenceCount | undefined> {
+/** Of one run, or of the history being played. */
+export async function commonestSequence(sql: Sql, run?: number): Promise<SequenceCount | undefined> {
   const [commonest] = await sql<SequenceCount>(
-    "SELECT sequence, plans FROM sequence_count WHERE run = $1 ORDER BY plans DESC, sequence LIMIT 1",
+    `SELECT sequence, plans FROM sequence_count WHERE run = coalesce($1, ${WHOLE_HISTORY})
+      ORDER BY plans DESC, sequence LIMIT 1`,
     [run],
   );
   return commonest;

@@ -1,26 +1,35 @@
 import { randomBytes } from "node:crypto";
 import { Fault } from "../../base/errors.js";
+import { total } from "../../measure/round.js";
 import type { SchedulerState } from "../../schedule/scheduler.js";
 import { upgradeScheduler } from "../legacy.js";
 import type { Sql } from "../sql.js";
+import { type StatePart, splitState } from "../state-parts.js";
 import { noWorld, type Store } from "../store.js";
+import { PLAYING } from "./history.js";
 
-export interface WorldRow {
+/** The game's state and the planner's at one boundary. */
+export interface SavedState {
+  tick: number;
+  /** The exact text that `state_sha256` is the hash of. */
+  state: string;
+  state_sha256: string;
+  scheduler: SchedulerState;
+}
+
+/** The column for `scheduler` is `asking`. */
+export interface WorldRow extends SavedState {
   /** Tells this world's queue from another's on the same Redis. */
   key: string;
   founding: unknown;
   run: number;
   saves: number;
-  tick: number;
-  /** The exact text that `state_sha256` is the hash of. */
-  state: string;
-  state_sha256: string;
-  /** The column is `asking`. */
-  scheduler: SchedulerState;
+  /** The one being played. */
+  history: number;
 }
 
 /** What one save writes over the last. */
-export type WorldSave = Omit<WorldRow, "key" | "founding"> & { castChanged: boolean };
+export type WorldSave = Omit<WorldRow, "key" | "founding" | "history"> & { castChanged: boolean };
 
 export interface Checkpoint {
   tick: number;
@@ -29,7 +38,10 @@ export interface Checkpoint {
 
 export async function findWorld(sql: Sql): Promise<WorldRow | undefined> {
   const [world] = await sql<WorldRow>(
-    "SELECT key, founding, run, saves, tick, state, state_sha256, asking AS scheduler FROM world",
+    `SELECT key, founding, run, saves, ${PLAYING} AS history, tick, state_sha256, asking AS scheduler,
+            concat(state, (SELECT string_agg(text, '' ORDER BY place)
+                             FROM unnest(state_parts) WITH ORDINALITY AS listed (key, place) JOIN state_part USING (key))) AS state
+       FROM world`,
   );
   return world?.scheduler ? { ...world, scheduler: upgradeScheduler(world.scheduler) } : world;
 }
@@ -64,35 +76,61 @@ export async function mustShareQueue({ sql, queue }: Store): Promise<void> {
   throw new Fault(`this world keeps its queue on ${other.queue}. ${fix}.`);
 }
 
-/** Returns false if this same save has been written already, as when the reply to its commit was lost. */
-export async function writeWorld(sql: Sql, save: WorldSave): Promise<boolean> {
-  const written = await sql(
-    `UPDATE world SET saves = $2, tick = $3, state = $4, state_sha256 = $5, asking = $6, cast_changes = cast_changes + $7
-      WHERE run = $1 AND saves = $2::bigint - 1 RETURNING 1`,
+/**
+ * Call it in a transaction. It returns how many characters of a large state had changed, or undefined if this same save
+ * has been written already, as when the reply to its commit was lost.
+ */
+export async function writeWorld(sql: Sql, save: WorldSave): Promise<number | undefined> {
+  const { head, parts } = splitState(save.state);
+  const [written] = await sql<{ had_parts: boolean }>(
+    `UPDATE world SET saves = $2, tick = $3, state = $4, state_sha256 = $5, asking = $6, cast_changes = cast_changes + $7,
+                      state_parts = $8
+      WHERE run = $1 AND saves = $2::bigint - 1 RETURNING (SELECT state_parts <> '{}' FROM world) AS had_parts`,
     [
       save.run,
       save.saves,
       save.tick,
-      save.state,
+      head,
       save.state_sha256,
       JSON.stringify(save.scheduler),
       Number(save.castChanged),
+      parts.map(({ key }) => key),
     ],
   );
-  if (written.length > 0) return true;
+  if (written) return written.had_parts || parts.length > 0 ? replaceParts(sql, parts) : 0;
   const world = await findWorld(sql);
-  if (world?.run === save.run && world.saves === save.saves) return false;
+  if (world?.run === save.run && world.saves === save.saves) return undefined;
   throw new Fault(
     "the stored world is no longer the one that this run saved: another run or a restore has changed it. Run again to resume from it.",
   );
 }
 
-export async function addCheckpoint(sql: Sql, { tick, state_sha256 }: Checkpoint): Promise<void> {
-  await sql("INSERT INTO checkpoint VALUES ($1, $2) ON CONFLICT DO NOTHING", [tick, state_sha256]);
+async function replaceParts(sql: Sql, parts: readonly StatePart[]): Promise<number> {
+  const texts = new Map(parts.map(({ key, text }) => [key, text]));
+  const missing = await sql<{ key: string }>(
+    `WITH unused AS (DELETE FROM state_part WHERE key NOT IN (SELECT unnest($1::text[])))
+     SELECT unnest($1::text[]) AS key EXCEPT SELECT key FROM state_part`,
+    [[...texts.keys()]],
+  );
+  const added = missing.map(({ key }) => texts.get(key) as string);
+  await sql("INSERT INTO state_part SELECT * FROM unnest($1::text[], $2::text[])", [
+    missing.map(({ key }) => key),
+    added,
+  ]);
+  return total(added.map(({ length }) => length));
 }
 
-export function checkpointsUpTo(sql: Sql, tick: number): Promise<Checkpoint[]> {
-  return sql("SELECT tick, state_sha256 FROM checkpoint WHERE tick < $1 ORDER BY tick", [tick]);
+export async function addCheckpoint(sql: Sql, { tick, state_sha256 }: Checkpoint): Promise<void> {
+  await sql(`INSERT INTO checkpoint VALUES ($1, $2, ${PLAYING}) ON CONFLICT DO NOTHING`, [tick, state_sha256]);
+}
+
+/** Those in a history's past, before this tick. */
+export function checkpointsUpTo(sql: Sql, history: number, tick: number): Promise<Checkpoint[]> {
+  return sql(
+    `SELECT tick, state_sha256 FROM lineage($1) JOIN checkpoint USING (history)
+      WHERE tick <= to_tick AND tick < $2 ORDER BY tick`,
+    [history, tick],
+  );
 }
 
 export async function diskBytes(sql: Sql): Promise<number> {

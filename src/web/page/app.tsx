@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { describeHistory } from "../../measure/history.js";
 import { useRoute } from "./data/route.js";
 import { useStream } from "./data/stream.js";
 import { Banner } from "./parts/banner.js";
@@ -30,8 +31,10 @@ export function App(): VNode {
         {hello && now && (
           <>
             {hello.recording && <Scrubber recording={hello.recording} nested={hello.nested} tick={now.tick} />}
+            {now.history.id > 1 && <p class="quiet">This is {describeHistory(now.history)}.</p>}
             <Headline now={now} />
-            <View hello={hello} now={now} route={route} />
+            {/* With the key, nothing that was fetched in one history is shown in the next. */}
+            <View key={now.history.id} hello={hello} now={now} route={route} />
           </>
         )}
       </main>

@@ -15,11 +15,11 @@ export function timelineRoutes(api: Api, open: () => Promise<PageSource>): void 
     async ({ query }) => {
       const source = await open();
       const { timeline } = source;
-      const { tick: to, horizon } = source.now();
+      const { tick: to, horizon, history } = source.now();
       const from = Math.max(timeline.since, to - query.ticks);
       // Copied, since the buffer goes on growing while the calls are read.
       const villagers = structuredClone(timeline.lanesFrom(from));
-      const calls = await readCalls(source.sql, Math.max(0, from - horizon), to);
+      const calls = await readCalls(source.sql, history.id, Math.max(0, from - horizon), to);
       const unanswered = source.live?.openCalls().map(placedUntilNow) ?? [];
       return {
         from,

@@ -26,6 +26,9 @@ export function RowStory({ id, version, standings, upTo = Infinity }: Props): VN
   const standing = standings?.find(({ name }) => name === row.villager);
   return (
     <>
+      {asked?.abandoned && (
+        <p class="reason">This is from history {asked.history}. A load or a new game has left it behind.</p>
+      )}
       {standing && (
         <>
           <p>
