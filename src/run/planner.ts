@@ -107,6 +107,7 @@ export function startPlanner(
   const inbox = openInbox(store.sql, lease, log, failure, (result) => monitor.arrived(result), resumed.workers);
   const enqueuer = startEnqueuer(store.sql, queue, scheduler.requests, log);
   const saver = startSaver(store, lease, log, failure, (save, stepRows) => {
+    writtenTick = save.world.tick;
     enqueuer.deliver(save.requests);
     for (const row of stepRows) announceRow(row, { asking: null, content: null });
   });
@@ -119,6 +120,7 @@ export function startPlanner(
 
   let orders: readonly Order[] = ordersOf(plans);
   let unsaved = nothingUnsaved();
+  let writtenTick = plans.tick;
   let lastSave = { saves, tick: plans.tick, at: performance.now(), checkpoint: plans.tick };
 
   const cross = (happened: Happened): readonly Order[] => {
@@ -215,7 +217,8 @@ export function startPlanner(
       return orders;
     },
     get full() {
-      return saver.backlog > 1;
+      // A save that the game asks for may wait behind another, and that is no reason to hold the world.
+      return saver.backlog > 1 && plans.tick - writtenTick >= settings.unsavedTicks;
     },
     pace: settings.pace,
     failed: failure.signal,

@@ -29,7 +29,7 @@ interface Inn extends Ticking {
 function innWith(news: (tick: number) => string | undefined): Game<Inn> {
   return {
     game: "inn",
-    verbs: [{ name: "wait", args: {}, span: 6, does: "waits" }],
+    verbs: ["wait", "nod"].map((name) => ({ name, args: {}, span: 6, does: `${name}s` })),
     world: (saved) => {
       const state = (saved as Inn["state"] | undefined) ?? { tick: 0, heard: [] };
       return {
@@ -175,6 +175,19 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
     expect(await nextPrompt()).toContain(MURDER);
   });
 
+  it("tells a player who was waiting, now or in the slot, that no reply will come", async () => {
+    const given: unknown[] = [];
+    planner.events.on("unanswered", (_speaker, _hearer, words, why) => given.push([words, why]));
+    planner.boundary({ said: [{ speaker: 2, hearer: 1, words: "Any ale?" }] });
+    await planner.save("thirsty");
+    await planner.load("thirsty");
+    await planner.load("thirsty");
+    await nextPrompt();
+    expect(given).toEqual(Array(2).fill(["Any ale?", "a saved game was loaded"]));
+    expect(await column("SELECT r.id FROM adoption JOIN request r ON r.id = request WHERE kind = 'line'")).toEqual([]);
+    await planner.deleteSave("thirsty");
+  });
+
   it("does not send a failed request of a history that was left", async () => {
     site.model.script(() => ({ fault: "bad-request" }));
     await until(async () => (await failedRequests(sql)).length > 0);
@@ -213,6 +226,9 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
   });
 
   it("does things in the order asked, and holds the world only while it loads", async () => {
+    const autosaves = [planner.save("here"), planner.save("here")];
+    expect(planner.full).toBe(false);
+    await Promise.all(autosaves);
     const [saved, loaded, copied] = [planner.save("here"), planner.load("before"), planner.save("copy")];
     expect(planner.full).toBe(true);
     await loaded;
@@ -277,10 +293,10 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
       }
     };
 
-    /** Cuts the run off from its store in the middle of a new game, so that nothing more is saved. */
+    /** Cuts the run off from its store in the middle of a load or a new game, so that nothing more is saved. */
     const crash = async (afterMs: number): Promise<void> => {
       hear(`secret ${++secrets}.`);
-      const cutOff = planner.newGame().catch(() => {});
+      const cutOff = (afterMs % 2 === 0 ? planner.newGame() : planner.load("before")).catch(() => {});
       await nap(afterMs);
       await planner.internals.store.close();
       await Promise.allSettled([cutOff, planner.close()]);

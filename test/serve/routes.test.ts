@@ -141,17 +141,19 @@ describe("a game over HTTP", () => {
     await post({ state: [-1, ...state] });
     await planner.save();
     const { tick } = await post({ state });
-    const saved = { ...(await get("/api/game")), spoken: [] };
+    const saved = { ...(await get("/api/game")), spoken: [], unanswered: [] };
     expect(await send("POST", slot, { "content-type": "application/json" })).toMatchObject([200, { name, tick }]);
     await close();
     await open();
     expect(await get("/api/game")).toEqual(saved);
 
-    const blank = { tick: 0, orders: [], spoken: [], characters: [], state: null };
+    const blank = { tick: 0, orders: [], spoken: [], unanswered: [], characters: [], state: null };
     expect(await send("POST", "new")).toEqual([200, blank]);
     expect(await planner.internals.store.sql("SELECT FROM state_part")).toEqual([]);
     expect(await post()).toMatchObject({ status: 200, tick: 1 });
     expect(await send("POST", `${slot}/load`)).toEqual([200, saved]);
+    // A boundary from before the load is not taken for skipped ticks.
+    expect(await post({ tick: tick + 50 })).toMatchObject({ status: 409, tick });
     expect(await get("/api/game")).toEqual(saved);
     expect(await post({ state: 0 })).toMatchObject({ status: 200, tick: tick + 1 });
 
