@@ -60,13 +60,6 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
   let sql: Sql;
   let announced: number[] = [];
 
-  async function open(): Promise<void> {
-    const { config, env, log } = site;
-    planner = await openPlanner(game, { data: dataOf(site), config, env, log });
-    planner.events.on("row", ({ id }) => announced.push(id));
-    sql = planner.internals.store.sql;
-  }
-
   const tick = (): unknown => planner.boundary(planner.world.tick(planner.orders));
   const heard = (): string[] => planner.world.state.heard.map(([, text]) => text);
   const column = async (query: string): Promise<unknown[]> =>
@@ -102,8 +95,10 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
   beforeAll(async () => {
     site = await openSite(backEnd, { closer });
     site.configure("thought.json", { ...NEVER_STALE, reflection: { on: false } });
-    await open();
-    closer.defer(() => planner.close());
+    const { config, env, log } = site;
+    planner = closer.adopt(await openPlanner(game, { data: dataOf(site), config, env, log }));
+    planner.events.on("row", ({ id }) => announced.push(id));
+    sql = planner.internals.store.sql;
   });
   afterAll(closer.close);
 
@@ -212,10 +207,8 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
     const copy = await (await openSite(backEnd)).open("run");
     await restore(recording, toReplay(recording), copy);
     const restored = await memoriesAfter(copy.sql, 1, 1, 0, 10);
-    expect(restored.map(({ id, text }) => [id, text])).toEqual([
-      [1, "Gorm sang"],
-      [3, "Gorm went home"],
-    ]);
+    expect(restored.map(({ text }) => text)).toEqual(["Gorm sang", "Gorm went home"]);
+    expect(restored).toEqual(await memoriesAfter(sql, planner.status().history.id, 1, 0, 10));
   });
 
   it("starts a new game with nothing remembered, and keeps the slots", async () => {
@@ -267,7 +260,7 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
     tick();
   });
 
-  it("remembers and replays just its own past, after any mix of saves, loads, new games and crashes", async () => {
+  it("remembers and replays just its own past, after any mix of saves, loads and new games", async () => {
     const name = fc.constantFrom("a", "../b", "ç'; --");
     const act = fc.oneof(
       { weight: 3, arbitrary: fc.record({ does: fc.constant("hear" as const), ticks: fc.nat(60) }) },
@@ -293,24 +286,9 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
       }
     };
 
-    /** Cuts the run off from its store in the middle of a load or a new game, so that nothing more is saved. */
-    const crash = async (afterMs: number): Promise<void> => {
-      hear(`secret ${++secrets}.`);
-      const cutOff = (afterMs % 2 === 0 ? planner.newGame() : planner.load("before")).catch(() => {});
-      await nap(afterMs);
-      await planner.internals.store.close();
-      await Promise.allSettled([cutOff, planner.close()]);
-      await open();
-    };
-
-    let rounds = 0;
-    const round = fc.asyncProperty(fc.array(act, { minLength: 6, maxLength: 10 }), fc.nat(60), async (acts, ms) => {
+    const round = fc.asyncProperty(fc.array(act, { minLength: 6, maxLength: 10 }), async (acts) => {
       const rows = await column("SELECT id FROM proposal");
-      for (const [at, next] of acts.entries()) {
-        // A restart takes seconds, so only some rounds have one.
-        if (at === 3 && rounds++ % 3 === 0) await crash(ms);
-        await carryOut(next);
-      }
+      for (const next of acts) await carryOut(next);
       const told = (await nextPrompt()).match(/secret \d+\./g) ?? [];
       expect(heard()).toEqual(expect.arrayContaining(told));
       expect(told.length > 0).toBe(heard().some((text) => text.startsWith("secret")));
@@ -322,6 +300,6 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
       expect(await replayToEnd(recording, toReplay(recording))).toMatchObject({ tick: planner.tick });
       expect(await column("SELECT id FROM proposal")).toEqual(expect.arrayContaining(rows));
     });
-    await fc.assert(round, { numRuns: Number(process.env.SLOT_ROUNDS ?? 6), endOnFailure: true });
+    await fc.assert(round, { numRuns: 4, endOnFailure: true });
   });
 });

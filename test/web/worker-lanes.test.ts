@@ -17,7 +17,7 @@ it("fills a busy worker's lane over 6,000 ticks, keeps its one failure in sight,
       FROM generate_series(1, 6000) n`);
   const sql = vi.fn(store.sql);
   const readCalls = createCallReader();
-  const calls = await readCalls(sql as Sql, 0, 6000);
+  const calls = await readCalls(sql as Sql, 1, 0, 6000);
 
   const [{ spans }] = workerLanes(calls, { from: 0, to: 6000 }, (at) => at / 100);
   expect(spans.map(({ from, to, ms }) => [from, to, ms])).toEqual(
@@ -26,6 +26,6 @@ it("fills a busy worker's lane over 6,000 ticks, keeps its one failure in sight,
   expect(spans.filter(({ part }) => part === "failed")).toMatchObject([{ from: 1230 }]);
 
   sql.mockClear();
-  expect(await readCalls(sql as Sql, 0, 6000)).toEqual(calls);
+  expect(await readCalls(sql as Sql, 1, 0, 6000)).toEqual(calls);
   expect(sql).toHaveBeenCalledTimes(3);
 });
