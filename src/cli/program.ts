@@ -74,7 +74,7 @@ export function program(): Command {
   usingModels(command("worker", "answer a world's queue from another machine; needs DATABASE_URL", "--pull"));
 
   command("report", "the round against the horizon, shares, refusals and failed calls", "--villagers")
-    .option("--run <n>", "only this run (default: the whole world)", whole(1))
+    .option("--run <n>", "only this run (default: all of the history being played)", whole(1))
     .option("--villagers", "add a line for each villager")
     .addOption(json());
 

@@ -10,6 +10,7 @@ import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
 import { readCast, saveCast } from "../store/tables/cast.js";
 import { addHistory, playingHistory, publicHistory, readHistory } from "../store/tables/history.js";
+import { dropPending } from "../store/tables/pending.js";
 import type { NewRun } from "../store/tables/run.js";
 import { addRun, pinModels, readRun } from "../store/tables/run.js";
 import type { StoredSlot } from "../store/tables/slot.js";
@@ -63,6 +64,8 @@ export async function beginHistory(store: Store, slot: StoredSlot | undefined, w
     await addHistory(sql, slot, state.plans.memories);
     const resumed = await takeOver(sql, store, { stored, founding: stored.founding as Founding, world, state, run });
     await pinModels(sql, run, true);
+    // Last, since a worker locks a character before its request, and the other order would deadlock with it.
+    await dropPending(sql);
     return { ...resumed, earlier };
   });
 }

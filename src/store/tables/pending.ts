@@ -61,3 +61,8 @@ export function openRequests(sql: Sql, olderThanSeconds: number): Promise<Reques
     [olderThanSeconds],
   );
 }
+
+/** Gives up every open request, and every result that has not been taken. */
+export async function dropPending(sql: Sql): Promise<void> {
+  await sql("DELETE FROM pending");
+}
