@@ -40,7 +40,9 @@ it("gives a served game its state back digit for digit, after a restart", async 
   };
   await call("/api/game/boundary", `{"state": ${state}, "tick": 1}`);
   await call("/api/game/boundary", '{"tick": 2}');
-  expect(await call("/api/game")).toBe(`{"tick":2,"orders":[],"spoken":[],"characters":[],"state":${state}}`);
+  expect(await call("/api/game")).toBe(
+    `{"tick":2,"orders":[],"spoken":[],"unanswered":[],"characters":[],"state":${state}}`,
+  );
 });
 
 it("reads the state of a game that release 0.1.0 served", () => {

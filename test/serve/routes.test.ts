@@ -68,7 +68,14 @@ afterAll(async () => {
 
 describe("a game over HTTP", () => {
   it("starts with nobody and nothing, and is described with the other routes", async () => {
-    expect(await get("/api/game")).toEqual({ tick: 0, orders: [], spoken: [], characters: [], state: null });
+    expect(await get("/api/game")).toEqual({
+      tick: 0,
+      orders: [],
+      spoken: [],
+      unanswered: [],
+      characters: [],
+      state: null,
+    });
     expect(await get("/openapi.json")).toHaveProperty(["paths", "/api/game/boundary", "post", "requestBody"]);
     expect(await post()).toMatchObject({ status: 200, tick: 1 });
     expect(await planner.report()).toMatchObject({ tick: 1, accepted: 0 });
