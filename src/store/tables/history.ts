@@ -1,6 +1,5 @@
 import type { History } from "../../measure/history.js";
 import type { Sql } from "../sql.js";
-import type { StoredSlot } from "./slot.js";
 
 /** SQL for the id of the history being played. */
 export const PLAYING = "(SELECT id FROM playing)";
@@ -21,6 +20,15 @@ export interface HistorySpan extends StoredHistory {
   last_memory: number;
   after_request: number;
   last_request: number;
+}
+
+/** What a new history needs to know of the slot that it begins from. */
+interface BranchPoint {
+  name: string;
+  history: number;
+  tick: number;
+  scheduler: { requests: number };
+  last_row: number;
 }
 
 const COLUMNS = "h.id, h.parent, h.slot, h.from_tick, h.left_at, h.memory_shift";
@@ -48,7 +56,7 @@ export function readLineage(sql: Sql, history: number): Promise<HistorySpan[]> {
  * Leaves the history being played, and begins the next from a slot or from nothing.
  * `memories` is how many the boundary has numbered in the state that it begins with. Call it in a transaction.
  */
-export async function addHistory(sql: Sql, slot: StoredSlot | undefined, memories: number): Promise<void> {
+export async function addHistory(sql: Sql, slot: BranchPoint | undefined, memories: number): Promise<void> {
   await sql(`UPDATE history SET left_at = (SELECT tick FROM world) WHERE id = ${PLAYING}`);
   await sql(
     `INSERT INTO history (id, parent, slot, from_tick, parent_memory, parent_request, parent_row,
