@@ -4,7 +4,7 @@ import { AFTER_ACT, cueFor, type Scene, sceneText } from "../src/mind/scene.js";
 import { below, type Rng, shuffled } from "../src/sim/random.js";
 
 /** Training time grows with the options, and those most like the right one teach the most. */
-const MOST_OPTIONS = 7;
+const MOST_OPTIONS = 5;
 
 interface Choice {
   context: string;
@@ -97,7 +97,7 @@ function choicesOf({ kind, scene, answer }: Side, sides: readonly Side[], acts: 
 function likest(offered: readonly string[], right: string, rivals: readonly string[]): string[] {
   const mixed = shuffled(dice, offered);
   const answers = mixed.filter((act) => act === right || rivals.includes(act));
-  const alike = mixed.filter((act) => act.split(" ")[0] === right.split(" ")[0]).slice(0, 3);
+  const alike = mixed.filter((act) => act.split(" ")[0] === right.split(" ")[0]).slice(0, 2);
   return [...new Set([...answers, ...alike, ...mixed])].slice(0, MOST_OPTIONS);
 }
 

@@ -29,29 +29,47 @@ IMITATION = 0.2
 # The lowest third of the layers is left alone, which saves a third of the backward pass.
 FROZEN_SHARE = 1 / 3
 ADAPTED = ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_down")
+LARGE_FEATURES = 32
 
 Choice = dict[str, Any]  # context, options, the index of the right one, and whether each option ends in a verdict
 Path_ = list[tuple[int, int]]  # for each token of an option: the node before it, and the token
 
 
-class Frozen(torch.autograd.Function):
-    """A product with fixed weights, in bfloat16 and in the layout that the processor is quickest with."""
+class Int8Matrix:
+    """Fixed weights in 8 bits, which a processor multiplies twice as fast as bfloat16."""
 
+    def __init__(self, weight: Tensor) -> None:
+        self.scales = weight.abs().amax(1).clamp(min=1e-12) / 127
+        rows = (weight / self.scales[:, None]).round_().to(torch.int8).contiguous()
+        self.columns = rows.T.contiguous()
+        self.packed = torch.ops.onednn.qlinear_prepack(rows, [256, rows.shape[1]])
+        self.zeros = torch.zeros(len(rows), dtype=torch.long)
+
+    def times(self, x: Tensor) -> Tensor:
+        # A few features are far larger than the rest, and would leave those no bits. They are multiplied apart.
+        large = x.square().sum(0).topk(LARGE_FEATURES).indices
+        rest = x.index_fill(1, large, 0)
+        step = torch.maximum(rest.amax(1, keepdim=True), -rest.amin(1, keepdim=True)).clamp(min=1e-30) / 127
+        quantized = torch.addcmul(torch.tensor(128.5), rest, 1 / step, out=rest).to(torch.uint8)
+        y = torch.ops.onednn.qlinear_pointwise(
+            quantized, 1.0, 128, self.packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return y.mul_(step).addmm_(x[:, large], self.columns[large] * self.scales)
+
+
+class Frozen(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, x: Tensor, weight: Tensor, transposed: Tensor) -> Tensor:
+    def forward(context: Any, x: Tensor, weight: Int8Matrix, transposed: Int8Matrix) -> Tensor:
         context.transposed = transposed
-        return torch.ops.mkldnn._linear_pointwise(x.bfloat16().contiguous(), weight, None, "none", [], "").float()
+        return weight.times(x)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return Frozen.apply(gradient, context.transposed, None), None, None
+        return context.transposed.times(gradient), None, None
 
 
 def frozen(weight: Tensor, passes_gradient: bool) -> Callable[[Tensor], Tensor]:
-    def packed(matrix: Tensor) -> Tensor:
-        return torch.ops.mkldnn._reorder_linear_weight(matrix.bfloat16().contiguous(), 256)
-
-    both = packed(weight), packed(weight.T) if passes_gradient else None
+    both = Int8Matrix(weight), Int8Matrix(weight.T) if passes_gradient else None
     return lambda x: Frozen.apply(x, *both)
 
 
@@ -107,7 +125,8 @@ class Model:
         for at in (f"blk.{layer}." for layer in range(self.layers)):
             h = self.norm(at + "attn_norm", x)
             q, k, v = (self.linear(f"{at}attn_{c}", h).view(1, len(x), -1, self.width).transpose(1, 2) for c in "qkv")
-            h = F.scaled_dot_product_attention(rotated(q), rotated(k), v, mask, enable_gqa=True)
+            q, k, v = (heads.bfloat16() for heads in (rotated(q), rotated(k), v))
+            h = F.scaled_dot_product_attention(q, k, v, mask, enable_gqa=True).float()
             x = x + self.linear(at + "attn_output", h[0].transpose(0, 1).flatten(1))
             h = self.norm(at + "ffn_norm", x)
             x = x + self.linear(at + "ffn_down", F.silu(self.linear(at + "ffn_gate", h)) * self.linear(at + "ffn_up", h))
