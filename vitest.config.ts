@@ -25,6 +25,8 @@ const common = {
   hookTimeout: 120_000,
   expect: { poll: { timeout: 60_000, interval: 50 } },
   setupFiles: ["test/support/seed.ts"],
+  // A test's embedded store is gone before optimizing its WebAssembly would pay.
+  execArgv: ["--liftoff-only"],
   // Most tests wait more than they work, so even two cores take four at a time.
   maxWorkers: Math.min(8, Math.max(4, availableParallelism() >> 1)),
 };

@@ -1,8 +1,12 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { Fault, Misuse, messageOf } from "../base/errors.js";
 import { printable } from "../base/printable.js";
 import { program } from "./program.js";
+
+// The embedded store is WebAssembly, and V8 would spend more on optimizing it than a command spends on running it.
+setFlagsFromString("--wasm-tiering-budget=1000000000");
 
 // A closed pipe, as with `head`, is not an error. A run goes on, and still saves.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
