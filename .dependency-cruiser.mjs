@@ -1,11 +1,5 @@
 // The import rules of ARCHITECTURE.md, as an allow-list: an import that no entry allows fails `npm run lint`.
 
-import swc from "@swc/core";
-
-// TypeScript 7 has no compiler API, so swc parses. dependency-cruiser 17, the last for Node 20, never tells it of JSX.
-const { parseFileSync } = swc;
-swc.parseFileSync = (file, options) => parseFileSync(file, { ...options, tsx: file.endsWith(".tsx") });
-
 /** These have no socket, file, clock or unseeded randomness. biome.json denies them the globals that would give one. */
 const PURE = ["game", "law", "mind", "schedule", "measure", "sim"];
 const PURE_PACKAGES = ["ajv", "mustache", "zod"];
@@ -68,6 +62,7 @@ export default {
     },
   ],
   options: {
+    // TypeScript 7 has no compiler API.
     parser: "swc",
     doNotFollow: { path: "node_modules" },
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },

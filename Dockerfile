@@ -1,4 +1,4 @@
-FROM node:22.20.0-bookworm-slim AS build
+FROM node:26-trixie-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
@@ -6,7 +6,7 @@ COPY . .
 # The image is for a model server, so the built-in engine, 790 MB of optional packages, is left out.
 RUN npm run build && npm prune --omit=dev --omit=optional --ignore-scripts
 
-FROM node:22.20.0-bookworm-slim
+FROM node:26-trixie-slim
 WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules

@@ -11,8 +11,9 @@ read once. No library's trainer takes a tree.
 import json
 import math
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Callable, Iterator, NamedTuple
+from typing import Any, NamedTuple
 
 import gguf
 import torch
@@ -31,15 +32,16 @@ FROZEN_SHARE = 1 / 3
 ADAPTED = ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_down")
 LARGE_FEATURES = 32
 
-Choice = dict[str, Any]  # context, options, the index of the right one, and whether each option ends in a verdict
-Path_ = list[tuple[int, int]]  # for each token of an option: the node before it, and the token
+type Choice = dict[str, Any]  # context, options, the index of the right one, and whether each option ends in a verdict
+type Path_ = list[tuple[int, int]]  # for each token of an option: the node before it, and the token
 
 
 class Int8Matrix:
-    """Fixed weights in 8 bits, which a processor multiplies twice as fast as bfloat16."""
+    """Fixed weights in bytes, which a processor multiplies twice as fast as floats."""
 
     def __init__(self, weight: Tensor) -> None:
-        self.scales = weight.abs().amax(1).clamp(min=1e-12) / 127
+        # AVX2 adds pairs of products in 16 bits, which weights of more than 7 bits would overflow.
+        self.scales = weight.abs().amax(1).clamp(min=1e-12) / 63
         rows = (weight / self.scales[:, None]).round_().to(torch.int8).contiguous()
         self.columns = rows.T.contiguous()
         self.packed = torch.ops.onednn.qlinear_prepack(rows, [256, rows.shape[1]])
@@ -112,7 +114,7 @@ class Model:
     def norm(self, name: str, x: Tensor) -> Tensor:
         return F.rms_norm(x, x.shape[-1:], self.norms[name], self.epsilon)
 
-    def read(self, tree: "Tree") -> Tensor:
+    def read(self, tree: Tree) -> Tensor:
         """The last hidden state of each node, which sees only its own ancestors."""
         frequencies = self.theta ** -(torch.arange(0, self.width, 2) / self.width)
         turns = torch.exp(1j * torch.tensor(tree.depths)[:, None] * frequencies)
@@ -125,8 +127,7 @@ class Model:
         for at in (f"blk.{layer}." for layer in range(self.layers)):
             h = self.norm(at + "attn_norm", x)
             q, k, v = (self.linear(f"{at}attn_{c}", h).view(1, len(x), -1, self.width).transpose(1, 2) for c in "qkv")
-            q, k, v = (heads.bfloat16() for heads in (rotated(q), rotated(k), v))
-            h = F.scaled_dot_product_attention(q, k, v, mask, enable_gqa=True).float()
+            h = F.scaled_dot_product_attention(rotated(q), rotated(k), v, mask, enable_gqa=True)
             x = x + self.linear(at + "attn_output", h[0].transpose(0, 1).flatten(1))
             h = self.norm(at + "ffn_norm", x)
             x = x + self.linear(at + "ffn_down", F.silu(self.linear(at + "ffn_gate", h)) * self.linear(at + "ffn_up", h))
@@ -236,14 +237,14 @@ def train(model_file: str, tokenizer_file: str, lessons_file: str, adapter: str,
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 15, 1 - step / steps))
     right: list[list[bool]] = []
     for step in range(steps):
-        choices = [choice for lesson in lessons[step * LESSONS_A_STEP :][:LESSONS_A_STEP] for choice in lesson]
-        scored = list(zip(choices, scores_of(model, tokenizer, choices)))
-        sum(loss_of(choice, scores) for choice, scores in scored).backward()
+        for choices in lessons[step * LESSONS_A_STEP :][:LESSONS_A_STEP]:
+            scored = list(zip(choices, scores_of(model, tokenizer, choices)))
+            sum(loss_of(choice, scores) for choice, scores in scored).backward()
+            right += [[int(by.argmax()) == c["right"] for by in (s.shares, s.last)] for c, s in scored if c.get("verdicts")]
         torch.nn.utils.clip_grad_norm_(parameters, 1)
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
-        right += [[int(by.argmax()) == c["right"] for by in (s.shares, s.last)] for c, s in scored if c.get("verdicts")]
         if (step + 1) % 25 == 0 or step + 1 == steps:
             by_words, by_verdict = map(sum, zip(*right))
             print(f"step {step + 1} of {steps}: of {len(right)} acts, {by_words} right by their words, {by_verdict} by verdict", flush=True)

@@ -1,5 +1,3 @@
-import { AsyncDisposableStack, SuppressedError } from "@whatwg-node/disposablestack";
-
 /** An `AsyncDisposableStack` for resources that have a `close` method. */
 export interface Closer {
   defer(close: () => unknown): void;
@@ -18,12 +16,12 @@ export function openCloser(): Closer {
       defer(() => resource.close());
       return resource;
     },
-    close: () => (closing ??= Promise.resolve(stack.disposeAsync()).catch(throwFirst)),
+    close: () => (closing ??= stack.disposeAsync().catch(throwFirst)),
   };
 }
 
 function throwFirst(error: unknown): never {
-  if (error instanceof SuppressedError) return throwFirst((error as { suppressed: unknown }).suppressed);
+  if (error instanceof SuppressedError) return throwFirst(error.suppressed);
   throw error;
 }
 

@@ -66,7 +66,7 @@ export async function choosePlan(model: ScoringModel, choosing: Choosing): Promi
   const chosen: Option[] = [];
   const decisions: Decision[] = [];
   let text = choosing.prompt;
-  for (let options = firstOptions(choosing); options.length > 0; ) {
+  for (let options = firstOptions(choosing); options.length > 0;) {
     const drawing = { ...choosing, seed: choosing.seed + chosen.length / 100 };
     const including = [...options.keys()].find((at) => options[at]?.sentence === choosing.weigh);
     const endings = options.map(({ sentence }) => endingOf(sentence, choosing.name, model.tuned));

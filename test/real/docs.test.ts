@@ -107,7 +107,7 @@ describe("the manual", () => {
     const folder = join(cwd, `sample-${programs.findIndex((one) => one.code === code)}`);
     emptyStoreIn(join(folder, /data: "(.+?)"/.exec(code)?.[1] ?? ".firstlight"));
     writeFileSync(join(folder, "sample.ts"), code);
-    const strict = "--strict --skipLibCheck --module nodenext --target es2023 --types node";
+    const strict = "--strict --skipLibCheck --module nodenext --target es2025 --types node";
     const compile = `"${ROOT}node_modules/.bin/tsc" ${strict} --typeRoots "${ROOT}node_modules/@types" sample.ts`;
     const ended = await shell(`${compile} && exec node sample.js`, { cwd: folder, env: { OLLAMA_HOST: standIn.url } });
     expect(ended.code, ended.out + ended.err).toBe(0);

@@ -68,7 +68,7 @@ describe("the package", { timeout: 300_000 }, () => {
   it("runs from a tarball, with its files, its types and hints that work", async () => {
     const project = folderWith({ "package.json": { type: "module" } });
     await succeed(`npm pack --pack-destination "${project}"`, clone);
-    await succeed("npm install --omit=optional ./firstlight-*.tgz @types/node@20", project);
+    await succeed("npm install --omit=optional ./firstlight-*.tgz @types/node@26", project);
     const installed = join(project, "node_modules/firstlight");
     for (const folder of ["configs", "migrations", "exemplars"].filter((name) => existsSync(join(ROOT, name))))
       expect(readdirSync(join(installed, folder))).toEqual(readdirSync(join(ROOT, folder)));
@@ -78,7 +78,7 @@ describe("the package", { timeout: 300_000 }, () => {
     await runVillage(String(hint), project);
 
     cpSync(join(installed, "examples/keep"), project, { recursive: true });
-    const strict = "--strict --noUncheckedIndexedAccess --module nodenext --target es2023 --types node";
+    const strict = "--strict --noUncheckedIndexedAccess --module nodenext --target es2025 --types node";
     await succeed(`"${ROOT}node_modules/.bin/tsc" ${strict} play.ts`, project);
     expect(await succeed(`node play.js 3 "${emptyStoreIn()}"`, project)).toContain("3 ticks");
   });

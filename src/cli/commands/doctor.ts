@@ -51,9 +51,8 @@ export default async function doctor(flags: Flags): Promise<void> {
 }
 
 function nodeVersion(): string {
-  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-  if (major > 20 || (major === 20 && minor >= 19)) return process.version;
-  throw new Fault(`${process.version} is too old. Install Node 20.19 or later.`);
+  if (Number.parseInt(process.versions.node, 10) >= 26) return process.version;
+  throw new Fault(`${process.version} is too old. Install Node 26 or later.`);
 }
 
 async function checkStore(check: Check, place: Place, { log }: Terminal, closer: Closer): Promise<void> {

@@ -27,7 +27,7 @@ export function readTerse(answer: string, table: VerbTable, names: Names): Judge
   const steps: Step[] = [];
   for (const clause of plan === "" ? [] : plan.split(", ")) {
     // Each step reads from the space before its verb.
-    for (let rest = ` ${clause}`; rest !== ""; ) {
+    for (let rest = ` ${clause}`; rest !== "";) {
       const next = readStep(withVerb(rest, steps.at(-1), table, names), table, names);
       if (isRefusal(next)) return { failed: "shape", reason: `step ${steps.length + 1}: ${next.reason}` };
       if (steps.push(next.step) > MOST_STEPS_READ)

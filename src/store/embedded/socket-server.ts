@@ -53,7 +53,7 @@ export function createSocketServer(password: string, sessions: Sessions): Server
 
     let unread: Buffer = Buffer.alloc(0);
     client.on("error", () => client.destroy());
-    client.on("data", (bytes) => {
+    client.on("data", (bytes: Buffer) => {
       unread = Buffer.concat([unread, bytes]);
       for (let size = sizeOf(unread, !!kind); size; size = sizeOf(unread, !!kind)) {
         if (!client.writable || (!submit && size > MAX_HANDSHAKE_BYTES)) client.destroy();

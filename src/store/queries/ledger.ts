@@ -57,7 +57,7 @@ export function newestRows(sql: Sql, filter: LedgerFilter, range: Range): Promis
 export async function* ledgerPages(sql: Sql, filter: LedgerFilter): AsyncGenerator<ProposalRow[]> {
   const chosen = (["villager", "kind", "verdict", "failed"] as const).filter((column) => filter[column] !== undefined);
   const tests = chosen.map((column, index) => `AND ${column} = $${index + 2}`).join(" ");
-  for (let after = 0; ; ) {
+  for (let after = 0; ;) {
     const rows = await sql<ProposalRow>(
       `SELECT * FROM proposal WHERE id > $1 ${tests} ORDER BY id LIMIT ${ROWS_AT_ONCE}`,
       [after, ...chosen.map((column) => filter[column])],
