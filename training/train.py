@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import gguf
 import torch
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -190,7 +190,7 @@ class Scores(NamedTuple):
     last: Tensor
 
 
-def scores_of(model: Model, tokenizer: Tokenizer, choices: list[Choice]) -> list[Scores]:
+def scores_of(model: Model, tokenizer: CompiledTokenizer, choices: list[Choice]) -> list[Scores]:
     tree = Tree()
     paths: list[list[Path_]] = []
     for choice in choices:
@@ -227,7 +227,7 @@ def loss_of(choice: Choice, scores: Scores) -> Tensor:
 
 def train(model_file: str, tokenizer_file: str, lessons_file: str, adapter: str, start: str | None = None) -> None:
     torch.manual_seed(0)
-    model, tokenizer = Model(model_file), Tokenizer.from_file(tokenizer_file)
+    model, tokenizer = Model(model_file), Tokenizer.from_file(tokenizer_file).compile()
     if start:
         model.start_from(start)
     lessons: list[list[Choice]] = [json.loads(line) for line in Path(lessons_file).read_text().splitlines()]
