@@ -80,9 +80,8 @@ export function advancePlans(
 
   remember(happened.memories);
   for (const said of happened.said ?? []) {
-    const earshot = present.has(said.speaker) ? earshotOf(world, said.speaker) : [];
-    const hearers = [...new Set([said.hearer, ...earshot])].filter((id) => present.has(id));
-    remember(memoriesOf(said, hearers, now));
+    if (!present.has(said.speaker) || !present.has(said.hearer)) continue;
+    remember(memoriesOf(said, [...new Set([said.hearer, ...earshotOf(world, said.speaker)])], now));
   }
   state.active = state.active.filter((plan) => present.has(plan.self) && advance(plan, tick, happened, law));
 

@@ -3,7 +3,7 @@ import type { BodyId } from "../game/verbs.js";
 import { nameOf } from "../game/view.js";
 import type { Said, World } from "../game/world.js";
 import type { LineTopic } from "../law/kinds/line.js";
-import { failureOf, type RequestResult } from "../law/request.js";
+import { type Asking, failureOf, type RequestResult } from "../law/request.js";
 import type { Law } from "../law/rules.js";
 import { refusalIn } from "../law/verdict.js";
 import type { PlanChanges } from "./plans.js";
@@ -32,6 +32,10 @@ export interface Readiness {
 const PATIENCE_MS = 5000;
 /** Each waits for the one before it, so more than this would be answered too late to make sense. */
 const MOST_OWED_EACH = 5;
+
+export function isReply(asking: Asking | null): boolean {
+  return asking?.topic.kind === "line" && asking.topic.toPlayer === true;
+}
 
 /** Takes in what has been said and what has come of the requests. Gives the replies still owed, and those given up. */
 export function settleReplies(
@@ -77,9 +81,11 @@ function whyNotSpoken(result: RequestResult, { adopted, refusals }: PlanChanges)
   return failureOf(result) ?? (result.row ? "the hearer has left" : "the request went stale in the queue");
 }
 
-function whyNotAsked({ hearer, request }: OwedReply, ahead: readonly OwedReply[], world: World): string | undefined {
+function whyNotAsked(reply: OwedReply, ahead: readonly OwedReply[], world: World): string | undefined {
+  const { hearer, request } = reply;
   const cast = world.cast();
-  if (!cast.some(({ id }) => id === hearer)) return "the hearer has left";
+  const gone = (["hearer", "speaker"] as const).find((role) => !cast.some(({ id }) => id === reply[role]));
+  if (gone) return `the ${gone} has left`;
   if (request !== undefined) return undefined;
   const busy = world.busy?.(hearer);
   if (busy) return `${nameOf(cast, hearer)} is busy: ${busy}`;

@@ -10,7 +10,7 @@ import type { Law } from "../law/rules.js";
 import type { Refusal } from "../law/verdict.js";
 import { refusalIn } from "../law/verdict.js";
 import type { PlanChanges, PlanState } from "./plans.js";
-import { askReplies, type OwedReply, type Readiness } from "./replies.js";
+import { askReplies, isReply, type OwedReply, type Readiness } from "./replies.js";
 import type { ScheduleSettings } from "./settings.js";
 import type { TalkBudget } from "./talk-budget.js";
 import { emptyTalkBudget, nextTalk, notePendingLines, refill } from "./talk-budget.js";
@@ -25,6 +25,7 @@ export interface SchedulerState {
   requests: number;
   characters: Schedules;
   talk: TalkBudget;
+  /** A replay asks nobody, and so has no such list. */
   replies?: OwedReply[];
   /** How many plans in a row have been refused, whoever they were for. */
   refusals?: number;
@@ -53,8 +54,7 @@ export function emptyScheduler(): SchedulerState {
 
 /** Marks a character as waiting for this request, so that it is asked for nothing else meanwhile but a reply to a player. */
 export function noteRequest({ characters }: SchedulerState, { id, asking }: Omit<Request, "run">): void {
-  if (!asking || (asking.topic.kind === "line" && asking.topic.toPlayer)) return;
-  scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
+  if (asking && !isReply(asking)) scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
 }
 
 /** For a history that begins from this state: nobody waits for another's request, and its ids follow the `newest`. */
@@ -85,7 +85,9 @@ export function dropInterrupted({ characters }: SchedulerState, { interrupted = 
   }
 }
 
-export function isDropped({ characters }: SchedulerState, { id, asking }: RequestResult): boolean {
+/** Whether an answer is no longer wanted: a plan from before an interruption, or a reply that the game was told is not coming. */
+export function isDropped({ characters, replies }: SchedulerState, { id, asking }: RequestResult): boolean {
+  if (replies && isReply(asking)) return !replies.some(({ request }) => request === id);
   return asking?.topic.kind === "plan" && id <= (characters[asking.self]?.droppedUpTo ?? 0);
 }
 
@@ -181,7 +183,6 @@ export function nextRequests(
   const { tick } = plans;
   const { characters, replies = [] } = scheduler;
   const requests: Omit<Request, "run">[] = [];
-  const open = Object.values(characters).flatMap((schedule) => schedule.open?.kind ?? []);
   const ask = (self: BodyId, topic: Topic, view = world.view(self)): number => {
     const { goal } = world.cast().find(({ id }) => id === self) ?? {};
     const asking = { topic: goal ? { ...topic, goal } : topic, self, tick, view };
@@ -191,6 +192,10 @@ export function nextRequests(
     return request.id;
   };
   askReplies(replies, tick, ask);
+  const open = [
+    ...Object.values(characters).flatMap((schedule) => schedule.open?.kind ?? []),
+    ...replies.filter(({ request }) => request !== undefined).map(() => "line"),
+  ];
 
   // Several workers finish jobs out of order, so a wave starts early, to be done before the plans that rely on it.
   const waveDue = tick - (scheduler.wave.at ?? -Infinity) >= (workers > 1 ? 0.8 * waveTicks : waveTicks);
@@ -205,9 +210,9 @@ export function nextRequests(
   const embedding = scheduler.wave.open !== undefined;
 
   const planMs = (planTicks ?? 0) * tickMs;
-  refill(scheduler.talk, workers * tickMs * ticks, planMs, talk);
-  // A line that was enqueued now would go in front of the reply, and a plan's view would grow old behind it.
-  if (replies.length >= workers) return requests;
+  const workerMs = workers * tickMs * ticks;
+  refill(scheduler.talk, workerMs, planMs, talk);
+  // A line that was enqueued now would go in front of a reply.
   if (!embedding && replies.length === 0 && open.filter((kind) => kind !== "plan").length < workers) {
     const next = nextTalk(scheduler.talk, characters, world, talk);
     if (next) ask(next.self, next.topic);
@@ -227,7 +232,7 @@ export function nextRequests(
   }
   // The share protects plans. Time that no plan wants may as well go to talk.
   const idle = open.length + requests.length === 0;
-  if (idle && talk.share > 0) refill(scheduler.talk, workers * tickMs, planMs, { ...talk, share: 1 - talk.share });
+  if (idle && talk.share > 0) refill(scheduler.talk, workerMs, planMs, { ...talk, share: 1 - talk.share });
   return requests;
 }
 

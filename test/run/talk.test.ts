@@ -46,7 +46,7 @@ describe.each(BACK_ENDS)("talk on %s", (backEnd) => {
   });
 
   it("keeps a line that names a stranger as a refused row, and nobody hears it", async () => {
-    const tattle = (asked) => (asked.choices ? sociable(asked) : '{"says":"Cy did it."}');
+    const tattle = (asked) => (asked.choices ? sociable(asked) : '{"says":"I saw Cy do it."}');
     const site = await openSite(backEnd, { model: { answer: tattle } });
     site.configure("thought.json", { ...NEVER_STALE, reflection: { on: false } });
     const busyBo = { ...chain, world: () => ({ ...chain.world(), busy: (id) => (id === 2 ? "asleep" : undefined) }) };
@@ -56,7 +56,7 @@ describe.each(BACK_ENDS)("talk on %s", (backEnd) => {
 
     const { sql } = await site.open("visit");
     expect(await newestRows(sql, { kind: "line" }, { limit: 1 })).toMatchObject([
-      { villager: "Ada", failed: "grounding", answer: '{"says":"Cy did it."}' },
+      { villager: "Ada", failed: "grounding", answer: '{"says":"I saw Cy do it."}' },
     ]);
     expect(await sql("SELECT id FROM memory")).toEqual([]);
   });
