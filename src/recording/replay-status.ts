@@ -72,7 +72,7 @@ export async function* replayWithStatus(
 
     const results = popWhile(toEnd, ({ ended }) => ended <= tick).map(({ result }) => result);
     results.forEach(stats.note);
-    const { happened, crossing } = replayer.step(results);
+    const { happened, crossing } = replayer.cross(replayer.tick(), results);
     stats.count(happened, crossing, pace);
     for (const { result } of popWhile(toAsk, ({ result }) => result.tick <= tick)) noteRequest(state.scheduler, result);
 

@@ -28,8 +28,10 @@ export interface Replayer {
   world: World;
   /** The settings of the run that the last tick was in. */
   readonly settings: RunSettings & ScheduleSettings;
-  /** Runs one tick, and crosses its boundary with these results. Throws if the state hash is not the recorded one. */
-  step(results: readonly RequestResult[]): Moment;
+  /** Runs one tick, which may skip ahead. */
+  tick(): Happened;
+  /** Crosses the boundary after a tick with these results. Throws if the state hash is not the recorded one. */
+  cross(happened: Happened, results: readonly RequestResult[]): Moment;
 }
 
 /** What a replay that matched its recording came to. */
@@ -77,11 +79,15 @@ export function startReplay(header: Header, own: Ticking): Replayer {
     get settings() {
       return settings;
     },
-    step: (results) => {
+    tick: () => {
       settings = runsFrom.get(state.plans.tick) ?? settings;
-      const happened = world.admit(own.tick(ordersOf(state.plans)), state.plans.tick);
+      return world.admit(own.tick(ordersOf(state.plans)), state.plans.tick);
+    },
+    cross: (happened, results) => {
       const crossing = crossBoundary(state, world, settings, { happened, results });
       const { tick } = state.plans;
+      for (let skipped = tick - crossing.ticks + 1; skipped < tick; skipped++)
+        if (hashes.has(skipped)) throw new Fault(`the replay differs by tick ${skipped}, which it has skipped.`);
       const recorded = hashes.get(tick);
       const replayed = recorded && snapshotOf(state.plans, world).state_sha256;
       if (replayed === recorded) return { tick, happened, crossing };
@@ -101,15 +107,18 @@ export async function* replayTicks(
   world: Ticking,
 ): AsyncGenerator<Moment & { exchanges: Exchange[] }> {
   const { header } = recording;
-  const { step } = startReplay(header, world);
+  const replayer = startReplay(header, world);
   const upcoming = recording.exchanges()[Symbol.asyncIterator]();
   let next = await upcoming.next();
   try {
-    for (let tick = 1; tick <= lastTickOf(header); tick++) {
+    for (let tick = 0; tick < lastTickOf(header);) {
+      const happened = replayer.tick();
+      tick = happened.tick ?? tick + 1;
       const exchanges: Exchange[] = [];
       for (; !next.done && (next.value.adopted ?? next.value.tick) <= tick; next = await upcoming.next())
         exchanges.push(next.value);
-      yield { ...step(exchanges.filter(({ adopted }) => adopted !== null).map(resultOf)), exchanges };
+      const results = exchanges.filter(({ adopted }) => adopted !== null).map(resultOf);
+      yield { ...replayer.cross(happened, results), exchanges };
     }
   } finally {
     await upcoming.return?.();
