@@ -76,8 +76,10 @@ async function answerWithin(
     const top = whole.top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) }));
     draft.prompt = textOf(prepared.prompt);
     draft.recall = { through: whole.through, shown, top, ...(dropped.length > 0 && { dropped }) };
+    // A prompt that only just fits would have its answer cut off in mid-sentence.
+    const room = shown.length > 0 ? prepared.prompt.limit : undefined;
     try {
-      return [prepared, await answer(meter, prepared)];
+      return [prepared, await answer({ ...meter, generate: (asked) => meter.generate({ ...asked, room }) }, prepared)];
     } catch (error) {
       if (!(error instanceof ModelFailure && error.failure === "prompt too long" && shown.length > 0)) throw error;
     }

@@ -18,6 +18,8 @@ export interface Question {
   stop?: readonly string[];
   limit: number;
   context: number;
+  /** A back end that can count tokens calls a prompt too long if it leaves fewer than this for the answer. */
+  room?: number;
   temperature: number;
   seed: number;
   /** Left to the server when absent. */

@@ -65,6 +65,8 @@ describe("generating", () => {
     expect(whole).toMatchObject({ stop: "length", tokensOut: 12 });
     const cramped = await models.generator.generate({ ...story, context: whole.tokensIn + 4 }, never);
     expect(cramped).toMatchObject({ stop: "length", tokensOut: 3 });
+    const needy = models.generator.generate({ ...story, context: whole.tokensIn + 4, room: 4 }, never);
+    expect((await failureOf(needy)).failure).toBe("prompt too long");
     const stopped = await models.generator.generate({ ...story, stop: ["e"] }, never);
     expect(stopped).toMatchObject({ text: whole.text.split("e")[0], stop: "stop" });
   });

@@ -22,7 +22,7 @@ const chatTemplates = new WeakMap<LlamaModel, ChatWrapper>();
 export async function generate(sequences: Sequences, question: Question, signal: AbortSignal): Promise<Answer> {
   const { model } = sequences;
   const prompt = question.raw ? rawTokens(model, question.prompt) : chatTokens(model, question);
-  const limit = Math.min(question.limit + question.thinking, roomAfter(prompt.length, question.context));
+  const limit = Math.min(question.limit + question.thinking, roomAfter(prompt.length, question.context, question.room));
   const started = performance.now();
   const sequence = await sequences.for(question, prompt.length + limit);
   const loaded = performance.now();
@@ -51,9 +51,9 @@ export async function generate(sequences: Sequences, question: Question, signal:
   return { text, thinking: null, tokensIn: prompt.length, tokensOut: output.length, stop, spent };
 }
 
-/** Throws if there is none. One place is left empty, or the library would drop the front of the prompt to make room. */
-export function roomAfter(tokens: number, context: number): number {
-  if (context - tokens > 1) return context - tokens - 1;
+/** Throws if there is too little. One place is left empty, or the library would drop the front of the prompt to make room. */
+export function roomAfter(tokens: number, context: number, least = 1): number {
+  if (context - tokens > least) return context - tokens - 1;
   throw new ModelFailure("prompt too long", `the prompt has ${tokens} tokens, and the context ${context}`);
 }
 
