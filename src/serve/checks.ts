@@ -1,7 +1,14 @@
 /** Reach and freshness for a game that cannot be called back: both are read from the views that it has sent. */
-import { isDeepStrictEqual } from "node:util";
 import type { GameFile } from "../game/schemas.js";
-import { argumentsOf, bodiesOf, distanceBetween, type Step, type VerbTable, written } from "../game/verbs.js";
+import {
+  argumentsOf,
+  bodiesOf,
+  distanceBetween,
+  type Step,
+  type Value,
+  type VerbTable,
+  written,
+} from "../game/verbs.js";
 import { factsOf, nameOf, type View } from "../game/view.js";
 import type { Names } from "../law/menu.js";
 import { valuesFor } from "../law/menu.js";
@@ -13,9 +20,9 @@ export function reachBy({ cast, view }: Names, step: Step, verbs: VerbTable): st
   for (const { name, argument, value } of argumentsOf(verbs, step)) {
     // A route may lead through a cell that has no name.
     const onRoute =
-      typeof value === "object" && view.routes?.some(({ via }) => via.some((stop) => isDeepStrictEqual(stop, value)));
+      typeof value === "object" && view.routes?.some(({ via }) => via.some((stop) => isSame(stop, value)));
     if (argument.type === "number" || onRoute) continue;
-    const named = valuesFor(argument, { cast: inSight, view }).filter((one) => isDeepStrictEqual(one.value, value));
+    const named = valuesFor(argument, { cast: inSight, view }).filter((one) => isSame(one.value, value));
     const [first] = named;
     if (!first) {
       if (argument.type === "choice") return `${value} is no longer among the ${argument.of}`;
@@ -43,4 +50,9 @@ export function freshnessBy({ cast, view }: Names, step: Step, asked: View, game
       return `${nameOf(cast, id)} is ${cells.toFixed(1)} cells from where the prompt showed them, and the limit is ${drift}`;
   }
   return undefined;
+}
+
+/** Cells are compared as text, because engines send -0.0, and a step that has been stored holds 0. */
+function isSame(a: Value, b: Value | undefined): boolean {
+  return typeof a === "object" && typeof b === "object" ? written(a) === written(b) : a === b;
 }

@@ -11,9 +11,9 @@ const verbs: Verb[] = [
 const view: View = {
   sees: [{ id: 2, at: { x: 0, y: 0 } }, { id: 3 }],
   facts: { room: "hall" },
-  places: { well: { x: 1, y: 1 }, roof: { x: 9, y: 9 } },
+  places: { well: { x: 1, y: 1 }, roof: { x: 9, y: 9 }, loft: { x: -0, y: 2.5, z: 1 } },
   sets: { bag: ["plum"] },
-  reach: { hand: { who: [2] }, go: { where: ["well"] } },
+  reach: { hand: { who: [2] }, go: { where: ["well", "loft"] } },
   routes: [{ to: 3, via: [{ x: 5, y: 5 }] }],
   withdrawn: ["wait"],
 };
@@ -28,6 +28,8 @@ describe("reach, from the newest view", () => {
     ["go", { where: { x: 9, y: 9 } }, "roof is out of reach"],
     ["go", { where: { x: 2, y: 1 } }, "cell 2,1 is none of the places in view"],
     ["go", { where: { x: 5, y: 5 } }, undefined],
+    ["go", { where: { x: 0, y: 2.5, z: 1 } }, undefined],
+    ["go", { where: { x: 0, y: 2.5, z: 2 } }, "cell 0,2.5,2 is none of the places in view"],
     ["wait", {}, "wait is withdrawn"],
     ["eat", { it: "plum" }, undefined],
     ["eat", { it: "pear" }, "pear is no longer among the bag"],
@@ -46,8 +48,21 @@ describe("freshness, from two views", () => {
     expect(after({ facts: { room: "yard" } })).toBe("the prompt showed room as hall, and it is now yard");
   });
 
+  it("reads a number or a boolean as the prompt showed it", () => {
+    const between = (was, now) =>
+      freshnessBy(
+        { cast, view: { sees: [], facts: { room: now } } },
+        { verb: "wait", args: {} },
+        { sees: [], facts: { room: was } },
+        game,
+      );
+    expect(between(0.30000001192, 0.3)).toBeUndefined();
+    expect(between(false, true)).toBe("the prompt showed room as no, and it is now yes");
+  });
+
   it("refuses a body that has drifted past the limit", () => {
     expect(after({ sees: [{ id: 2, at: { x: 3, y: 4 } }] })).toBeUndefined();
     expect(after({ sees: [{ id: 2, at: { x: 6, y: 0 } }] })).toMatch(/Bo is 6.0 cells from/);
+    expect(after({ sees: [{ id: 2, at: { x: 0, y: 0, z: 5.5 } }] })).toMatch(/Bo is 5.5 cells from/);
   });
 });

@@ -92,6 +92,24 @@ describe("a game over HTTP", () => {
     expect((await post()).spoken).toEqual([]);
   });
 
+  it("passes on a player's words, and gets the reply or the reason why there is none", async () => {
+    standIn.script(({ prompt, choices }) =>
+      choices ? { choose: "greets You" } : JSON.stringify({ says: prompt.includes('"A room?"') ? "Yes." : "Come in." }),
+    );
+    const toPlayer = { speaker: 1, hearer: 2, words: "Boo." };
+    const { unanswered } = await post({ said: [{ speaker: 2, hearer: 1, words: "A room?\n" }, toPlayer] });
+    expect(unanswered).toEqual([{ ...toPlayer, why: "You is busy: playing" }]);
+    const { spoken } = await until((answer) => answer.spoken.some(({ words }) => words === "Yes."));
+    expect(spoken).toContainEqual({ speaker: 1, hearer: 2, words: "Yes." });
+  });
+
+  it("skips ticks, and is told how far its steps have run on", async () => {
+    const { tick, orders } = await until((answer) => answer.orders.some(({ elapsed }) => elapsed < 50));
+    const elapsed = orders[0].elapsed + 10;
+    expect(await post({ tick: tick + 10 })).toMatchObject({ tick: tick + 10, orders: [{ elapsed }] });
+    await planner.save();
+  });
+
   it("has a step refused while it calls the character stale, until it sends null", async () => {
     const reasons: unknown[] = [];
     planner.events.on("row", ({ reason }) => reasons.push(reason));
@@ -116,6 +134,10 @@ describe("a game over HTTP", () => {
     ["a stranger interrupted", { left: [2], interrupted: [9] }, 400, /9 has never been in the cast/],
     ["a state too deep", { state: JSON.parse("[".repeat(99) + "]".repeat(99)) }, 400, /at most 64 levels/],
     ["a call too large", { state: "x".repeat(4 * 2 ** 20) }, 413, /too large/],
+    ["too many words", { said: [{ speaker: 2, hearer: 1, words: "a".repeat(401) }] }, 400, /words: .*400/],
+    ["no words", { said: [{ speaker: 2, hearer: 1, words: " \n" }] }, 400, /words/],
+    ["words to a stranger", { said: [{ speaker: 2, hearer: 9, words: "Hi." }] }, 400, /said: 9 has never been/],
+    ["too long a skip", { left: [2], tick: 1_000_000 }, 400, /tick: expected one from \d+ to 10\d{3}\./],
     ["a tick out of turn", { tick: 1 }, 409, /the next boundary is \d+, and this call is for 1/],
   ])("is refused %s, and nothing changes", async (_mistake, call, status, message) => {
     const before = await get("/api/game");
@@ -130,6 +152,7 @@ describe("a game over HTTP", () => {
     const before = await get("/api/game");
     await close();
     await open();
+    expect(await post({ tick: call.tick + 5 })).toMatchObject({ status: 409 });
     expect(await get("/api/game")).toEqual({ ...before, spoken: [], state: call.state });
     expect(await post(call)).toEqual({ ...first, spoken: [] });
     expect(await post({ ...call, state: 3 })).toMatchObject({ status: 409 });
