@@ -1,4 +1,5 @@
 export { Fault, Misuse } from "./base/errors.js";
+export { printable } from "./base/printable.js";
 export type { Cues, Game, Noun, Rewording, Rule, Wording } from "./game/game.js";
 export type { Phrases } from "./game/phrases.js";
 export type { Argument, BodyId, Cell, Step, Value, Verb, VerbTable } from "./game/verbs.js";

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { keep } from "../../examples/keep/game.js";
 import { type Guarded, guard } from "../../src/game/guard.js";
 import type { Character, Happened, View, World } from "../../src/index.js";
 import { VILLAGE_VERBS } from "../../src/sim/verbs.js";
+import { keep } from "../support/keep.js";
 
 const ANN = { id: 1, name: "Ann", persona: "" };
 const BO = { id: 2, name: "Bo", persona: "" };

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { type Keep, keep, type Person } from "../../examples/keep/game.js";
 import {
   type Happened,
   Misuse,
@@ -11,6 +10,7 @@ import {
   replay,
   type Step,
 } from "../../src/index.js";
+import { type Keep, keep, type Person } from "../support/keep.js";
 import { emptyStoreIn, firstlight, folderWith, ROOT, start } from "../support/shell.js";
 import { type Asked, type Reply, type StandIn, startStandIn } from "../support/stand-in.js";
 
@@ -291,8 +291,8 @@ describe("a game with its own verbs", () => {
 
 describe("the example", () => {
   it("plays against the built package", async () => {
-    const args = ["--import", "tsx", "examples/keep/play.ts", "20", emptyStoreIn()];
+    const args = ["--import", "tsx", "examples/tavern/watch.ts", "1", "20", emptyStoreIn()];
     const ended = await start(process.execPath, args, { cwd: ROOT, env: { OLLAMA_HOST: standIn.url } }).ended;
-    expect(ended).toMatchObject({ code: 0, out: expect.stringMatching(/Zoë holds .*20 ticks/s) });
+    expect(ended).toMatchObject({ code: 0, out: expect.stringMatching(/Wren holds .*20 ticks/s) });
   });
 });

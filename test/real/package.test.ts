@@ -77,10 +77,10 @@ describe("the package", { timeout: 300_000 }, () => {
     expect(hint).toBe("npx firstlight run --config mine --data mine/world");
     await runVillage(String(hint), project);
 
-    cpSync(join(installed, "examples/keep"), project, { recursive: true });
+    cpSync(join(installed, "examples/tavern"), project, { recursive: true });
     const strict = "--strict --noUncheckedIndexedAccess --module nodenext --target es2025 --types node";
-    await succeed(`"${ROOT}node_modules/.bin/tsc" ${strict} play.ts`, project);
-    expect(await succeed(`node play.js 3 "${emptyStoreIn()}"`, project)).toContain("3 ticks");
+    await succeed(`"${ROOT}node_modules/.bin/tsc" ${strict} play.ts watch.ts`, project);
+    expect(await succeed(`node watch.js 1 3 "${emptyStoreIn()}"`, project)).toContain("3 ticks");
   });
 
   it("runs from a git URL, and without its optional engine when a server is named", async () => {

@@ -1,5 +1,5 @@
 // The keep: three rooms in a row, two locked doors, and people who gather, craft and trade their way through.
-import type { BodyId, Character, Game, Happened, NewMemory, Order, Route, Step, View, World } from "firstlight";
+import type { BodyId, Character, Game, Happened, NewMemory, Order, Route, Step, View, World } from "../../src/index.js";
 
 const ROOMS = ["yard", "forge", "vault"];
 /** What lies about in each room. */
