@@ -13,6 +13,7 @@ import { type Founded, VILLAGE, villageFrom } from "../sim/game.js";
 import type { Village } from "../sim/village.js";
 import { lastAsking, planAskedAt } from "../store/queries/history.js";
 import type { Store } from "../store/store.js";
+import type { Member } from "../store/tables/cast.js";
 import { readRun } from "../store/tables/run.js";
 import { readWorld, type WorldRow } from "../store/tables/world.js";
 import type { Common } from "./flags.js";
@@ -43,7 +44,7 @@ export async function momentOf(store: Store, flags: MomentFlags): Promise<Moment
   const tick = flags.at ?? world.tick;
   if (tick > world.tick) throw new Misuse(`--at ${tick} has not happened: the world is at tick ${world.tick}.`);
 
-  const asked = await planAskedAt(store.sql, villager.name, tick);
+  const asked = await planAskedAt(store.sql, villager.ledger_name, tick);
   const run = await readRun(store.sql, asked?.run ?? world.run);
   const { law, cues, rewordings: memories, phrases: scene } = run.settings;
   const asRun = flags.profile === undefined && flags.config === undefined;
@@ -62,11 +63,11 @@ export async function momentOf(store: Store, flags: MomentFlags): Promise<Moment
 async function outlookAt(
   store: Store,
   world: WorldRow,
-  { id, name }: Character,
+  { id, name, ledger_name }: Member,
   tick: number,
 ): Promise<{ view: View; goal: string | undefined }> {
   if ((world.founding as Founding).game !== VILLAGE) {
-    const asked = await lastAsking(store.sql, name, tick);
+    const asked = await lastAsking(store.sql, ledger_name, tick);
     if (!asked) throw new Fault(`${name} had not been asked by tick ${tick}, so no view is stored.`);
     return { view: asked.view, goal: asked.topic.goal };
   }

@@ -1,4 +1,5 @@
 import type { Noun } from "../game/game.js";
+import { withLedgerName } from "../game/names.js";
 import { describeHistory } from "../measure/history.js";
 import { describeLoop, LOOP_ADVICE } from "../measure/loops.js";
 import type { Report } from "../measure/report.js";
@@ -160,7 +161,7 @@ export function villagerLines({ by_villager }: Report): string[] {
   return table(
     ["villager", "accepted", "refused", "on plan", "active", "median gap", "worst gap"],
     by_villager.map((one) => [
-      one.villager,
+      withLedgerName(one.name, one.villager),
       one.accepted,
       one.refused,
       percent(one.on_plan_share),

@@ -22,10 +22,7 @@ export interface Guarded extends World {
   admit(happened: Happened, lastTick: number): Happened;
 }
 
-/**
- * `roster` is everybody that the stored world has known. The ledger refers to characters by name, so a name must keep
- * its id.
- */
+/** `roster` is everybody that the stored world has known. */
 export function guard(world: World, roster: readonly Character[], verbs: VerbTable): Guarded {
   const missing = METHODS.find((method) => typeof world?.[method] !== "function");
   if (missing) throw new Misuse(`the game: its world has no ${missing}(). It needs ${METHODS.join(", ")}.`);
@@ -33,7 +30,6 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
 
   const viewShape = shapes.viewUnder(verbs);
   const names = new Map<BodyId, string>(roster.map(({ id, name }) => [id, name]));
-  const ids = new Map<string, BodyId>(roster.map(({ id, name }) => [name, id]));
   let given: readonly Character[] = [];
   let present = new Set<BodyId>();
 
@@ -47,22 +43,12 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
 
   const castNow = (): readonly Character[] => {
     const now = world.cast();
-    if (unchanged(now)) return given;
-    const cast = checked(shapes.cast, now, "the cast");
-    for (const { id, name } of cast) {
-      const [oldName, oldId] = [names.get(id) ?? name, ids.get(name) ?? id];
-      if (oldName !== name) throw new Misuse(`the cast: ${id} is ${oldName} in this world. Give ${name} a new id.`);
-      if (oldId !== id) throw new Misuse(`the cast: ${name} is ${oldId} in this world. Give ${id} a new name.`);
-    }
-    return cast;
+    return unchanged(now) ? given : checked(shapes.cast, now, "the cast");
   };
 
   const take = (cast: readonly Character[]): void => {
     if (cast === given) return;
-    for (const { id, name } of cast) {
-      names.set(id, name);
-      ids.set(name, id);
-    }
+    for (const { id, name } of cast) names.set(id, name);
     given = cast;
     present = new Set(cast.map(({ id }) => id));
   };

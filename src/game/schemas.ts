@@ -29,7 +29,10 @@ export const label = z
   .normalize("NFC")
   .min(1)
   .max(40)
-  .regex(/^[\p{L}\p{M}\p{N}\p{Join_Control} '’·・._-]*$/u, "expected a name of letters, digits, spaces and ' . _ -");
+  .regex(
+    /^[\p{L}\p{M}\p{N}\p{Join_Control}\p{Ps}\p{Pe} '’·・._-]*$/u,
+    "expected a name of letters, digits, spaces, brackets and ' . _ -",
+  );
 
 /** A game's names are never trimmed or normalized for it, so each must be a valid label as it stands. */
 const name = z.string().superRefine((text, context) => {
@@ -170,8 +173,7 @@ export const character = z.object({
 export const cast = z
   .array(character)
   .max(1000)
-  .refine((all) => distinct(all, "id"), "expected each id once")
-  .refine((all) => distinct(all, "name"), "expected each name once") satisfies z.ZodType<Character[]>;
+  .refine((all) => distinct(all, "id"), "expected each id once") satisfies z.ZodType<Character[]>;
 
 const view = z.strictObject({
   at: cell.optional(),

@@ -2,8 +2,9 @@ import { type Phrases, phrase } from "./phrases.js";
 import type { BodyId, Cell } from "./verbs.js";
 
 export interface Character {
-  /** A whole number from 1. It stays paired with the name for as long as the world lasts. */
+  /** A whole number from 1. Memories and rows belong to the id, so never give it to another character. */
   id: BodyId;
+  /** It may change, and others may have it too. */
   name: string;
   /** Who the character is, in up to 4,000 characters of prose. */
   persona: string;
@@ -61,6 +62,11 @@ export function nameOf(cast: readonly Character[], id: BodyId): string {
 /** The characters whom the view's routes lead to. */
 export function bodiesOnRoutes({ routes = [] }: View): BodyId[] {
   return routes.flatMap(({ to }) => (typeof to === "number" ? to : []));
+}
+
+/** Those in sight, and those whom a route leads to. */
+export function bodiesIn(view: View): BodyId[] {
+  return [...view.sees.map(({ id }) => id), ...bodiesOnRoutes(view)];
 }
 
 /** A view's facts in words. An engine's 0.30000001192 is no clearer to a model than 0.3, and takes far longer to read. */

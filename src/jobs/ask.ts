@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { BodyId } from "../game/verbs.js";
-import { type Character, nameOf } from "../game/view.js";
+import type { Character } from "../game/view.js";
 import type { Judgement } from "../law/request.js";
 import { type Asking, judge, withGoal } from "../law/request.js";
 import { type Composed, compose, recentTicks, shownFor } from "../mind/prompt.js";
@@ -111,7 +111,7 @@ export async function askModel(
   const { limit, temperature, seed } = prompt;
   const { pin, adapter } = context.models.generator;
   const row = {
-    villager: nameOf(cast, asking.self),
+    villager: loaded.villager as string,
     tick: asking.tick,
     kind: asking.topic.kind,
     model: pin.name,

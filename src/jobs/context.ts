@@ -5,8 +5,7 @@ import type { Memory } from "../mind/recall.js";
 import { append, emptyStream, type Stream } from "../mind/stream.js";
 import type { Models } from "../models/model.js";
 import type { Store } from "../store/store.js";
-import type { Member } from "../store/tables/cast.js";
-import { readMembers } from "../store/tables/cast.js";
+import { type PastMember, readCastAt } from "../store/tables/cast.js";
 import { readLineage } from "../store/tables/history.js";
 import { memoriesAfter } from "../store/tables/memory.js";
 import { type Run, readRun } from "../store/tables/run.js";
@@ -26,7 +25,7 @@ export interface WorkerContext {
   vectors: Vectors;
   embedsWithoutSwap(): Promise<boolean>;
   run(id: number): Promise<Run>;
-  /** Everybody who had joined by this tick. Given the world's count of cast changes, it is cached until that moves. */
+  /** Everybody who had joined by this tick, as they were then. Given the world's count of cast changes, it is cached until that moves. */
   castAt(tick: number, changes?: number): Promise<Character[]>;
   /** Call it as a job begins. From then on, all that it gives is from this history's past. */
   enter(history: number): Promise<void>;
@@ -39,7 +38,7 @@ export function openContext(store: Store, models: WorkerModels, warn: (message: 
   const streams = new Map<BodyId, { stream: Stream; newest: number }>();
   let history = FIRST_HISTORY.id;
   let run: Run | undefined;
-  let cast: { changes?: number; members: Member[] } | undefined;
+  let cast: { changes?: number; from: number; members: PastMember[] } | undefined;
   let swapsUntil = 0;
   const context: WorkerContext = {
     store,
@@ -56,8 +55,11 @@ export function openContext(store: Store, models: WorkerModels, warn: (message: 
       return run;
     },
     castAt: async (tick, changes) => {
-      if (!cast || changes === undefined || cast.changes !== changes)
-        cast = { changes, members: await readMembers(sql) };
+      if (!cast || changes === undefined || cast.changes !== changes || tick < cast.from) {
+        const members = await readCastAt(sql, tick, history);
+        // A cast that has changed since would be wrong for a later tick.
+        cast = { changes, from: members.some(({ changed }) => changed) ? Infinity : tick, members };
+      }
       return cast.members.filter(({ joined }) => joined <= tick);
     },
     enter: async (entered) => {
@@ -71,6 +73,7 @@ export function openContext(store: Store, models: WorkerModels, warn: (message: 
         streams.set(character, { stream: { ...emptyStream(), all, waiting: [...all] }, newest: all.at(-1)?.id ?? 0 });
       }
       history = entered;
+      cast = undefined;
     },
     stream: async (character) => {
       const held = streams.get(character) ?? { stream: emptyStream(), newest: 0 };

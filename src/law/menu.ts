@@ -1,4 +1,5 @@
 // What a view puts on offer: the verbs that may be used now, and the values that each argument can reach.
+import { withoutNumber } from "../game/names.js";
 import type { Argument, Value, Verb } from "../game/verbs.js";
 import type { Character, View } from "../game/view.js";
 import { allowsAmount, binds, type Law } from "./rules.js";
@@ -58,7 +59,7 @@ export function inReach(verb: Verb, name: string, { rules }: Law, { cast, view }
   const inSight =
     argument.type === "body" ? view.sees.flatMap(({ id }) => cast.find((one) => one.id === id) ?? []) : [];
   return valuesFor(argument, { cast: inSight, view }).filter(
-    ({ label, value }) => listed?.some((reached) => reached === value || reached === label) ?? true,
+    ({ label, value }) => listed?.some((reached) => reached === value || reached === withoutNumber(label)) ?? true,
   );
 }
 

@@ -1,7 +1,8 @@
 // The options that a model chooses between. Each is one whole intention, and the law accepts every one.
+import { toldApartBy } from "../game/names.js";
 import type { Argument, BodyId, Cell, Step, Verb } from "../game/verbs.js";
 import { distanceBetween, isWalk } from "../game/verbs.js";
-import type { Route } from "../game/view.js";
+import { bodiesIn, type Route } from "../game/view.js";
 import { onArrival } from "./checks.js";
 import type { Named, Names } from "./menu.js";
 import { inReach, offeredVerbs, offersFor, valuesFor } from "./menu.js";
@@ -33,8 +34,9 @@ export interface Chooser extends Names {
 type Candidate = Named & { route?: Route };
 
 /** What may follow the options that have been chosen so far, which may be none. */
-export function optionsAfter(chosen: readonly Option[], chooser: Chooser): Option[] {
-  const { law, self, view } = chooser;
+export function optionsAfter(chosen: readonly Option[], given: Chooser): Option[] {
+  const { law, self, view } = given;
+  const chooser = { ...given, cast: toldApartBy(self, bodiesIn(view), given.cast) };
   const before = chosen.flatMap(({ steps }) => steps);
   const lastMove = before.findLast((step) => law.verbs.some(({ name, moves }) => moves && name === step.verb));
   const verbs = offeredVerbs(law, view);

@@ -1,3 +1,4 @@
+import { namesakesIn } from "../game/names.js";
 import type { BodyId } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
 import { type Refusal, refuse } from "./verdict.js";
@@ -45,6 +46,20 @@ function mentionsIn(words: string, cast: readonly Character[]): Mention[] {
 /** The bodies that these words may name. */
 export function bodiesNamed(words: string, cast: readonly Character[]): BodyId[] {
   return [...new Set(mentionsIn(words.normalize(), cast).map(({ id }) => id))];
+}
+
+/** Whom these words are about. A name that several share is left out, since it does not say which of them is meant. */
+export function subjectsOf(words: string, cast: readonly Character[]): BodyId[] {
+  const mentions = mentionsIn(words.normalize(), cast);
+  const namesakes = namesakesIn(cast.filter(({ name }) => mentions.some((mention) => mention.name === name)));
+  return [...new Set(mentions.map(({ id }) => id))].filter((id) => !namesakes.has(id));
+}
+
+/** Puts a label in the place of a name, if the text holds that name just once before any quotation. */
+export function relabelled(text: string, name: string, label: string, cast: readonly Character[]): string {
+  const mentions = mentionsIn(text.split('"', 1)[0] ?? "", cast).filter((mention) => mention.name === name);
+  const [at, ...others] = new Set(mentions.map((mention) => mention.at));
+  return at === undefined || others.length > 0 ? text : text.slice(0, at) + label + text.slice(at + name.length);
 }
 
 /** Refuses words that surely name somebody whom the speaker does not know of. */

@@ -8,8 +8,11 @@ export interface Loop {
   times: number;
 }
 
+/** A plan or a line, with the id of the character that gave it. */
+type Answer = Pick<Loop, "kind" | "words"> & { id: number };
+
 /** Each character's latest plan and latest line, with the tick at which it was last given. */
-export type Repeats = Map<string, Loop & { tick: number }>;
+export type Repeats = Map<string, Answer & { times: number; tick: number }>;
 
 /** A character has few plans to choose from, and may well repeat one. It could say anything. */
 const TIMES_FOR_A_LOOP = { plan: 5, line: 3 };
@@ -19,19 +22,19 @@ const LINE_FORGOTTEN_TICKS = 1000;
 export const LOOP_ADVICE =
   "A character repeats itself when nothing in its prompt changes. Give it a memory of what came of its act, or raise the temperature.";
 
-export function noteAnswer(repeats: Repeats, answer: Omit<Loop, "times">, tick: number): void {
-  const key = `${answer.kind} ${answer.villager}`;
+export function noteAnswer(repeats: Repeats, answer: Answer, tick: number): void {
+  const key = `${answer.kind} ${answer.id}`;
   const last = repeats.get(key);
   const times = last && plain(last.words) === plain(answer.words) ? last.times + 1 : 1;
   repeats.set(key, { ...answer, times, tick });
 }
 
-/** The loops that those with these names are in, longest first. */
-export function loopsIn(repeats: Repeats, names: ReadonlySet<string>, now: number): Loop[] {
+/** The loops that these characters are in, longest first. */
+export function loopsIn(repeats: Repeats, names: ReadonlyMap<number, string>, now: number): Loop[] {
   return [...repeats.values()]
-    .filter(({ villager, kind, times }) => times >= TIMES_FOR_A_LOOP[kind] && names.has(villager))
+    .filter(({ id, kind, times }) => times >= TIMES_FOR_A_LOOP[kind] && names.has(id))
     .filter(({ kind, tick }) => kind === "plan" || now - tick <= LINE_FORGOTTEN_TICKS)
-    .map(({ tick: _tick, ...loop }) => loop)
+    .map(({ id, kind, words, times }) => ({ villager: names.get(id) as string, kind, words, times }))
     .sort((a, b) => b.times - a.times);
 }
 

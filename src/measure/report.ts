@@ -47,7 +47,8 @@ export interface Report extends LatestAssessment, Shares, Verdicts, Gaps, Conduc
   failed_calls: number;
   failures: Record<string, number>;
   periods: ({ from: number; to: number; run: number; profile: string; round_ticks: number | null } & Shares)[];
-  by_villager: ({ villager: string } & Shares & Verdicts & Gaps)[];
+  /** `villager` is the name that the ledger has, and `name` the present one. */
+  by_villager: ({ id: number; name: string; villager: string } & Shares & Verdicts & Gaps)[];
   workers: {
     name: string;
     model: string | null;

@@ -22,9 +22,9 @@ export interface Stretch {
   lived: Lived;
 }
 
-/** One run's counts, some by character's name and some by verb. */
+/** One run's counts, some by character's id and some by verb. */
 export interface Tally {
-  lived: [name: string, ...Lived][];
+  lived: [id: number, ...Lived][];
   due: [verb: string, ...Due][];
   /** Adopted plans. */
   plans: number;

@@ -11,6 +11,7 @@ import { quoted } from "../law/words.js";
 import type { Choosing } from "./choose.js";
 import { lot } from "./draw.js";
 import { asked } from "./examples.js";
+import { withNamesakesApart } from "./namesakes.js";
 import { companyOf, type Memory } from "./recall.js";
 import { cueFor, type Scene, sceneText } from "./scene.js";
 import type { MindSettings, Profile, Voice } from "./settings.js";
@@ -82,14 +83,16 @@ export function shownFor(
 /** `tuned` says that the model has an adapter which was trained on our scenes, and so needs no examples. */
 export function compose(
   whole: Asking,
-  shown: readonly Memory[],
-  cast: readonly Character[],
+  memories: readonly Memory[],
+  everybody: readonly Character[],
   settings: MindSettings,
   tuned: boolean,
 ): Composed {
   const { profile, law, phrases } = settings;
   const asking = { ...whole, view: { ...whole.view, sees: whole.view.sees.slice(0, profile.bodies_shown) } };
   const { topic, self, tick, view } = asking;
+  // Talk has no options to keep apart, and a number would find its way into the words.
+  const [shown, cast] = topic.kind === "plan" ? withNamesakesApart(asking, memories, everybody) : [memories, everybody];
   const { template, limit, temperature } = voiceOf(asking, settings);
   const seed = tick + self;
   // A change of context size reloads the model, so every kind of call uses the profile's.

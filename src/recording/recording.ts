@@ -8,7 +8,7 @@ import type { ScheduleSettings } from "../schedule/settings.js";
 import { type Exchange, exchangesIn } from "../store/queries/history.js";
 import type { RunSettings } from "../store/settings.js";
 import type { Store } from "../store/store.js";
-import { readCast } from "../store/tables/cast.js";
+import { type Member, readCast } from "../store/tables/cast.js";
 import { type HistorySpan, publicHistory, readLineage, type StoredHistory } from "../store/tables/history.js";
 import { allRuns, type Run } from "../store/tables/run.js";
 import { readPeriods } from "../store/tables/tally.js";
@@ -20,7 +20,8 @@ export type RecordedHistory = Omit<StoredHistory, "left_at">;
 
 export interface Header {
   founding: Founding;
-  cast: Character[];
+  /** Everybody, as they were last seen. A file from before names could change has no `ledger_name`. */
+  cast: (Character & Partial<Member>)[];
   /** The history that was recorded, after each that it branches from. A file from before save slots has none. */
   histories?: RecordedHistory[];
   runs: (Omit<Run, "history" | "started_at" | "disk_bytes"> & { pace: number | null })[];

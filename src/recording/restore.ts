@@ -29,6 +29,7 @@ export function restore(recording: Recording, world: Ticking, store: Store): Pro
     const stepRows = new Map<number, number | null>();
     const memories: NumberedMemory[] = [];
     for await (const { tick, crossing, exchanges } of replayTicks(recording, world)) {
+      if (crossing.joined.length > 0) await saveCast(sql, crossing.joined, tick);
       for (const exchange of exchanges) {
         stepRows.set(exchange.id, exchange.step_row);
         await appendExchange(sql, { ...exchange, run: runs.get(exchange.run) as number });

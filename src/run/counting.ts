@@ -27,7 +27,7 @@ export function startCounting(fromTick: number): Counting {
   let stretch = opening(fromTick);
   let lastCountAt = performance.now();
   const finished: Stretch[] = [];
-  const lived = new Map<string, Lived>();
+  const lived = new Map<BodyId, Lived>();
   const due = new Map<string, Due>();
   const totals = { plans: 0, walks: 0, walks_arrived: 0 };
   const unsaved: string[] = [];
@@ -43,8 +43,8 @@ export function startCounting(fromTick: number): Counting {
 
       const onPlan = new Set(orders.map(({ character }) => character));
       const acted = new Set(active);
-      for (const { id, name } of cast) {
-        for (const counts of [entry(lived, name, [0, 0, 0]), stretch.lived]) {
+      for (const { id } of cast) {
+        for (const counts of [entry(lived, id, [0, 0, 0]), stretch.lived]) {
           counts[0] += ticks;
           if (onPlan.has(id)) counts[1] += ticks;
           if (onPlan.has(id) && acted.has(id)) counts[2] += ticks;
@@ -68,7 +68,7 @@ export function startCounting(fromTick: number): Counting {
       sequences: unsaved.splice(0),
       tally: {
         ...totals,
-        lived: [...lived].map(([name, counts]) => [name, ...counts]),
+        lived: [...lived].map(([id, counts]) => [id, ...counts]),
         due: [...due].map(([verb, counts]) => [verb, ...counts]),
       },
       stretches: [...finished.splice(0), ...(stretch.to > stretch.from ? [structuredClone(stretch)] : [])],
@@ -77,7 +77,7 @@ export function startCounting(fromTick: number): Counting {
   };
 }
 
-function entry<Value>(map: Map<string, Value>, key: string, first: NoInfer<Value>): Value {
+function entry<Key, Value>(map: Map<Key, Value>, key: Key, first: NoInfer<Value>): Value {
   if (!map.has(key)) map.set(key, first);
   return map.get(key) as Value;
 }

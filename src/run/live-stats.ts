@@ -1,5 +1,5 @@
 import type { Noun } from "../game/game.js";
-import { nameOf } from "../game/view.js";
+import { toldApart } from "../game/names.js";
 import type { Happened, World } from "../game/world.js";
 import { describeStep } from "../law/describe.js";
 import { kindOf, type RequestResult } from "../law/request.js";
@@ -89,12 +89,11 @@ export function startLiveStats(
 
   const noteWords = ({ asking, content }: TimedResult): void => {
     if (!asking || !content) return;
-    const cast = state.cast;
-    const villager = nameOf(cast, asking.self);
-    if ("words" in content) noteAnswer(repeats, { villager, kind: "line", words: content.words }, plans.tick);
+    const [id, cast] = [asking.self, toldApart(state.cast)];
+    if ("words" in content) noteAnswer(repeats, { id, kind: "line", words: content.words }, plans.tick);
     if (!("steps" in content)) return;
     const words = content.steps.map((step) => describeStep(step, law.verbs, cast, asking.view)).join(", ");
-    noteAnswer(repeats, { villager, kind: "plan", words }, plans.tick);
+    noteAnswer(repeats, { id, kind: "plan", words }, plans.tick);
   };
 
   return {
@@ -144,7 +143,7 @@ export function startLiveStats(
         ...withEarlierRound(own, earlier),
         steered: steered.cast.length,
         driven_by_game: steered.drivenByGame(),
-        loops: loopsIn(repeats, new Set(steered.cast.map(({ name }) => name)), plans.tick),
+        loops: loopsIn(repeats, steered.names(), plans.tick),
       };
     },
   };

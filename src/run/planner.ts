@@ -3,6 +3,7 @@ import { Fault } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import { withFields } from "../base/log.js";
 import type { Noun } from "../game/game.js";
+import { toldApart } from "../game/names.js";
 import type { BodyId } from "../game/verbs.js";
 import type { Happened, Order, World } from "../game/world.js";
 import type { JobQueue } from "../jobs/queue.js";
@@ -158,10 +159,9 @@ export function startPlanner(
 
   const keepForSave = (crossing: Crossing, results: readonly StoredResult[]): void => {
     const { tick } = plans;
-    for (const character of crossing.joined) {
-      everybody.set(character.id, character);
-      unsaved.cast.set(character.id, { ...character, joined: unsaved.cast.get(character.id)?.joined ?? tick });
-    }
+    const { joined } = crossing;
+    for (const character of joined) everybody.set(character.id, character);
+    if (joined.length > 0) unsaved.cast.push({ tick, joined });
     unsaved.memories.push(...crossing.memories);
     unsaved.adoptions.push(...crossing.adopted.map((request) => ({ request, tick })));
     unsaved.refusals.push(...crossing.refusals);
@@ -206,7 +206,7 @@ export function startPlanner(
 
   const announceRow = (row: ProposalRow, answer: Pick<StoredResult, "asking" | "content">): void =>
     queueMicrotask(() =>
-      events.emit("row", row, describeRow(row, answer, settings.law.verbs, [...everybody.values()])),
+      events.emit("row", row, describeRow(row, answer, settings.law.verbs, toldApart([...everybody.values()]))),
     );
 
   const planner: Planner = {

@@ -85,10 +85,7 @@ async function takeOver(sql: Sql, { queue }: Store, opening: Opening): Promise<O
     disk_bytes: await diskBytes(sql),
   });
   const key = await claimWorld(sql, { founding, queue }, run, saves - 1);
-  await saveCast(
-    sql,
-    cast.map((character) => ({ ...character, joined: tick })),
-  );
+  await saveCast(sql, cast, tick);
   await writeWorld(sql, { run, saves, tick, scheduler, castChanged: true, ...snapshotOf(plans, world) });
   const history = publicHistory(await readHistory(sql, await playingHistory(sql)));
   return { key, run, history, saves, state, roster: await readCast(sql) };

@@ -1,3 +1,5 @@
+import { toldApart } from "../game/names.js";
+import type { BodyId } from "../game/verbs.js";
 import type { Character } from "../game/view.js";
 import type { World } from "../game/world.js";
 
@@ -10,6 +12,8 @@ const TAKEN_OVER_TICKS = 1000;
  */
 export interface Steered {
   readonly cast: readonly Character[];
+  /** Their names by id, with namesakes told apart. */
+  names(): Map<BodyId, string>;
   /** The names of the others. */
   drivenByGame(): string[];
   /** Call it at each boundary. */
@@ -19,16 +23,18 @@ export interface Steered {
 /** `drivenBefore` has the names of those whom the game drove when the last run ended, and is undefined in a new world. */
 export function watchSteered(world: World, fromTick: number, drivenBefore: readonly string[] | undefined): Steered {
   let everybody = world.cast();
-  let cast = everybody.filter(({ name }) => !drivenBefore?.includes(name));
+  let cast = toldApart(everybody).filter(({ name }) => !drivenBefore?.includes(name));
   const freeAt = new Map(drivenBefore ? cast.map(({ id }) => [id, fromTick]) : []);
+  const those = (areSteered: boolean): Character[] => {
+    const steered = new Set(cast.map(({ id }) => id));
+    return toldApart(everybody).filter(({ id }) => steered.has(id) === areSteered);
+  };
   return {
     get cast() {
       return cast;
     },
-    drivenByGame: () => {
-      const steered = new Set(cast);
-      return everybody.filter((character) => !steered.has(character)).map(({ name }) => name);
-    },
+    names: () => new Map(those(true).map(({ id, name }) => [id, name])),
+    drivenByGame: () => those(false).map(({ name }) => name),
     update: (tick) => {
       everybody = world.cast();
       for (const { id } of everybody) if (!world.busy?.(id)) freeAt.set(id, tick);

@@ -36,7 +36,7 @@ export interface BoundaryInput {
 
 /** What one boundary leaves for its caller to save, enqueue and hand to the game. */
 export interface Crossing extends PlanChanges {
-  /** Those who are new to the cast, or whose persona has changed. */
+  /** Those who are new to the cast, or whose name or persona has changed. */
   joined: Character[];
   requests: Omit<Request, "run">[];
   unanswered: Unanswered[];
@@ -79,6 +79,6 @@ export function crossBoundary(
 
 function newcomers(cast: readonly Character[], before: readonly Character[]): Character[] {
   if (cast === before) return [];
-  const personas = new Map(before.map(({ id, persona }) => [id, persona]));
-  return cast.filter(({ id, persona }) => personas.get(id) !== persona);
+  const known = new Map(before.map((character) => [character.id, character]));
+  return cast.filter(({ id, name, persona }) => known.get(id)?.name !== name || known.get(id)?.persona !== persona);
 }

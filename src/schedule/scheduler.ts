@@ -1,6 +1,7 @@
+import { toldApartBy } from "../game/names.js";
 import { phrase } from "../game/phrases.js";
 import type { BodyId, Step } from "../game/verbs.js";
-import type { Character } from "../game/view.js";
+import { bodiesIn, type Character, type View } from "../game/view.js";
 import type { Happened, World } from "../game/world.js";
 import { stepSentence } from "../law/describe.js";
 import { hasOptions } from "../law/options.js";
@@ -100,18 +101,20 @@ export function noteLastSteps(
   cast: readonly Character[],
   { law: { verbs }, phrases }: ScheduleSettings,
 ): void {
+  const sentence = (self: BodyId, step: Step, view: View): string =>
+    stepSentence(step, verbs, toldApartBy(self, bodiesIn(view), cast), view);
   for (const { character, how } of ended) {
     const { last } = scheduleOf(characters, character);
     if (last && how === "failed") last.refused = phrase(phrases, "failed");
   }
   for (const { self, steps, index, since, view } of plans.active) {
     if (since === plans.tick)
-      scheduleOf(characters, self).last = { sentence: stepSentence(steps[index] as Step, verbs, cast, view) };
+      scheduleOf(characters, self).last = { sentence: sentence(self, steps[index] as Step, view) };
   }
   for (const { self, step, view, reason } of refusals) {
     if (!step || !view) continue;
     const refused = reason.replace(/^step \d+: /, "");
-    scheduleOf(characters, self).last = { sentence: stepSentence(step, verbs, cast, view), refused };
+    scheduleOf(characters, self).last = { sentence: sentence(self, step, view), refused };
   }
 }
 

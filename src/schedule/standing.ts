@@ -1,3 +1,4 @@
+import { toldApart } from "../game/names.js";
 import type { BodyId } from "../game/verbs.js";
 import type { World } from "../game/world.js";
 import { describeStep } from "../law/describe.js";
@@ -11,6 +12,7 @@ export type CharacterState = "on plan" | "busy" | "being asked" | "unreachable" 
 /** A character's one state, and why it is in it. */
 export interface Standing {
   id: BodyId;
+  /** With its id after it, as in "Guard #7", while somebody else in the cast has the same. */
   name: string;
   goal?: string;
   state: CharacterState;
@@ -30,7 +32,7 @@ export function standingsOf(
   law: Law,
   outage: string | undefined,
 ): Standing[] {
-  const cast = world.cast();
+  const cast = toldApart(world.cast());
   const places = new Map(waitingLine(characters, plans, world, law, 0).map((id, index) => [id, index + 1]));
   const active = new Map(plans.active.map((plan) => [plan.self, plan]));
 

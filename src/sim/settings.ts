@@ -116,15 +116,6 @@ export const castFile = z.strictObject({
     .array(member)
     .min(1)
     .max(MOST_VILLAGERS, { abort: true })
-    .superRefine((cast, context) => {
-      const names = cast.map(({ name }) => name.toLowerCase());
-      for (const [index, name] of names.entries()) {
-        const first = names.indexOf(name);
-        if (first === index) continue;
-        const message = `villager ${first + 1} has this name already; names must differ by more than case`;
-        context.addIssue({ code: "custom", path: [index, "name"], message });
-      }
-    })
     .describe("The villagers, in the order of their ids."),
 }) satisfies z.ZodType<{ cast: CastMember[] }>;
 

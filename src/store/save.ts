@@ -1,8 +1,7 @@
-import type { BodyId } from "../game/verbs.js";
+import type { Character } from "../game/view.js";
 import type { Request, RequestResult } from "../law/request.js";
 import type { LateRefusal, NumberedMemory } from "../schedule/plans.js";
 import type { Sql } from "./sql.js";
-import type { Member } from "./tables/cast.js";
 import { saveCast } from "./tables/cast.js";
 import { appendMemories } from "./tables/memory.js";
 import { clearResults } from "./tables/pending.js";
@@ -13,8 +12,8 @@ import { addCheckpoint, type WorldSave, writeWorld } from "./tables/world.js";
 
 /** What the boundaries since the last save have left to be written. */
 export interface Unsaved {
-  /** Those who have joined, or whose persona has changed. */
-  cast: Map<BodyId, Member>;
+  /** For each boundary that had any: those who joined, or whose name or persona changed. */
+  cast: { tick: number; joined: Character[] }[];
   memories: NumberedMemory[];
   adoptions: Adoption[];
   refusals: LateRefusal[];
@@ -29,7 +28,7 @@ export interface Save extends Unsaved {
 }
 
 export function nothingUnsaved(): Unsaved {
-  return { cast: new Map(), memories: [], adoptions: [], refusals: [], requests: [], results: [] };
+  return { cast: [], memories: [], adoptions: [], refusals: [], requests: [], results: [] };
 }
 
 export interface Written {
@@ -41,10 +40,10 @@ export interface Written {
 
 /** Call it in a transaction. It is idempotent. */
 export async function writeSave(sql: Sql, save: Save): Promise<Written> {
-  const castChanged = save.cast.size > 0;
+  const castChanged = save.cast.length > 0;
   const changed = await writeWorld(sql, { ...save.world, castChanged });
   if (changed === undefined) return { rows: [], changed: 0 };
-  if (castChanged) await saveCast(sql, [...save.cast.values()]);
+  for (const { tick, joined } of save.cast) await saveCast(sql, joined, tick);
   if (save.checkpoint) await addCheckpoint(sql, save.world);
   await appendMemories(sql, save.memories);
   await appendAdoptions(sql, save.adoptions);

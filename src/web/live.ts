@@ -1,5 +1,6 @@
 import pWaitFor from "p-wait-for";
 import { Fault, Misuse } from "../base/errors.js";
+import { toldApart } from "../game/names.js";
 import type { BodyId } from "../game/verbs.js";
 import { nameOf } from "../game/view.js";
 import type { World } from "../game/world.js";
@@ -73,7 +74,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
       mustHaveWorker();
     };
     const { world } = planner.internals;
-    const cast = world.cast();
+    const cast = toldApart(world.cast());
     if (!cast.some(({ id }) => id === self)) throw new Misuse(`nobody in the cast has the id ${self}.`);
     await check();
     const asking = { topic: { kind: "plan" as const }, self, tick: planner.tick, view: world.view(self) };

@@ -102,7 +102,7 @@ export const row = z.object({
 });
 
 export const ledgerFilter = z.object({
-  villager: text.optional().describe("A name"),
+  villager: text.optional().describe("A `ledger_name`"),
   kind: z.enum(ROW_KINDS).optional(),
   verdict: verdict.optional(),
   failed: check.optional(),
@@ -151,6 +151,7 @@ const decision = z.object({
 
 export const story = z.object({
   row,
+  character: whole.describe("The id of the row's villager"),
   asked: recalled
     .extend({
       request: whole,
@@ -172,9 +173,11 @@ export const story = z.object({
     .nullable(),
 });
 
-export const cast = z.array(named);
+const member = named.extend({ ledger_name: z.string().describe("What the ledger's rows have as `villager`") });
 
-export const villager = named.extend({
+export const cast = z.array(member);
+
+export const villager = member.extend({
   persona: z.string(),
   rows: z.array(row).describe("Newest first"),
   talk: z.array(memory.extend({ own: z.boolean() })).describe("Lines said and heard, oldest first"),

@@ -1,27 +1,30 @@
+import { toldApart } from "../game/names.js";
 import { nameOf } from "../game/view.js";
 import { describeRow } from "../law/request.js";
 import { memoriesById } from "../store/queries/recent.js";
 import { readRowDetail } from "../store/queries/row-detail.js";
 import type { Sql } from "../store/sql.js";
-import { readCast } from "../store/tables/cast.js";
+import { type Member, readCast } from "../store/tables/cast.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
 import { readRun } from "../store/tables/run.js";
 import type { Story } from "./shapes.js";
 
 /** A ledger row with its prompt, recall, choices and outcome. Ids are turned into names. */
 export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
-  const detail = await readRowDetail(sql, row.id);
-  if (!detail) return { row, asked: null };
+  const [detail, members] = await Promise.all([readRowDetail(sql, row.id), readCast(sql)]);
+  const cast = toldApart(members);
+  const { id: character } = cast.find(({ ledger_name }) => ledger_name === row.villager) as Member;
+  if (!detail) return { row, character, asked: null };
   const { request, history, abandoned, row: answered, call, attempts, adopted, ended } = detail;
   const { top = [], shown = [] } = call.recall ?? {};
-  const [cast, run, memories] = await Promise.all([
-    readCast(sql),
+  const [run, memories] = await Promise.all([
     readRun(sql, detail.run),
     memoriesById(sql, [...top.map(({ id }) => id), ...shown]),
   ]);
   const { prompt, answer, thinking, worker, busy_ms } = call;
   return {
     row,
+    character,
     asked: {
       request,
       history,

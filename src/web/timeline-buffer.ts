@@ -45,7 +45,7 @@ export function createTimelineBuffer(firstTick: number, marks: Mark[] = []): Tim
       const from = last;
       last = tick;
       const extended = standings.map(({ id, name, state }): [BodyId, Lane] => {
-        const lane = lanes.get(id) ?? { id, name, spans: [] };
+        const lane = { id, name, spans: lanes.get(id)?.spans ?? [] };
         const span = lane.spans.at(-1);
         if (span?.state === state) span.to = tick;
         else lane.spans.push({ from, to: tick, state });

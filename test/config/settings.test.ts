@@ -81,7 +81,6 @@ describe("a folder of settings", () => {
     ["a list for an object", { "cast.json": [] }, /cast.json: line 1, column 1: expected an object/],
     ["an empty file", { "cast.json": "\n" }, /cast.json: it is empty/],
     ["another encoding", { "cast.json": Buffer.from("\uFEFF{}", "utf16le") }, /cast.json: it is not UTF-8/],
-    ["a repeated name", { "cast.json": castOf("Ann", "ANN") }, /cast\[1\].name: villager 1 has this name/],
     ["a name that would end a step", { "cast.json": castOf("Ann, Jr") }, /cast\[0\].name: expected a name of letters/],
     ["a NUL", { "cast.json": { cast: [{ name: "A", persona: "a\0" }] } }, /cast.json: cast\[0\].persona: .* no NUL/],
     ["a rule on no verb", { "law.json": { rules: [{ name: "x", verb: "tak", times: 1 }] } }, /\].verb: .*mean "take"/],

@@ -25,11 +25,6 @@ describe("what a game hands over", () => {
     expect(() => guarded(own)).toThrow(message);
   });
 
-  it("keeps each name with its id, even after its owner has left", () => {
-    expect(() => guarded({}, [{ ...BO, id: 1 }])).toThrow("1 is Bo in this world. Give Ann a new id.");
-    expect(() => guarded({}, [{ ...ANN, id: 2 }])).toThrow("Ann is 2 in this world. Give 1 a new name.");
-  });
-
   it.each<[object, RegExp]>([
     [{ sees: [], fact: {} }, /the view of Ann: unknown key "fact". Did you mean "facts"/],
     [{ sees: [{ id: 7 }] }, /sees: 7 has never been in the cast/],

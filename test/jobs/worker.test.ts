@@ -143,7 +143,7 @@ describe.each(BACK_ENDS)("a worker on %s", (backEnd) => {
   });
 
   it("reads an answer with the cast that it was asked with, whoever has joined since", async () => {
-    await saveCast(store.sql, [{ id: 4, name: "Dawn", persona: "", joined: now + 1 }]);
+    await saveCast(store.sql, [{ id: 4, name: "Dawn", persona: "" }], now + 1);
     await hire({ answer: () => '{"says":"I saw Dawn."}' });
     const failedAt = async (tick: number): Promise<unknown> =>
       (await outcome(await send({ kind: "line", hearer: 2, turn: 1 }, tick))).row?.failed;

@@ -2,9 +2,11 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/base/closer.js";
 import { nap } from "../../src/base/wait.js";
 import { momentOf } from "../../src/cli/moment.js";
+import { findVillager } from "../../src/cli/visit.js";
 import { type Character, type Happened, type OpenPlanner, openPage, type View, type World } from "../../src/index.js";
 import { remoteGame } from "../../src/serve/remote-world.js";
 import { gameRoutes } from "../../src/serve/routes.js";
+import { readCastAt } from "../../src/store/tables/cast.js";
 import { INN_VERBS } from "../support/inn.js";
 import { play } from "../support/playing.js";
 import { openSite, type Site } from "../support/site.js";
@@ -65,6 +67,10 @@ describe.each(Object.keys(APIS))("a cast that changes, through %s", (api) => {
   });
   afterAll(closer.close);
 
+  async function until(done: () => unknown): Promise<void> {
+    for (; !(await done()); await nap(10)) await inn.cross();
+  }
+
   /** The prompt of Nell's first answer of this kind that is asked for from this call on. */
   async function nextPrompt(kind: string, call: Call = {}): Promise<{ prompt: string; tick: number }> {
     const from = inn.planner.tick;
@@ -102,5 +108,44 @@ describe.each(Object.keys(APIS))("a cast that changes, through %s", (api) => {
     await expect(inn.cross({ characters: [{ id: 1, ...change }] })).rejects.toThrow(message);
     expect(inn.planner.tick).toBe(tick);
     await inn.cross({ characters: [{ id: 1, persona: PERSONA, goal: "" }] });
+  });
+
+  it("sends an act to the namesake that it was aimed at, and counts each of them apart", async () => {
+    const { planner } = inn;
+    const guards = [3, 4].map((id) => ({ id, name: "Guard", view: { sees: [] } }));
+    const characters = [...guards, { id: 1, view: { sees: [{ id: 3 }, { id: 4 }] } }];
+    site.model.script(({ choices = [] }) => ({ choose: choices.find((act) => act.includes("Guard #4")) ?? "waits" }));
+    await inn.cross({ characters, interrupted: [1] });
+    await until(() => planner.orders.some(({ step }) => step.args.who === 4));
+    await until(() => planner.orders.some(({ character }) => character === 4));
+    await inn.cross({ characters: [{ id: 4, busy: "asleep" }] });
+    await until(async () => (await planner.report()).by_villager.every(({ accepted }) => accepted > 0));
+
+    const names = ["Nell", "Guard #3", "Guard #4"];
+    expect((await planner.report()).by_villager).toMatchObject(names.map((name) => ({ name, villager: name })));
+    expect(planner.status().standings.map(({ name }) => name)).toEqual(["Nell", "Wren", "Guard #3", "Guard #4"]);
+    const { store } = planner.internals;
+    await expect(findVillager(store, "guard")).rejects.toThrow('2 characters are called "guard"');
+    expect((await findVillager(store, "Guard #4")).id).toBe(4);
+  });
+
+  it("keeps memories and rows with the id through a change of name, and gives the old name to a newcomer", async () => {
+    const { store } = inn.planner.internals;
+    const memories = [{ character: 1, kind: "saw" as const, text: "the roof fell in", weight: 10 }];
+    await inn.cross({ memories, left: [3, 4], characters: [{ id: 1, view: { sees: [] } }] });
+    const before = inn.planner.tick;
+    const characters = [
+      { id: 1, name: "Nell (widow)", persona: "She mourns." },
+      { id: 5, name: "Nell", busy: "asleep" },
+    ];
+    const { prompt } = await nextPrompt("plan", { characters });
+    expect(prompt).toMatch(/^This is Nell \(widow\)\. She mourns\.\n.*the roof fell in/);
+
+    expect(await findVillager(store, "nell (widow)")).toMatchObject({ id: 1, ledger_name: "Nell" });
+    expect(await findVillager(store, "Nell")).toMatchObject({ id: 5, ledger_name: "Nell #5" });
+    expect((await inn.planner.report()).by_villager[0]).toMatchObject({ id: 1, name: "Nell (widow)" });
+    const nellAt = async (tick: number): Promise<unknown> => (await readCastAt(store.sql, tick))[0];
+    expect(await nellAt(before)).toMatchObject({ name: "Nell", persona: PERSONA });
+    expect(await nellAt(before + 1)).toMatchObject({ name: "Nell (widow)" });
   });
 });

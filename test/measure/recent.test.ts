@@ -82,8 +82,8 @@ describe("the pace that is seen, of a game that declares 10", () => {
 describe("a loop", () => {
   const loopsAfter = (kind: "plan" | "line", answers: string[], now = 0, cast = ["Ada"]): unknown[] => {
     const repeats: Repeats = new Map();
-    for (const words of answers) noteAnswer(repeats, { villager: "Ada", kind, words }, 0);
-    return loopsIn(repeats, new Set(cast), now).map(({ times }) => times);
+    for (const words of answers) noteAnswer(repeats, { id: 1, kind, words }, 0);
+    return loopsIn(repeats, new Map(cast.map((name) => [name === "Ada" ? 1 : 2, name])), now).map(({ times }) => times);
   };
   const waits = Array(5).fill("wait");
   const hellos = ["Hello.", "hello", "Hello!"];

@@ -122,7 +122,7 @@ describe("a game over HTTP", () => {
   it.each<[string, object, number, RegExp]>([
     ["a misspelt key", { memorys: [] }, 400, /Did you mean "memories"/],
     ["a newcomer with no name", { characters: [{ id: 3 }] }, 400, /3 is not in the cast, so it needs a name/],
-    ["a new name", { characters: [{ id: 1, name: "Nan" }] }, 400, /1 is Nell in this world/],
+    ["a numbered name", { characters: [{ id: 1, name: "Nan #2" }] }, 400, /name: expected a name of letters/],
     ["a stranger in sight", { characters: [{ id: 1, view: { sees: [{ id: 9 }] } }] }, 400, /sees: 9 is not in/],
     [
       "a route with no walk",

@@ -9,9 +9,9 @@ describe("the village's settings", () => {
     expect(importanceFile.parse(shippedFile("importance"))).toEqual(SHIPPED.importance);
   });
 
-  it("refuse two names that differ only in case", () => {
-    const cast = ["Tom", "Ada", "TOM"].map((name) => ({ name, persona: "Shy." }));
-    expect(castFile.safeParse({ cast }).error?.issues).toMatchObject([{ path: ["cast", 2, "name"] }]);
+  it("take namesakes and brackets, and refuse the sign that tells namesakes apart", () => {
+    const cast = ["Tom", "Tom", "Tom (the elder)", "Tom #2"].map((name) => ({ name, persona: "Shy." }));
+    expect(castFile.safeParse({ cast }).error?.issues).toMatchObject([{ path: ["cast", 3, "name"] }]);
   });
 
   it.each([

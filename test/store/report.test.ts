@@ -31,8 +31,8 @@ const ON_PLAN = `
   UPDATE stretch SET pace = 10;
   UPDATE stretch SET on_plan = 60, active = 40 WHERE run = 1;
   UPDATE stretch SET on_plan = 20, active = 20 WHERE run = 2;
-  UPDATE tally SET lived = '[["Ada", 800, 80, 80], ["Bo", 800, 40, 0], ["Cy", 800, 0, 0]]' WHERE run = 1;
-  UPDATE tally SET lived = '[["Ada", 200, 20, 20], ["Bo", 200, 0, 0], ["Cy", 200, 0, 0]]' WHERE run = 2`;
+  UPDATE tally SET lived = '[[1, 800, 80, 80], [2, 800, 40, 0], [3, 800, 0, 0]]' WHERE run = 1;
+  UPDATE tally SET lived = '[[1, 200, 20, 20], [2, 200, 0, 0], [3, 200, 0, 0]]' WHERE run = 2`;
 
 /** A live run cannot be made to adopt at a chosen tick, so the rows are written here. The triggers add them up. */
 async function write(sql: Sql, [run, villager, askedAt, adoptedAt, busyMs]: Plan): Promise<void> {

@@ -1,4 +1,5 @@
 import { Misuse } from "../../base/errors.js";
+import { toldApart } from "../../game/names.js";
 import { nameOf } from "../../game/view.js";
 import { requestLook } from "../../jobs/client.js";
 import type { LookResults } from "../../jobs/look.js";
@@ -6,7 +7,7 @@ import { describeStep } from "../../law/describe.js";
 import { describeVerdict, isRefusal, refusalOf, verdictOf } from "../../law/verdict.js";
 import type { Decision } from "../../mind/choose.js";
 import { textOf } from "../../models/question.js";
-import { readCast } from "../../store/tables/cast.js";
+import { readCastAt } from "../../store/tables/cast.js";
 import type { ModelFlags } from "../flags.js";
 import { type MomentFlags, momentOf, recallLines } from "../moment.js";
 import { percent, print, printJson, quote, rounded, table } from "../print.js";
@@ -34,7 +35,7 @@ export default function ask(flags: Flags): Promise<void> {
     terminal.close();
     if (flags.json) return printJson({ ...asking, ...sight, shown: sight.shown.map(({ id }) => id) });
 
-    const cast = await readCast(store.sql);
+    const cast = toldApart(await readCastAt(store.sql, asking.tick));
     print(`${nameOf(cast, asking.self)} at tick ${asking.tick}`, `Situation: ${sight.situation}`, "");
     print(...recallLines(sight.top, sight.grounding, cast), "", "Prompt:", ...quote(textOf(sight.prompt)));
     if (flags.dry && sight.options) print("", "Options:", ...quote(sight.options.join("\n")));

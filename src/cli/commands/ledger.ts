@@ -55,7 +55,7 @@ const FORMATS = {
 
 export default function ledger(flags: Flags): Promise<void> {
   return visit(flags, async (store) => {
-    const villager = flags.villager === undefined ? undefined : (await findVillager(store, flags.villager)).name;
+    const villager = flags.villager === undefined ? undefined : (await findVillager(store, flags.villager)).ledger_name;
     const filter = { villager, verdict: flags.verdict, failed: flags.check, kind: flags.kind };
     const pages = flags.last
       ? [(await newestRows(store.sql, filter, { limit: flags.last })).reverse()]

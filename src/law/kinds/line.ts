@@ -5,7 +5,7 @@ import type { NewMemory, Said, World } from "../../game/world.js";
 import { lateness } from "../checks.js";
 import { readSays } from "../forms/says.js";
 import { type Judged, refuse } from "../verdict.js";
-import { bodiesNamed, notOneLine, quoted, ungrounded } from "../words.js";
+import { notOneLine, quoted, subjectsOf, ungrounded } from "../words.js";
 import type { Adopting, AskingFor, Effect, RequestKind } from "./kind.js";
 
 export interface LineTopic {
@@ -60,7 +60,7 @@ export function memoriesOf(
   { world, weights, phrases }: Adopting,
 ): NewMemory[] {
   const cast = world.cast();
-  const about = [...new Set([speaker, hearer, ...bodiesNamed(words, cast)])];
+  const about = [...new Set([speaker, hearer, ...subjectsOf(words, cast)])];
   const told = toldText(nameOf(cast, hearer), words, phrases);
   const heard = earshot.map((character): NewMemory => {
     const weight = character === hearer ? weights.heard : weights.overheard;

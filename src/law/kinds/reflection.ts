@@ -4,7 +4,7 @@ import { nameOf } from "../../game/view.js";
 import { readSays } from "../forms/says.js";
 import { closed, strictReader } from "../forms/strict.js";
 import { isRefusal, type Refusal, refuse } from "../verdict.js";
-import { bodiesNamed, notOneLine, quoted, ungrounded } from "../words.js";
+import { notOneLine, quoted, subjectsOf, ungrounded } from "../words.js";
 import type { Evidence, RequestKind } from "./kind.js";
 
 const MOST_STATEMENTS = 3;
@@ -49,7 +49,7 @@ export const reflection: RequestKind<ReflectionTopic, Reflection> = {
         (of === undefined ? "thought: " : phrase(phrases, "thought", { other: nameOf(world.cast(), of) })) +
         quoted(text),
       weight: weights.thought,
-      about: [...new Set([of ?? [], bodiesNamed(text, world.cast())].flat())],
+      about: [...new Set([of ?? [], subjectsOf(text, world.cast())].flat())],
       drawnFrom: [...new Set(from)],
     })),
   }),

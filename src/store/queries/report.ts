@@ -1,4 +1,5 @@
 import { Misuse } from "../../base/errors.js";
+import { toldApart } from "../../game/names.js";
 import { CHECKS } from "../../law/verdict.js";
 import { type Assessment, assess, type LatestAssessment, withEarlierRound } from "../../measure/assessment.js";
 import type { Gaps, Report, Verdicts } from "../../measure/report.js";
@@ -9,6 +10,7 @@ import { currentWorkers, isPlanAnswer, loadsOf } from "../../measure/workload.js
 import type { Sql } from "../sql.js";
 import type { Store } from "../store.js";
 import { readAssessment } from "../tables/assessment.js";
+import { type Member, readCast } from "../tables/cast.js";
 import { publicHistory, readHistory } from "../tables/history.js";
 import { allRuns, type Run } from "../tables/run.js";
 import { commonestSequence, type Period, readPeriods, readTallies } from "../tables/tally.js";
@@ -94,7 +96,7 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
     }),
     ...failuresOf(calls),
     periods: runs.flatMap((one) => during(one, periods).map((period) => periodFigures(one, period, calls))),
-    by_villager: byVillager(tallies, rows, waits),
+    by_villager: byVillager(await readCast(sql), tallies, rows, waits),
     workers: workers.map((worker) => workerFigures(worker, ownCalls)),
     disk_bytes: total(Object.values(disk_parts)),
     disk_parts,
@@ -180,15 +182,25 @@ function periodFigures(run: Run, period: Period, calls: readonly CallSum[]): Rep
   };
 }
 
-function byVillager(tallies: Tally[], rows: readonly RowCount[], waits: readonly WaitCount[]): Report["by_villager"] {
+function byVillager(
+  cast: Member[],
+  tallies: Tally[],
+  rows: readonly RowCount[],
+  waits: readonly WaitCount[],
+): Report["by_villager"] {
   const [rowsOf, waitsOf] = [groups(rows, (row) => row.villager), groups(waits, (wait) => wait.villager)];
   const lived = tallies.flatMap((tally) => tally.lived);
-  return [...groups(lived, ([name]) => name)].map(([villager, own]) => ({
-    villager,
-    ...sharesOf(own.map(([, ...counts]) => counts)),
-    ...verdictsOf(rowsOf.get(villager) ?? [], "plan"),
-    ...gapsOf(waitsOf.get(villager) ?? []),
-  }));
+  const livedBy = groups(lived, ([id]) => id);
+  return toldApart(cast)
+    .filter(({ id }) => livedBy.has(id))
+    .map(({ id, name, ledger_name: villager }) => ({
+      id,
+      name,
+      villager,
+      ...sharesOf((livedBy.get(id) ?? []).map(([, ...counts]) => counts)),
+      ...verdictsOf(rowsOf.get(villager) ?? [], "plan"),
+      ...gapsOf(waitsOf.get(villager) ?? []),
+    }));
 }
 
 function workerFigures({ name, alive, seen_at, status }: WorkerRow, calls: CallSum[]): Report["workers"][number] {
@@ -230,8 +242,8 @@ function msOf(calls: readonly CallSum[]): number {
 }
 
 /** `Map.groupBy` needs Node 21. */
-function groups<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const grouped = new Map<string, Item[]>();
+function groups<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const grouped = new Map<Key, Item[]>();
   for (const item of items) grouped.get(keyOf(item))?.push(item) ?? grouped.set(keyOf(item), [item]);
   return grouped;
 }

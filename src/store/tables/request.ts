@@ -32,6 +32,8 @@ export async function addRequests(sql: Sql, requests: readonly Request[]): Promi
 
 /** A request, with what a worker needs to decide whether it is still worth sending. */
 export interface LoadedRequest extends Request {
+  /** The name that the ledger has for the character who is asked. */
+  villager: string | null;
   answered: boolean;
   history: number;
   /** Its history has been left. */
@@ -48,7 +50,8 @@ export interface LoadedRequest extends Request {
 /** The EXISTS uses `$1` and not `r.id`, or a store that has no statistics yet would scan the whole table. */
 export async function loadRequest(sql: Sql, id: number): Promise<LoadedRequest | undefined> {
   const [loaded] = await sql<LoadedRequest>(
-    `SELECT r.id, r.run, r.tick, ${ASKING} AS asking, EXISTS (SELECT FROM answer WHERE request = $1) AS answered,
+    `SELECT r.id, r.run, r.tick, ${ASKING} AS asking, r.villager,
+            EXISTS (SELECT FROM answer WHERE request = $1) AS answered,
             (SELECT history FROM run WHERE id = r.run) AS history, r.id <= ${LAST_ABANDONED} AS abandoned,
             coalesce(p.state = 'open', false) AS open, w.tick - r.tick AS ticks_old,
             coalesce(extract(epoch FROM now() - p.asked_at), 0)::real AS seconds_old, w.cast_changes,

@@ -1,6 +1,7 @@
 import { Fault } from "../../base/errors.js";
+import { toldApart } from "../../game/names.js";
 import { memoriesById, rowsUpTo, wordsUpTo } from "../../store/queries/recent.js";
-import { readCast } from "../../store/tables/cast.js";
+import { readCast, readCastAt } from "../../store/tables/cast.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { PageSource } from "../source.js";
@@ -19,7 +20,7 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
         response: { 200: shapes.cast },
       },
     },
-    async () => (await readCast((await open()).sql)).map(({ id, name }) => ({ id, name })),
+    async () => toldApart(await readCast((await open()).sql)).map(({ persona: _persona, ...names }) => names),
   );
 
   api.get(
@@ -36,17 +37,19 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
       const source = await open();
       const { sql } = source;
       const { tick } = source.now();
-      const villager = (await readCast(sql)).find((one) => one.id === id) ?? notFound(`${source.game.noun.one} ${id}`);
-      const words = await wordsUpTo(sql, villager.name, tick);
+      const cast = toldApart(await readCastAt(sql, tick));
+      const { name, ledger_name, persona } =
+        cast.find((one) => one.id === id) ?? notFound(`${source.game.noun.one} ${id}`);
+      const words = await wordsUpTo(sql, ledger_name, tick);
       const talk = words.filter(({ kind }) => kind !== "thought").slice(0, SHOWN.lines);
       const thoughts = words.filter(({ kind }) => kind === "thought").slice(0, SHOWN.thoughts);
       const sources = await memoriesById(
         sql,
         thoughts.flatMap(({ drawn_from }) => drawn_from ?? []),
       );
-      const asked = await rowsUpTo(sql, villager.name, tick, SHOWN.rows);
+      const asked = await rowsUpTo(sql, ledger_name, tick, SHOWN.rows);
       return {
-        ...villager,
+        ...{ id, name, ledger_name, persona },
         rows: asked.filter((row) => row.kind === "step" || (source.answeredAt?.(id, row.tick) ?? 0) <= tick),
         talk: talk.reverse().map((line) => ({ ...line, own: line.said_by === null })),
         thoughts: thoughts.map((thought) => ({

@@ -63,7 +63,7 @@ export function Inspector({ standing, now, live }: { standing: Standing; now: No
 /** In place of the inspector, for a link to somebody who is not in the cast. */
 export function Absent({ id, noun }: { id: number; noun: string }): VNode {
   const { data: cast, error } = useFetched<Cast>("villagers", id);
-  const name = cast?.find((one) => one.id === id)?.name;
+  const { name, ledger_name } = cast?.find((one) => one.id === id) ?? {};
   return (
     <>
       <PanelHead title={name ?? sentence(`${noun} ${id}`)} close={link("village")} />
@@ -71,7 +71,8 @@ export function Absent({ id, noun }: { id: number; noun: string }): VNode {
         {error ?? (cast && !name && `This world has no ${noun} with the id ${id}.`)}
         {name && (
           <>
-            {name} is not in the cast now. <a href={link("ledger", undefined, { villager: name })}>See the ledger</a>.
+            {name} is not in the cast now.{" "}
+            <a href={link("ledger", undefined, { villager: ledger_name })}>See the ledger</a>.
           </>
         )}
       </p>
@@ -116,14 +117,14 @@ function Words({ villager: { talk, thoughts } }: { villager: Villager }): VNode 
   );
 }
 
-function History({ villager: { name, rows } }: { villager: Villager }): VNode {
+function History({ villager: { ledger_name, rows } }: { villager: Villager }): VNode {
   return (
     <section>
       <h3>In the ledger</h3>
       <ul class="history">
         {rows.map((row) => (
           <li key={row.id}>
-            <a href={link("ledger", row.id, { villager: name })}>#{row.id}</a>
+            <a href={link("ledger", row.id, { villager: ledger_name })}>#{row.id}</a>
             <span>
               {row.kind} at tick {count(row.tick)}
             </span>

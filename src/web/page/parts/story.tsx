@@ -23,7 +23,7 @@ export function RowStory({ id, version, standings, upTo = Infinity }: Props): VN
   if (!data) return <p class="quiet">{error && sentence(error)}</p>;
   const { row, asked } = data;
   const ended = asked?.ended && asked.ended.id !== row.id && asked.ended.tick <= upTo ? asked.ended : null;
-  const standing = standings?.find(({ name }) => name === row.villager);
+  const standing = standings?.find(({ id }) => id === data.character);
   return (
     <>
       {asked?.abandoned && (

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { withLedgerName } from "../../../game/names.js";
 import { CHECKS, ROW_KINDS } from "../../../law/verdict.js";
 import type { Cast, LedgerPage, Refusals, Row } from "../../shapes.js";
 import { useFetched, versionOf } from "../data/api.js";
@@ -16,12 +17,11 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
   // Rows are only ever added at the top, so a page below an id never changes.
   const version = hello.recording || before ? 0 : versionOf(now);
   const { data: page, error } = useFetched<LedgerPage>(`ledger${search({ ...query, limit: 25 })}`, version);
-  const { data: cast = [] } = useFetched<Cast>("villagers", version, 10_000);
-  // The stored cast has those who have left, and the standings those who joined since it was read.
-  const names = new Set([...cast, ...now.standings].map(({ name }) => name));
+  const { data: cast = [] } = useFetched<Cast>("villagers", version, 5000);
+  const names = new Map(cast.map(({ name, ledger_name }) => [ledger_name, withLedgerName(name, ledger_name)]));
   const labels: Record<string, string> = { villager: noun, kind: "Kind", verdict: "Verdict", failed: "Check" };
   const choices = {
-    villager: ["Everybody", ...names],
+    villager: ["Everybody", ...names.keys()],
     kind: ["Every kind", ...ROW_KINDS],
     verdict: ["Every verdict", "accepted", "refused"],
     failed: ["Every check", ...CHECKS],
@@ -42,7 +42,7 @@ export function LedgerView({ hello, now, route: { id, query } }: ViewProps): VNo
               <option value="">{all}</option>
               {each.map((value) => (
                 <option key={value} value={value}>
-                  {value}
+                  {name === "villager" ? names.get(value) : value}
                 </option>
               ))}
             </select>
