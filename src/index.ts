@@ -1,6 +1,7 @@
 export { Fault, Misuse } from "./base/errors.js";
 export { printable } from "./base/printable.js";
 export type { Cues, Game, Noun, Rewording, Rule, Wording } from "./game/game.js";
+export type { Edit, Telling } from "./game/outside.js";
 export type { Phrases } from "./game/phrases.js";
 export type { Argument, BodyId, Cell, Step, Value, Verb, VerbTable } from "./game/verbs.js";
 export type { Character, Route, Seen, View } from "./game/view.js";

@@ -128,6 +128,12 @@ export function program(): Command {
     .addOption(new Option("--why", "score the choice again without each memory and fact").conflicts(["dry", "schema"]))
     .addOption(json());
 
+  command("tell <text>", "plant a memory, in a running or a stopped world", '--villager Halla "Ander robbed Halla"')
+    .addOption(villager().makeOptionMandatory())
+    .option("--weight <n>", "how much it matters, from 1 to 10 (default: 9)", whole(1, 10))
+    .option("--about <names>", "who it is about (default: the others whom it names)", listOf(String))
+    .addOption(json());
+
   usingModels(command("retry [ids...]", "list the failed requests, or send some again", "--all"))
     .option("--all", "send every one again")
     .addOption(json());

@@ -1,3 +1,4 @@
+import type { Edit } from "./outside.js";
 import type { Phrases } from "./phrases.js";
 import type { VerbTable } from "./verbs.js";
 import type { World } from "./world.js";
@@ -65,6 +66,12 @@ export interface Game<Own extends World, Founded = null> {
    * Locks a stored world to the settings that it was created with, so that no edit can make it replay differently.
    * `version` is that of the game's code: raise it when a tick's outcome changes. `foundedOn` gives the game's own
    * settings, such as a seed. Those, the verbs, the rules and the caps may then never change under that world.
+   * A setting that may change is kept as it was by `foundedOn`, and `editFor` says what the world must do to follow it.
+   * That is asked as each run begins, and done at its first boundary.
    */
-  replays?: { version: number; foundedOn(stored: Founded | undefined): Founded };
+  replays?: {
+    version: number;
+    foundedOn(stored: Founded | undefined): Founded;
+    editFor?(world: Own): Edit | undefined;
+  };
 }

@@ -82,6 +82,11 @@ export function guard(world: World, roster: readonly Character[], verbs: VerbTab
     earshot:
       world.earshot && ((id) => world.earshot?.(id).filter((hearer) => hearer !== id && present.has(hearer)) ?? []),
     snapshot: () => checkedSnapshot(world.snapshot?.()),
+    edit: (change) => {
+      if (!world.edit) throw new Misuse("the game: its world has no edit(), which replays.editFor needs.");
+      world.edit(change);
+      take(castNow());
+    },
     admit: (happened, lastTick) => {
       const admitted = checked(shapes.happened, happened, "the boundary");
       const cast = castNow();

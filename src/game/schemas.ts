@@ -4,6 +4,7 @@ import { z } from "zod";
 import { Misuse } from "../base/errors.js";
 import { choices } from "../base/validate.js";
 import type { Rule, Wording } from "./game.js";
+import type { Telling } from "./outside.js";
 import { ENGLISH, placeholdersIn } from "./phrases.js";
 import { isWalk, type VerbTable } from "./verbs.js";
 import type { Character, View } from "./view.js";
@@ -13,6 +14,7 @@ import type { Happened } from "./world.js";
 export const LONGEST_SAID = 400;
 const LONGEST_PERSONA = 4000;
 const LONGEST_GOAL = 300;
+export const LONGEST_MEMORY = 500;
 
 const word = z.string().regex(/^[a-z][a-z0-9_]{0,29}$/, "expected one lower-case word, such as pick_up");
 export const id = z.int().min(1).max(1_000_000_000);
@@ -236,13 +238,16 @@ export function viewUnder(table: VerbTable): typeof view {
   });
 }
 
+const weight = z.int().min(1).max(10);
+const about = z.array(id).max(100);
+
 const memory = z
   .strictObject({
     character: id,
     kind: z.enum(["saw", "did", "heard"]),
-    text: line(500),
-    weight: z.int().min(1).max(10),
-    about: z.array(id).max(100).optional(),
+    text: line(LONGEST_MEMORY),
+    weight,
+    about: about.optional(),
     saidBy: id.optional(),
   })
   .refine(
@@ -251,14 +256,22 @@ const memory = z
   );
 
 /** A text box leaves a line break or a space at the end, and a paste may hold several lines. */
-const typed = z
-  .string()
-  .max(LONGEST_SAID)
-  .overwrite((text) => text.replace(/\s+/g, " ").trim().normalize())
-  .pipe(line(LONGEST_SAID));
+const typed = (most: number): z.ZodPipe<z.ZodString, z.ZodString> =>
+  z
+    .string()
+    .max(most)
+    .overwrite((text) => text.replace(/\s+/g, " ").trim().normalize())
+    .pipe(line(most));
+
+export const telling = z.strictObject({
+  character: id,
+  text: typed(LONGEST_MEMORY),
+  weight: weight.optional(),
+  about: about.optional(),
+}) satisfies z.ZodType<Telling>;
 
 export const said = z
-  .strictObject({ speaker: id, hearer: id, words: typed })
+  .strictObject({ speaker: id, hearer: id, words: typed(LONGEST_SAID) })
   .refine(({ speaker, hearer }) => speaker !== hearer, "expected a hearer who is not the speaker");
 
 export const happened = z.strictObject({

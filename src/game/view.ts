@@ -55,7 +55,11 @@ export interface View {
   withdrawn?: readonly string[];
 }
 
+/** Whoever talks to a character from the page. They are in no cast, and no character can have this id. */
+export const VISITOR: BodyId = 0;
+
 export function nameOf(cast: readonly Character[], id: BodyId): string {
+  if (id === VISITOR) return "Visitor";
   return cast.find((character) => character.id === id)?.name ?? `body ${id}`;
 }
 

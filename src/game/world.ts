@@ -20,6 +20,8 @@ export interface World {
   earshot?(speaker: BodyId): readonly BodyId[];
   /** The game's own state as JSON, saved in one transaction with the planner's. */
   snapshot?(): unknown;
+  /** Makes a change that the game's `replays.editFor` asked for. A replay calls it at the same boundary. */
+  edit?(change: unknown): void;
 }
 
 /** A world that runs its own tick, so that Firstlight can replay it. */

@@ -6,6 +6,7 @@ import { readSettings } from "../config/config.js";
 import { placeFrom } from "../config/environment.js";
 import type { Game } from "../game/game.js";
 import { guard } from "../game/guard.js";
+import type { Telling } from "../game/outside.js";
 import { checkRules, game as gameShape } from "../game/schemas.js";
 import type { World } from "../game/world.js";
 import { type JobQueue, openBroker, queueName } from "../jobs/queue.js";
@@ -16,6 +17,7 @@ import { type MadeWorld, playHistories, type Slots } from "../run/histories.js";
 import type { Planner } from "../run/planner.js";
 import { beginRun } from "../run/resume.js";
 import { readSnapshot } from "../run/state.js";
+import { tell } from "../run/tell.js";
 import { takeLease } from "../store/lease.js";
 import { reportOn } from "../store/queries/report.js";
 import { openStore, type Store } from "../store/store.js";
@@ -36,6 +38,11 @@ export interface OpenPlanner<Own extends World> extends Omit<Planner, "save">, S
   readonly internals: { store: Store; queue: JobQueue; readonly world: World; readonly run: number };
   /** The figures of the history being played, up to now. */
   report(): Promise<Report>;
+  /**
+   * Plants a memory from outside the game, so that a replay plants it too. It resolves once that is stored, and the next
+   * boundary takes it in. Call it between ticks.
+   */
+  tell(telling: Telling): Promise<Required<Telling>>;
   /** Saves, and waits until the queue has no request left. Call it between ticks. */
   settle(): Promise<void>;
   /**
@@ -89,7 +96,7 @@ async function assemble<Own extends World, Founded>(
   const settings = { ...configured, ...founding.script, talk: { ...configured.talk, speech, reflection } };
   const makeWorld = async (saved: SavedState | undefined): Promise<MadeWorld<Own>> => {
     const world = game.world(readSnapshot(saved).world, founding.world as Founded);
-    return { world, guarded: guard(world, await readCast(store.sql), verbs) };
+    return { world, guarded: guard(world, await readCast(store.sql), verbs), edit: game.replays?.editFor?.(world) };
   };
   const made = await makeWorld(stored);
 
@@ -101,7 +108,7 @@ async function assemble<Own extends World, Founded>(
     model: options.model ?? null,
     embed_model: options.embedModel ?? null,
   };
-  const resumed = await beginRun(store, { stored, founding, world: made.guarded, run });
+  const resumed = await beginRun(store, { stored, founding, world: made.guarded, edit: made.edit, run });
   const queue = broker.queue(queueName(resumed.key));
   const passedOver = store.embedded && env.DATABASE_URL ? ", and not at DATABASE_URL" : "";
   log.info(`the world is kept in ${store.where}${passedOver}`);
@@ -154,6 +161,11 @@ async function assemble<Own extends World, Founded>(
       },
     },
     report,
+    tell: async (telling) => {
+      // Whoever has only just joined must be in the store before a memory of theirs is.
+      await planner.save();
+      return tell(store.sql, telling);
+    },
     finish: async (scope) => {
       freezeVerdict();
       await worker?.close();

@@ -5,7 +5,7 @@ import type { BodyId } from "../game/verbs.js";
 import type { Memory } from "./recall.js";
 
 /** A memory of this weight is shown for one half-life, whatever it is about. */
-const URGENT_WEIGHT = 9;
+export const URGENT_WEIGHT = 9;
 const MOST_URGENT = 2;
 /** Talk that is lighter than this is small talk, as what is only overheard is. */
 const SMALL_TALK_BELOW = 5;

@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import type { RecordedAct } from "../game/outside.js";
 import type { Character } from "../game/view.js";
 import { kindOf } from "../law/request.js";
 import { FIRST_HISTORY } from "../measure/history.js";
@@ -8,6 +9,7 @@ import type { ScheduleSettings } from "../schedule/settings.js";
 import { type Exchange, exchangesIn } from "../store/queries/history.js";
 import type { RunSettings } from "../store/settings.js";
 import type { Store } from "../store/store.js";
+import { actsUpTo } from "../store/tables/act.js";
 import { type Member, readCast } from "../store/tables/cast.js";
 import { type HistorySpan, publicHistory, readLineage, type StoredHistory } from "../store/tables/history.js";
 import { allRuns, type Run } from "../store/tables/run.js";
@@ -25,6 +27,8 @@ export interface Header {
   /** The history that was recorded, after each that it branches from. A file from before save slots has none. */
   histories?: RecordedHistory[];
   runs: (Omit<Run, "history" | "started_at" | "disk_bytes"> & { pace: number | null })[];
+  /** What was done to the world from outside, in order. */
+  acts?: RecordedAct[];
   /** In order. The last is where the world ends. */
   checkpoints: Checkpoint[];
 }
@@ -61,8 +65,9 @@ export async function recordingOf(store: Store, { withCalls = false } = {}): Pro
       pace: wholeRuns.find((period) => period.run === run.id)?.pace ?? null,
     }));
   const checkpoints = [...(await checkpointsUpTo(sql, history, tick)), { tick, state_sha256 }];
+  const acts = await actsUpTo(sql, history, tick);
   return {
-    header: { founding: founding as Founding, cast: await readCast(sql), histories, runs, checkpoints },
+    header: { founding: founding as Founding, cast: await readCast(sql), histories, runs, acts, checkpoints },
     async *exchanges() {
       const read = ({ span, ticks }: Batch): Promise<Exchange[]> => exchangesIn(sql, history, span, ticks, withCalls);
       // Two at once, so that the store finds the next batch while this one is used.

@@ -71,6 +71,7 @@ export function startReplay(header: Header, own: Ticking): Replayer {
   const hashes = new Map(header.checkpoints.map(({ tick, state_sha256 }) => [tick, state_sha256]));
   // Of several runs that began at one tick, only the last ran any, and a Map keeps the last.
   const runsFrom = new Map(header.runs.map((run) => [run.from_tick, settingsOf(header, run)]));
+  const actsAt = Map.groupBy(header.acts ?? [], ({ tick }) => tick);
   let settings = runsFrom.get(0) as Replayer["settings"];
   const world = guard(own, header.cast, settings.law.verbs);
   return {
@@ -84,7 +85,8 @@ export function startReplay(header: Header, own: Ticking): Replayer {
       return world.admit(own.tick(ordersOf(state.plans)), state.plans.tick);
     },
     cross: (happened, results) => {
-      const crossing = crossBoundary(state, world, settings, { happened, results });
+      const acts = actsAt.get(happened.tick ?? state.plans.tick + 1)?.map(({ act }) => act);
+      const crossing = crossBoundary(state, world, settings, { happened, acts, results });
       const { tick } = state.plans;
       for (let skipped = tick - crossing.ticks + 1; skipped < tick; skipped++)
         if (hashes.has(skipped)) throw new Fault(`the replay differs by tick ${skipped}, which it has skipped.`);

@@ -4,6 +4,7 @@ import type { NumberedMemory } from "../schedule/plans.js";
 import type { Exchange } from "../store/queries/history.js";
 import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
+import { appendActs } from "../store/tables/act.js";
 import { appendCall } from "../store/tables/call.js";
 import { saveCast } from "../store/tables/cast.js";
 import { appendMemories } from "../store/tables/memory.js";
@@ -23,6 +24,7 @@ export function restore(recording: Recording, world: Ticking, store: Store): Pro
   const { header } = recording;
   return store.transaction(async (sql) => {
     await saveCast(sql, header.cast);
+    await appendActs(sql, header.acts ?? []);
     const runs = new Map<number, number>();
     for (const run of header.runs) runs.set(run.id, await addRun(sql, { ...run, disk_bytes: 0 }));
 

@@ -1,11 +1,13 @@
 import { EventEmitter } from "node:events";
 import { Fault } from "../base/errors.js";
 import type { Guarded } from "../game/guard.js";
+import type { Edit } from "../game/outside.js";
 import type { Said, World } from "../game/world.js";
 import { describeHistory } from "../measure/history.js";
 import { listSlots, type Slot, type StoredSlot } from "../store/tables/slot.js";
 import type { SavedState } from "../store/tables/world.js";
 import {
+  announceTalk,
   type Connections,
   type Planner,
   type PlannerEvents,
@@ -38,6 +40,8 @@ export interface Slots {
 export interface MadeWorld<Own extends World> {
   world: Own;
   guarded: Guarded;
+  /** What the game's settings now ask of it. */
+  edit: Edit | undefined;
 }
 
 /** A planner that outlasts its runs, with what only its owner may do. */
@@ -78,14 +82,13 @@ export function playHistories<Own extends World>(
     const { workers } = run.planner.status();
     // A game that has gone back to the slot may be waiting for what was owed there, too.
     const owed = [...(run.resumed.state.scheduler.replies ?? []), ...(slot?.scheduler.replies ?? [])];
-    const resumed = { ...(await beginHistory(store, slot, made.guarded)), workers };
+    const resumed = { ...(await beginHistory(store, slot, { world: made.guarded, edit: made.edit })), workers };
     run.stop();
     run = start({ ...made, resumed }, run.planner.pace);
     log.info(`playing ${describeHistory(resumed.history)}`);
     queueMicrotask(() => events.emit("history", resumed.history));
     const why = slot ? "a saved game was loaded" : "a new game was started";
-    for (const { speaker, hearer, words } of distinct(owed))
-      queueMicrotask(() => events.emit("unanswered", speaker, hearer, words, why));
+    announceTalk(events, { spoken: [], unanswered: distinct(owed).map((said) => ({ ...said, why })) });
   };
 
   const switchInTurn = (find: () => Promise<StoredSlot | undefined>): Promise<void> => {

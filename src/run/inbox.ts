@@ -3,9 +3,11 @@ import { withFields } from "../base/log.js";
 import { nap } from "../base/wait.js";
 import type { Lease } from "../store/lease.js";
 import { isOutage, type Sql } from "../store/sql.js";
+import { readWaitingActs, type WaitingAct } from "../store/tables/act.js";
 import type { StoredResult } from "../store/tables/pending.js";
 import { readResults } from "../store/tables/pending.js";
 import { readWorkers, type WorkerRow } from "../store/tables/worker.js";
+import type { Resumed } from "./resume.js";
 
 const POLL_MS = 1000;
 /**
@@ -14,10 +16,12 @@ const POLL_MS = 1000;
  */
 const GIVE_WAY_MS = 20;
 
-/** Reads results and worker statuses in the background, so that a boundary never waits for the store. */
+/** Reads results, outside acts and worker statuses in the background, so that a boundary never waits for the store. */
 export interface Inbox {
   /** Gives each result once, in the order of their ids. */
   take(): StoredResult[];
+  /** Gives each act once, in the order in which they were done. */
+  takeActs(): WaitingAct[];
   /** The results that the next `take` will give. */
   readonly untaken: readonly StoredResult[];
   readonly workers: readonly WorkerRow[];
@@ -30,12 +34,14 @@ export function openInbox(
   log: Log,
   failure: AbortController,
   onResult: (result: StoredResult) => void,
-  knownWorkers: readonly WorkerRow[] = [],
+  known: Pick<Resumed, "workers" | "acts">,
 ): Inbox {
   let fresh: StoredResult[] = [];
   let seen = new Set<string>();
-  let workers = knownWorkers;
-  let workersDueAt = 0;
+  const acts = [...known.acts];
+  let seenActs = new Set(acts.map(({ id }) => id));
+  let workers = known.workers ?? [];
+  let restDueAt = 0;
   let reading = false;
   let again = false;
   let closed = false;
@@ -51,8 +57,12 @@ export function openInbox(
     }
     seen = new Set(results.map(keyOf));
 
-    if (performance.now() < workersDueAt) return;
-    workersDueAt = performance.now() + POLL_MS / 2;
+    if (performance.now() < restDueAt) return;
+    restDueAt = performance.now() + POLL_MS / 2;
+    const waiting = await readWaitingActs(sql);
+    acts.push(...waiting.filter(({ id }) => !seenActs.has(id)));
+    seenActs = new Set(waiting.map(({ id }) => id));
+
     const before = workers;
     workers = await readWorkers(sql);
     for (const { name, alive, stopped } of workers) {
@@ -79,7 +89,7 @@ export function openInbox(
   };
 
   lease.onNotify = (about) => {
-    if (about === "workers") workersDueAt = 0;
+    if (about === "workers" || about === "acts") restDueAt = 0;
     void poll();
   };
   const timer = setInterval(poll, POLL_MS);
@@ -90,6 +100,7 @@ export function openInbox(
       fresh = [];
       return taken;
     },
+    takeActs: () => acts.splice(0),
     get untaken() {
       return fresh;
     },

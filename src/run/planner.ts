@@ -4,7 +4,9 @@ import type { Log } from "../base/log.js";
 import { withFields } from "../base/log.js";
 import type { Noun } from "../game/game.js";
 import { toldApart } from "../game/names.js";
+import { describeAct, type OutsideAct } from "../game/outside.js";
 import type { BodyId } from "../game/verbs.js";
+import { type Character, VISITOR } from "../game/view.js";
 import type { Happened, Order, World } from "../game/world.js";
 import type { JobQueue } from "../jobs/queue.js";
 import { describeRow, failureOf } from "../law/request.js";
@@ -17,6 +19,7 @@ import type { ScheduleSettings } from "../schedule/settings.js";
 import type { Lease } from "../store/lease.js";
 import { nothingUnsaved } from "../store/save.js";
 import type { Store } from "../store/store.js";
+import type { WaitingAct } from "../store/tables/act.js";
 import type { StoredResult } from "../store/tables/pending.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
 import type { SavedState } from "../store/tables/world.js";
@@ -41,6 +44,8 @@ export interface PlannerEvents {
   spoken: [speaker: BodyId, hearer: BodyId, words: string];
   /** What a player `said` will get no reply. The first three are as they were given, and `why` is for a person to read. */
   unanswered: [speaker: BodyId, hearer: BodyId, words: string, why: string];
+  /** A visitor's talk on the page has had its outcome. The visitor is in no cast, so the two above leave it out. */
+  visited: [hearer: BodyId, words: string, outcome: { reply: string } | { why: string }];
   /**
    * A request has used up its attempts. `request` is the id that `retry` takes, and `message` gives the cause and the
    * fix.
@@ -105,7 +110,7 @@ export function startPlanner(
 ): StartedPlanner {
   const { run, state, saves, roster } = resumed;
   const { plans, scheduler } = state;
-  const inbox = openInbox(store.sql, lease, log, failure, (result) => monitor.arrived(result), resumed.workers);
+  const inbox = openInbox(store.sql, lease, log, failure, (result) => monitor.arrived(result), resumed);
   const enqueuer = startEnqueuer(store.sql, queue, scheduler.requests, log);
   const saver = startSaver(store, lease, log, failure, (save, stepRows) => {
     writtenTick = save.world.tick;
@@ -118,6 +123,7 @@ export function startPlanner(
   const { stats } = monitor;
   // Those who have left stay in it, so that a log line can still name them.
   const everybody = new Map(roster.map((character) => [character.id, character]));
+  const everybodyApart = (): readonly Character[] => toldApart([...everybody.values()]);
 
   let orders: readonly Order[] = ordersOf(plans);
   let unsaved = nothingUnsaved();
@@ -125,14 +131,15 @@ export function startPlanner(
   let lastSave = { saves, tick: plans.tick, at: performance.now(), checkpoint: plans.tick };
 
   const cross = (happened: Happened): readonly Order[] => {
-    const results = inbox.take();
+    const [results, waiting] = [inbox.take(), inbox.takeActs()];
+    const acts = waiting.map(({ act }) => act);
     const arrivals = arrivalsIn(plans, world, happened, settings.law.verbs);
-    const crossing = crossBoundary(state, world, settings, { happened, results, capacity: capacity() });
+    const crossing = crossBoundary(state, world, settings, { happened, acts, results, capacity: capacity() });
     monitor.crossed(happened, crossing);
     stats.countConduct(sequencesOf(results.filter(({ id }) => crossing.adopted.includes(id))), arrivals);
     orders = crossing.orders;
-    keepForSave(crossing, results);
-    announce(crossing, results);
+    keepForSave(crossing, results, waiting);
+    announce(crossing, results, acts);
 
     const wanted = unsaved.requests.length > 0 || performance.now() - lastSave.at >= SAVE_EVERY_MS;
     if ((wanted && saver.rested) || plans.tick - lastSave.tick >= settings.unsavedTicks) startSave();
@@ -157,11 +164,12 @@ export function startPlanner(
     return { workers, tickMs, outage, planTicks: stats.typicalPlanMs && stats.typicalPlanMs / tickMs };
   };
 
-  const keepForSave = (crossing: Crossing, results: readonly StoredResult[]): void => {
+  const keepForSave = (crossing: Crossing, results: readonly StoredResult[], acts: readonly WaitingAct[]): void => {
     const { tick } = plans;
     const { joined } = crossing;
     for (const character of joined) everybody.set(character.id, character);
     if (joined.length > 0) unsaved.cast.push({ tick, joined });
+    unsaved.acts.push(...acts.map((act) => ({ ...act, tick })));
     unsaved.memories.push(...crossing.memories);
     unsaved.adoptions.push(...crossing.adopted.map((request) => ({ request, tick })));
     unsaved.refusals.push(...crossing.refusals);
@@ -192,22 +200,19 @@ export function startPlanner(
   };
 
   // Events are emitted in microtasks, so that a listener which throws cannot leave the boundary half crossed.
-  const announce = ({ spoken, unanswered }: Crossing, results: readonly StoredResult[]): void => {
+  const announce = (crossing: Crossing, results: readonly StoredResult[], acts: readonly OutsideAct[]): void => {
+    const { tick } = plans;
+    for (const act of acts) withFields(log, { tick }).info(`at tick ${tick}, ${describeAct(act, everybodyApart())}`);
     for (const result of results) {
       const message = failureOf(result);
       if (result.row) announceRow(result.row, result);
       else if (message) queueMicrotask(() => events.emit("failed", result.id, message));
     }
-    for (const { speaker, hearer, words } of spoken)
-      queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
-    for (const { speaker, hearer, words, why } of unanswered)
-      queueMicrotask(() => events.emit("unanswered", speaker, hearer, words, why));
+    announceTalk(events, crossing);
   };
 
   const announceRow = (row: ProposalRow, answer: Pick<StoredResult, "asking" | "content">): void =>
-    queueMicrotask(() =>
-      events.emit("row", row, describeRow(row, answer, settings.law.verbs, toldApart([...everybody.values()]))),
-    );
+    queueMicrotask(() => events.emit("row", row, describeRow(row, answer, settings.law.verbs, everybodyApart())));
 
   const planner: Planner = {
     get tick() {
@@ -238,6 +243,21 @@ export function startPlanner(
     publisher.close();
   };
   return { planner, saveState, held: monitor.held, freezeVerdict: publisher.freeze, stop };
+}
+
+/** Emits each line and each lack of a reply, in a microtask of its own. */
+export function announceTalk(
+  events: EventEmitter<PlannerEvents>,
+  { spoken, unanswered }: Pick<Crossing, "spoken" | "unanswered">,
+): void {
+  for (const { speaker, hearer, words, after = "" } of spoken) {
+    if (hearer === VISITOR) queueMicrotask(() => events.emit("visited", speaker, after, { reply: words }));
+    else queueMicrotask(() => events.emit("spoken", speaker, hearer, words));
+  }
+  for (const { speaker, hearer, words, why } of unanswered) {
+    if (speaker === VISITOR) queueMicrotask(() => events.emit("visited", hearer, words, { why }));
+    else queueMicrotask(() => events.emit("unanswered", speaker, hearer, words, why));
+  }
 }
 
 /**

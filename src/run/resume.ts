@@ -1,4 +1,5 @@
 import { RELEASE } from "../base/package.js";
+import type { Edit } from "../game/outside.js";
 import type { Character } from "../game/view.js";
 import type { World } from "../game/world.js";
 import type { LatestAssessment } from "../measure/assessment.js";
@@ -8,6 +9,7 @@ import { forgetRequests } from "../schedule/scheduler.js";
 import { lastAssessment } from "../store/queries/report.js";
 import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
+import { readWaitingActs, type WaitingAct } from "../store/tables/act.js";
 import { readCast, saveCast } from "../store/tables/cast.js";
 import { addHistory, playingHistory, publicHistory, readHistory } from "../store/tables/history.js";
 import { dropPending } from "../store/tables/pending.js";
@@ -31,6 +33,8 @@ export interface Resumed {
   state: PlannerState;
   /** Everybody who has ever been in the world. */
   roster: Character[];
+  /** What was done to the world while it was stopped. The first boundary takes it in. */
+  acts: WaitingAct[];
   /** The assessment that the last run ended with. */
   earlier: LatestAssessment | undefined;
   /** Those that the last run knew of, if it was in this process. */
@@ -42,6 +46,7 @@ interface Opening {
   stored: WorldRow | undefined;
   founding: Founding;
   world: World;
+  edit: Edit | undefined;
   state: PlannerState;
   run: Omit<NewRun, "from_tick" | "release" | "disk_bytes">;
 }
@@ -55,14 +60,18 @@ export async function beginRun(store: Store, opening: Omit<Opening, "state">): P
 }
 
 /** The same for a new history, which goes on from a slot or from nothing, under the last run's settings and models. */
-export async function beginHistory(store: Store, slot: StoredSlot | undefined, world: World): Promise<Resumed> {
+export async function beginHistory(
+  store: Store,
+  slot: StoredSlot | undefined,
+  made: Pick<Opening, "world" | "edit">,
+): Promise<Resumed> {
   const stored = await readWorld(store);
   const [run, earlier] = [await readRun(store.sql, stored.run), await lastAssessment(store, stored.run)];
   const state = readSnapshot(slot).planner;
   forgetRequests(state.scheduler, stored.scheduler.requests);
   return store.transaction(async (sql) => {
     await addHistory(sql, slot, state.plans.memories);
-    const resumed = await takeOver(sql, store, { stored, founding: stored.founding as Founding, world, state, run });
+    const resumed = await takeOver(sql, store, { stored, founding: stored.founding as Founding, ...made, state, run });
     await pinModels(sql, run, true);
     // Last, since a worker locks a character before its request, and the other order would deadlock with it.
     await dropPending(sql);
@@ -71,7 +80,7 @@ export async function beginHistory(store: Store, slot: StoredSlot | undefined, w
 }
 
 async function takeOver(sql: Sql, { queue }: Store, opening: Opening): Promise<Omit<Resumed, "earlier">> {
-  const { stored, founding, world } = opening;
+  const { stored, founding, world, edit } = opening;
   const state = { ...opening.state, cast: world.cast() };
   const { plans, scheduler, cast } = state;
   const { tick } = plans;
@@ -88,5 +97,7 @@ async function takeOver(sql: Sql, { queue }: Store, opening: Opening): Promise<O
   await saveCast(sql, cast, tick);
   await writeWorld(sql, { run, saves, tick, scheduler, castChanged: true, ...snapshotOf(plans, world) });
   const history = publicHistory(await readHistory(sql, await playingHistory(sql)));
-  return { key, run, history, saves, state, roster: await readCast(sql) };
+  const edits: WaitingAct[] = edit ? [{ act: { kind: "edit", ...edit } }] : [];
+  const acts = [...edits, ...(await readWaitingActs(sql))];
+  return { key, run, history, saves, state, acts, roster: await readCast(sql) };
 }

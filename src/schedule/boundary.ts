@@ -1,6 +1,8 @@
+import type { OutsideAct } from "../game/outside.js";
 import type { Character } from "../game/view.js";
 import type { Happened, World } from "../game/world.js";
 import type { Request, RequestResult } from "../law/request.js";
+import { takeActs } from "./outside.js";
 import type { PlanChanges, PlanState } from "./plans.js";
 import { advancePlans, emptyPlanState } from "./plans.js";
 import { settleReplies, type Unanswered } from "./replies.js";
@@ -28,6 +30,7 @@ export interface PlannerState {
 /** What has come from outside since the last boundary. */
 export interface BoundaryInput {
   happened: Happened;
+  acts?: readonly OutsideAct[];
   /** In the order of their ids. */
   results: readonly RequestResult[];
   /** Without any, as in a replay, nobody is asked. */
@@ -53,10 +56,11 @@ export function crossBoundary(
   state: PlannerState,
   world: World,
   settings: ScheduleSettings,
-  { happened, results, capacity }: BoundaryInput,
+  { happened: inGame, acts = [], results, capacity }: BoundaryInput,
 ): Crossing {
   const { plans, scheduler } = state;
   const lastTick = plans.tick;
+  const happened = takeActs(acts, world, inGame);
   const joined = newcomers(world.cast(), state.cast);
   noteArrivals(scheduler, joined, state.cast, plans.tick);
   state.cast = world.cast();

@@ -1,6 +1,6 @@
 import type { BodyId, Step } from "../game/verbs.js";
 import { bodiesOf, spanOf } from "../game/verbs.js";
-import type { View } from "../game/view.js";
+import { VISITOR, type View } from "../game/view.js";
 import type { Happened, NewMemory, Order, World } from "../game/world.js";
 import type { HeldPlan } from "../law/checks.js";
 import { whenDue } from "../law/checks.js";
@@ -80,8 +80,10 @@ export function advancePlans(
 
   remember(happened.memories);
   for (const said of happened.said ?? []) {
-    if (!present.has(said.speaker) || !present.has(said.hearer)) continue;
-    remember(memoriesOf(said, [...new Set([said.hearer, ...earshotOf(world, said.speaker)])], now));
+    // A visitor has no place in the world, and so speaks from beside the hearer.
+    const from = said.speaker === VISITOR ? said.hearer : said.speaker;
+    if (!present.has(from) || !present.has(said.hearer)) continue;
+    remember(memoriesOf(said, [...new Set([said.hearer, ...earshotOf(world, from)])], now));
   }
   state.active = state.active.filter((plan) => present.has(plan.self) && advance(plan, tick, happened, law));
 

@@ -1,6 +1,6 @@
 // What players have said and are waiting on. Each wait ends in a line, or in the reason why there is none.
 import type { BodyId } from "../game/verbs.js";
-import { nameOf } from "../game/view.js";
+import { nameOf, VISITOR } from "../game/view.js";
 import type { Said, World } from "../game/world.js";
 import type { LineTopic } from "../law/kinds/line.js";
 import { type Asking, failureOf, type RequestResult } from "../law/request.js";
@@ -84,7 +84,8 @@ function whyNotSpoken(result: RequestResult, { adopted, refusals }: PlanChanges)
 function whyNotAsked(reply: OwedReply, ahead: readonly OwedReply[], world: World): string | undefined {
   const { hearer, request } = reply;
   const cast = world.cast();
-  const gone = (["hearer", "speaker"] as const).find((role) => !cast.some(({ id }) => id === reply[role]));
+  const isHere = (who: BodyId): boolean => who === VISITOR || cast.some(({ id }) => id === who);
+  const gone = (["hearer", "speaker"] as const).find((role) => !isHere(reply[role]));
   if (gone) return `the ${gone} has left`;
   if (request !== undefined) return undefined;
   const busy = world.busy?.(hearer);

@@ -104,7 +104,9 @@ function nextReflection(
 ): Talk | undefined {
   const unreflected = ({ id }: Character): number => scheduleOf(characters, id).unreflected;
   const [fullest] = cast
-    .filter((one) => unreflected(one) >= threshold && scheduleOf(characters, one.id).mindful && free(one.id))
+    .filter(
+      (one) => unreflected(one) >= threshold && scheduleOf(characters, one.id).mindful !== undefined && free(one.id),
+    )
     .sort((a, b) => unreflected(b) - unreflected(a));
   if (!fullest) return undefined;
   const schedule = scheduleOf(characters, fullest.id);

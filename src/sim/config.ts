@@ -1,6 +1,8 @@
 import { Misuse } from "../base/errors.js";
 import type { Cell } from "../game/verbs.js";
 
+export const MOST_VILLAGERS = 1000;
+
 export interface CastMember {
   name: string;
   persona: string;

@@ -1,4 +1,5 @@
 import type { Game, Rule } from "../game/game.js";
+import type { Edit } from "../game/outside.js";
 import type { VillageConfig } from "./config.js";
 import { verbsAt } from "./verbs.js";
 import type { Village } from "./village.js";
@@ -22,12 +23,20 @@ export function villageOf(
   rules: readonly Rule[],
   flags: { seed?: number; villagers?: number; shippedCast?: boolean },
 ): VillageGame {
-  const foundedOn = (stored: Founded | undefined): Founded => ({
-    seed: flags.seed ?? stored?.seed ?? village.seed,
-    villagers: flags.villagers ?? stored?.villagers ?? village.villagers,
-    // A release may rewrite the shipped cast. That is no edit by the user, so a stored village keeps its people.
-    village: flags.shippedCast && stored ? { ...village, cast: stored.village.cast } : village,
-  });
+  const foundedOn = (stored: Founded | undefined): Founded => {
+    if (!stored) return { seed: flags.seed ?? village.seed, villagers: flags.villagers ?? village.villagers, village };
+    // A change to the cast comes as an edit, and so does the change of size that goes with it.
+    const added = flags.shippedCast ? 0 : village.cast.length - stored.village.cast.length;
+    const size = (now: number | undefined, was: number): number =>
+      now === undefined || now === was + added ? was : now;
+    return {
+      seed: flags.seed ?? stored.seed,
+      villagers: size(flags.villagers, stored.villagers),
+      village: { ...village, villagers: size(village.villagers, stored.village.villagers), cast: stored.village.cast },
+    };
+  };
+  // A release may rewrite the shipped cast. That is no edit by the user, so a stored village keeps its people.
+  const editFor = (world: Village): Edit | undefined => (flags.shippedCast ? undefined : world.editFor(village.cast));
   return {
     game: VILLAGE,
     verbs: verbsAt(village.body.stride),
@@ -35,7 +44,7 @@ export function villageOf(
     noun: { one: "villager", many: "villagers" },
     wording: VILLAGE_WORDING,
     world: villageFrom,
-    replays: { version: RULES_VERSION, foundedOn },
+    replays: { version: RULES_VERSION, foundedOn, editFor },
   };
 }
 

@@ -32,6 +32,21 @@ export function settle(config: VillageConfig, ground: Ground, cast: readonly Cas
   return homes.map((home) => ({ home, square: squares[ground.islandAt[home] as number] ?? home }));
 }
 
+/** A home for one more, found in the same way. Nobody else's home or square moves for it. */
+export function lodge(
+  config: VillageConfig,
+  ground: Ground,
+  dwellings: readonly Dwelling[],
+  { name, home: own }: CastMember,
+): Dwelling {
+  const taken = dwellings.map(({ home }) => home);
+  const drawn = spotsOf(ground, TILE.home).find((spot) => !taken.includes(spot));
+  const cell = own ?? cellOf(ground, drawn ?? (hamlets(config, ground, [...taken, undefined])[0] as Spot));
+  const home = checked(ground, cell, `cast.json: ${name}'s home`);
+  const neighbour = dwellings.find((other) => ground.islandAt[other.home] === ground.islandAt[home]);
+  return { home, square: neighbour?.square ?? home };
+}
+
 function checked(ground: Ground, home: Cell, whose: string): Spot {
   const blocked = obstacle(ground, home);
   if (blocked) throw new VillageError(`${whose} at ${written(home)} is ${blocked}; move it onto open ground`);

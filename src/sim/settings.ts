@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { character, label } from "../game/schemas.js";
-import type { CastMember, Importance, VillageConfig } from "./config.js";
-
-const MOST_VILLAGERS = 1000;
+import { type CastMember, type Importance, MOST_VILLAGERS, type VillageConfig } from "./config.js";
 
 function amount(least: number, most: number, help: string): z.ZodNumber {
   return z.number().min(least).max(most).describe(help);
@@ -116,7 +114,7 @@ export const castFile = z.strictObject({
     .array(member)
     .min(1)
     .max(MOST_VILLAGERS, { abort: true })
-    .describe("The villagers, in the order of their ids."),
+    .describe("The villagers. A stored village takes in a new one, and a new name, persona or goal."),
 }) satisfies z.ZodType<{ cast: CastMember[] }>;
 
 export const importanceFile = z.strictObject({

@@ -17,6 +17,17 @@ export interface VillageState {
   plants: number[];
   /** Body `id` is at `id - 1`. */
   bodies: Body[];
+  edit?: CastEdit;
+}
+
+/** All that has changed in cast.json since the village was founded. */
+export interface CastEdit {
+  /** The ids of its entries. */
+  order: BodyId[];
+  /** Those who are new, or not as they were. */
+  characters: Record<BodyId, Character>;
+  /** The newcomers', in the order of their ids. */
+  dwellings: Dwelling[];
 }
 
 export interface Body {
@@ -74,7 +85,7 @@ export interface Crowd {
   around(body: Body, cells: number): Body[];
 }
 
-/** The changing state, together with the fixed data that is derived from the config. */
+/** The changing state, together with what is derived from it and from the config. */
 export interface Sim {
   config: VillageConfig;
   ground: Ground;

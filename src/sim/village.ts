@@ -1,10 +1,12 @@
+import type { Edit } from "../game/outside.js";
 import type { BodyId } from "../game/verbs.js";
 import type { Happened, Order, World } from "../game/world.js";
 import { perform } from "./acts.js";
 import { burn, findBody, milligrams, newBody } from "./bodies.js";
 import { castOf } from "./cast.js";
-import { type VillageConfig, VillageError } from "./config.js";
+import { type CastMember, type VillageConfig, VillageError } from "./config.js";
 import { openCrowd } from "./crowd.js";
+import { applyEdit, editFor, withEdit } from "./edits.js";
 import { type Ground, survey } from "./ground.js";
 import { habit } from "./habit.js";
 import { type Dwelling, settle } from "./homes.js";
@@ -16,7 +18,7 @@ import { grow } from "./plants.js";
 import { between, rngFor } from "./random.js";
 import { freshness, reach } from "./reach.js";
 import { type Scene, sceneOf, type Terrain, terrainOf } from "./scene.js";
-import type { Body, Sim, VillageState } from "./state.js";
+import type { Body, CastEdit, Sim, VillageState } from "./state.js";
 import { steer } from "./steering.js";
 import { viewOf } from "./view.js";
 import { witness } from "./witness.js";
@@ -29,9 +31,10 @@ export type { Figure, Scene, Terrain } from "./scene.js";
  */
 export const RULES_VERSION = 1;
 
-/** Only `tick` changes anything. */
+/** Only `tick` and `edit` change anything. */
 export interface Village extends Required<World> {
   tick(orders: readonly Order[]): Happened;
+  editFor(entries: readonly CastMember[]): Edit | undefined;
   terrain(): Terrain;
   scene(): Scene;
 }
@@ -58,6 +61,8 @@ export function openVillage(config: VillageConfig, snapshot?: unknown): Village 
         .map((other) => other.id)
         .sort((a, b) => a - b),
     snapshot: () => copy(sim.state),
+    editFor: (entries) => editFor(sim, entries),
+    edit: (change) => applyEdit(sim, change as CastEdit),
     terrain: () => terrainOf(sim),
     scene: () => sceneOf(sim),
   };
@@ -100,7 +105,8 @@ function assemble(config: VillageConfig, snapshot: unknown): Sim {
   const dwellings = settle(config, ground, members);
   const state = snapshot === undefined ? found(config, ground, dwellings) : resume(config, ground, snapshot);
   const cast = members.map(({ home: _home, ...character }, index) => ({ id: index + 1, ...character }));
-  return { config, ground, paths: openPaths(ground), cast, dwellings, crowd: openCrowd(ground, state.bodies), state };
+  const crowd = openCrowd(ground, state.bodies);
+  return { config, ground, paths: openPaths(ground), ...withEdit(cast, dwellings, state.edit), crowd, state };
 }
 
 function found(config: VillageConfig, ground: Ground, dwellings: readonly Dwelling[]): VillageState {
@@ -116,7 +122,8 @@ function found(config: VillageConfig, ground: Ground, dwellings: readonly Dwelli
 
 function resume(config: VillageConfig, ground: Ground, snapshot: unknown): VillageState {
   const state = copy(snapshot) as Partial<VillageState> | null;
-  if (state?.bodies?.length !== config.villagers || state.plants?.length !== ground.plants.length) {
+  const villagers = config.villagers + (state?.edit?.dwellings.length ?? 0);
+  if (state?.bodies?.length !== villagers || state.plants?.length !== ground.plants.length) {
     throw new VillageError(
       "village.json: the saved world has another cast or other ground; restore its settings, or found a new world",
     );

@@ -1,7 +1,9 @@
+import type { RecordedAct } from "../game/outside.js";
 import type { Character } from "../game/view.js";
 import type { Request, RequestResult } from "../law/request.js";
 import type { LateRefusal, NumberedMemory } from "../schedule/plans.js";
 import type { Sql } from "./sql.js";
+import { appendActs, type WaitingAct } from "./tables/act.js";
 import { saveCast } from "./tables/cast.js";
 import { appendMemories } from "./tables/memory.js";
 import { clearResults } from "./tables/pending.js";
@@ -14,6 +16,7 @@ import { addCheckpoint, type WorldSave, writeWorld } from "./tables/world.js";
 export interface Unsaved {
   /** For each boundary that had any: those who joined, or whose name or persona changed. */
   cast: { tick: number; joined: Character[] }[];
+  acts: (WaitingAct & RecordedAct)[];
   memories: NumberedMemory[];
   adoptions: Adoption[];
   refusals: LateRefusal[];
@@ -28,7 +31,7 @@ export interface Save extends Unsaved {
 }
 
 export function nothingUnsaved(): Unsaved {
-  return { cast: [], memories: [], adoptions: [], refusals: [], requests: [], results: [] };
+  return { cast: [], acts: [], memories: [], adoptions: [], refusals: [], requests: [], results: [] };
 }
 
 export interface Written {
@@ -45,6 +48,7 @@ export async function writeSave(sql: Sql, save: Save): Promise<Written> {
   if (changed === undefined) return { rows: [], changed: 0 };
   for (const { tick, joined } of save.cast) await saveCast(sql, joined, tick);
   if (save.checkpoint) await addCheckpoint(sql, save.world);
+  await appendActs(sql, save.acts);
   await appendMemories(sql, save.memories);
   await appendAdoptions(sql, save.adoptions);
   await addRequests(sql, save.requests);

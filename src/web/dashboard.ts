@@ -8,6 +8,7 @@ import { failureRoutes } from "./routes/failures.js";
 import { ledgerRoutes } from "./routes/ledger.js";
 import { metricRoutes } from "./routes/metrics.js";
 import { type Links, nowRoutes } from "./routes/now.js";
+import { outsideRoutes } from "./routes/outside.js";
 import { queueRoutes } from "./routes/queue.js";
 import { timelineRoutes } from "./routes/timeline.js";
 import { villagerRoutes } from "./routes/villagers.js";
@@ -67,6 +68,7 @@ async function pageRoutes(api: Api, open: () => Promise<PageSource>, links: Link
   nowRoutes(api, open, links);
   timelineRoutes(api, open);
   villagerRoutes(api, open);
+  outsideRoutes(api, open);
   ledgerRoutes(api, open);
   failureRoutes(api, open);
   queueRoutes(api, open);

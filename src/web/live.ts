@@ -2,17 +2,19 @@ import pWaitFor from "p-wait-for";
 import { Fault, Misuse } from "../base/errors.js";
 import { toldApart } from "../game/names.js";
 import type { BodyId } from "../game/verbs.js";
-import { nameOf } from "../game/view.js";
+import { nameOf, VISITOR } from "../game/view.js";
 import type { World } from "../game/world.js";
 import { requestLook } from "../jobs/client.js";
 import type { OpenPlanner } from "../library/open-planner.js";
 import type { Founding } from "../run/founding.js";
+import type { PlannerEvents } from "../run/planner.js";
 import { hasNoModel } from "../run/status.js";
 import { readRun } from "../store/tables/run.js";
 import { readWorld } from "../store/tables/world.js";
-import type { Recalled } from "./shapes.js";
+import type { Answered, Recalled } from "./shapes.js";
 import type { PageSource, WorldMap } from "./source.js";
 import { createTimelineBuffer } from "./timeline-buffer.js";
+import { openVisitor } from "./visitor.js";
 
 /** The timeline is sampled even while no page is open, so that one which opens later can show it. */
 const SAMPLE_EVERY_MS = 250;
@@ -26,6 +28,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
   const { store, queue, run } = planner.internals;
   const [{ founding }, { settings }] = await Promise.all([readWorld(store), readRun(store.sql, run)]);
   let timeline = createTimelineBuffer(planner.tick);
+  const visitor = openVisitor(events, store.sql);
   let closed = false;
   let lastTick = { tick: planner.tick, at: -Infinity };
 
@@ -52,11 +55,14 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
   };
   const onSpoken = (speaker: BodyId, hearer: BodyId, words: string): void =>
     timeline.addLine({ tick: planner.tick, speaker, hearer, words });
+  const onVisited = (...[speaker, _words, outcome]: PlannerEvents["visited"]): void => {
+    if ("reply" in outcome) onSpoken(speaker, VISITOR, outcome.reply);
+  };
   const onHistory = (): void => {
     timeline = createTimelineBuffer(planner.tick);
   };
   const sampling = setInterval(sample, SAMPLE_EVERY_MS).unref();
-  events.on("spoken", onSpoken).on("history", onHistory);
+  events.on("spoken", onSpoken).on("visited", onVisited).on("history", onHistory);
 
   /** Throws if no worker would get to a question. */
   const mustHaveWorker = (): void => {
@@ -68,14 +74,26 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
       throw new Fault(`recall needs a free worker: ${warning}`);
   };
 
+  const mustBeInCast = (character: BodyId): void => {
+    if (!planner.internals.world.cast().some(({ id }) => id === character))
+      throw new Misuse(`nobody in the cast has the id ${character}.`);
+  };
+
+  const talk = (hearer: BodyId, words: string): Promise<Answered> => {
+    mustBeInCast(hearer);
+    if (clock.paused) throw new Fault("the world is paused, so nobody can answer. Let it run first.");
+    if (waitingForGame()) throw new Fault("the game is sending no ticks, so nobody can answer.");
+    return visitor.say(hearer, words);
+  };
+
   const recall = async (self: BodyId, question: string, signal: AbortSignal): Promise<Recalled> => {
     const check = async (): Promise<void> => {
       signal.throwIfAborted();
       mustHaveWorker();
     };
     const { world } = planner.internals;
+    mustBeInCast(self);
     const cast = toldApart(world.cast());
-    if (!cast.some(({ id }) => id === self)) throw new Misuse(`nobody in the cast has the id ${self}.`);
     await check();
     const asking = { topic: { kind: "plan" as const }, self, tick: planner.tick, view: world.view(self) };
     await planner.save();
@@ -94,7 +112,7 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
     },
     map,
     recording: null,
-    live: { queue, recall, openCalls: () => planner.status().open_calls },
+    live: { queue, recall, talk, tell: planner.tell, openCalls: () => planner.status().open_calls },
     now: () => {
       const { workers, warning, open_calls: _inTheTimeline, ...status } = planner.status();
       return {
@@ -118,7 +136,8 @@ export async function liveSource(planner: OpenPlanner<World>, map: WorldMap | un
     close: async () => {
       closed = true;
       clearInterval(sampling);
-      events.off("spoken", onSpoken).off("history", onHistory);
+      visitor.close();
+      events.off("spoken", onSpoken).off("visited", onVisited).off("history", onHistory);
     },
   };
 }

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import type { Noun } from "../game/game.js";
+import { said, telling } from "../game/schemas.js";
 import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import { PARTS } from "../measure/round.js";
 
@@ -182,7 +183,21 @@ export const villager = member.extend({
   rows: z.array(row).describe("Newest first"),
   talk: z.array(memory.extend({ own: z.boolean() })).describe("Lines said and heard, oldest first"),
   thoughts: z.array(memory.extend({ drawn_from: z.array(memory) })).describe("Newest first"),
+  planted: z
+    .array(z.object({ tick: whole.nullable(), text: z.string(), weight: whole }))
+    .describe("Memories that it was told, newest first. One that waits for the next tick has no tick"),
 });
+
+export const words = z.strictObject({ words: said.shape.words });
+
+export const answered = z.object({
+  reply: z.string().nullable(),
+  why: z.string().nullable().describe("Why there is no reply"),
+});
+
+export const toTell = telling.omit({ character: true });
+
+export const told = z.object({ character: whole, text: z.string(), weight: whole, about: z.array(whole).readonly() });
 
 export const question = z.strictObject({ question: text.trim().min(1, "must not be blank") });
 
@@ -250,6 +265,8 @@ export type Row = z.infer<typeof row>;
 export type LedgerPage = z.infer<typeof ledgerPage>;
 export type Refusals = z.infer<typeof refusals>;
 export type Recalled = z.infer<typeof recalled>;
+export type Answered = z.infer<typeof answered>;
+export type Told = z.infer<typeof told>;
 export type Decision = z.infer<typeof decision>;
 export type Story = z.infer<typeof story>;
 export type Cast = z.infer<typeof cast>;

@@ -60,6 +60,15 @@ describe("a village of your own, started by the line that init prints", () => {
     expect(ended).toMatchObject({ code: 2, err: expect.stringContaining('Did you mean "Zoë"?') });
   });
 
+  it("plants a memory with tell while it runs", async () => {
+    const flags = ["--villager", "zoë", "--weight", "10", "--about", "Old Bram,3", "the oven was robbed"];
+    const { out } = await firstlight(["tell", ...world, ...flags], { cwd });
+    expect(out).toBe(
+      "Zoë will remember it from the world's next tick, with weight 10, as being about Old Bram, 李明.\n",
+    );
+    await expect.poll(() => standIn.generated.some(({ prompt }) => prompt.includes("the oven was robbed"))).toBe(true);
+  });
+
   it("prints a table whose columns line up, with no escape in it", async () => {
     const table = await ledger();
     const starts = table

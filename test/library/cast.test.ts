@@ -10,6 +10,7 @@ import { readCastAt } from "../../src/store/tables/cast.js";
 import { INN_VERBS } from "../support/inn.js";
 import { play } from "../support/playing.js";
 import { openSite, type Site } from "../support/site.js";
+import { usualAnswer } from "../support/stand-in.js";
 
 type Change = Partial<Omit<Character, "goal">> & { id: number; goal?: string | null; view?: View; busy?: string };
 type Call = Happened & { characters?: Change[]; left?: number[] };
@@ -17,6 +18,7 @@ type Call = Happened & { characters?: Change[]; left?: number[] };
 /** One game behind either API. `cross` rejects if the boundary is refused. */
 interface Inn {
   planner: OpenPlanner<World>;
+  address: string;
   cross(call?: Call): Promise<unknown>;
 }
 
@@ -37,7 +39,8 @@ const APIS: Record<string, (site: Site) => Promise<Inn>> = {
       for (const change of characters) people.set(change.id, { ...people.get(change.id), ...change });
       return planner.boundary(happened);
     };
-    return { planner, cross };
+    const { address } = site.closer.adopt(await openPage(planner, { port: 0 }));
+    return { planner, address, cross };
   },
   serve: async (site) => {
     const { planner } = await play(site, remoteGame({ game: "inn", verbs: INN_VERBS, rules: [], freshness: {} }));
@@ -48,7 +51,7 @@ const APIS: Record<string, (site: Site) => Promise<Inn>> = {
       const response = await fetch(`${page.address}/api/game/boundary`, { method: "POST", headers, body });
       if (!response.ok) throw new Error(await response.text());
     };
-    return { planner, cross };
+    return { planner, address: page.address, cross };
   },
 };
 
@@ -147,5 +150,46 @@ describe.each(Object.keys(APIS))("a cast that changes, through %s", (api) => {
     const nellAt = async (tick: number): Promise<unknown> => (await readCastAt(store.sql, tick))[0];
     expect(await nellAt(before)).toMatchObject({ name: "Nell", persona: PERSONA });
     expect(await nellAt(before + 1)).toMatchObject({ name: "Nell (widow)" });
+  });
+
+  /** Posts to the page, and keeps the world ticking until it has answered. */
+  async function post(path: string, body: object, origin = inn.address): Promise<object> {
+    const headers = { "content-type": "application/json", origin };
+    let response: Response | undefined;
+    const sent = { method: "POST", headers, body: JSON.stringify(body) };
+    void fetch(`${inn.address}/api/villagers/${path}`, sent).then((got) => (response = got));
+    await until(() => response);
+    return { status: response?.status, ...((await response?.json()) as object) };
+  }
+
+  it("gives a visitor the reply or the reason for none, and tells the game of neither", async () => {
+    const heard: unknown[] = [];
+    inn.planner.events.on("spoken", (...line) => heard.push(line)).on("unanswered", (...line) => heard.push(line));
+    site.model.script(usualAnswer);
+    const words = { words: "Any news?" };
+    expect(await post("1/talk", words)).toEqual({ status: 200, reply: "The berries are ripe.", why: null });
+    expect(await post("5/talk", words)).toEqual({ status: 200, reply: null, why: "Nell is busy: asleep" });
+    expect(heard).toEqual([]);
+  });
+
+  it("plants a memory from the page, and nothing that it has refused", async () => {
+    const text = "Wren took the spoons";
+    const refused: [string, object, number, string?][] = [
+      ["1/tell", { text }, 403, "https://elsewhere.example"],
+      ["1/talk", { words: text }, 403, "https://elsewhere.example"],
+      ["1/tell", { text, weight: 11 }, 400],
+      ["1/tell", { text, about: [99] }, 400],
+      ["1/tell", { text: " " }, 400],
+      ["99/tell", { text }, 400],
+      ["99/talk", { words: text }, 400],
+      ["1/talk", { words: "x".repeat(401) }, 400],
+    ];
+    for (const [path, body, status, origin] of refused)
+      expect(await post(path, body, origin)).toMatchObject({ status });
+    expect(await post("1/tell", { text })).toEqual({ status: 202, character: 1, text, weight: 9, about: [2] });
+
+    await until(() => site.model.generated.at(-1)?.prompt.includes(text));
+    const { planted } = (await (await fetch(`${inn.address}/api/villagers/1`)).json()) as { planted: unknown };
+    expect(planted).toEqual([{ tick: expect.any(Number), text, weight: 9 }]);
   });
 });

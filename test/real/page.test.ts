@@ -239,6 +239,21 @@ describe("the page of a running world", () => {
     await page.locator(".roster").waitFor();
   });
 
+  it("lets a visitor talk to a villager and plant a memory, and shows both as text", async () => {
+    const { standings } = shapes.now.parse(await run.api("now"));
+    await page.goto(`${run.address}/#/village/${standings.find(({ state }) => state !== "busy")?.id}`);
+    const talk = page.getByRole("region", { name: "Talk" });
+    await talk.getByRole("textbox").fill(MARKUP);
+    await page.keyboard.press("Enter");
+    // It may have begun to feed meanwhile.
+    await talk.getByText(new RegExp(`${LINE}|No reply: .* feeding`)).waitFor();
+    await talk.getByText(MARKUP).waitFor();
+
+    await page.getByRole("textbox", { name: "Memory" }).fill(MARKUP);
+    await page.keyboard.press("Enter");
+    await page.getByLabel("Planted memories").getByText(MARKUP).waitFor();
+  });
+
   it("retries a failed call from its own list, and the row appears", async () => {
     const failed = await failOnePlan();
     await page.goto(`${run.address}/#/queue`);

@@ -222,6 +222,12 @@ describe("its recording", () => {
     expect([await shownAt(adopted - 1), await shownAt(adopted)]).toEqual([false, true]);
   });
 
+  it("cannot be talked to or told anything", async () => {
+    const refusal = { error: "a recording cannot be changed." };
+    expect(await replay.api("villagers/1/talk", { words: "Hello" })).toEqual(refusal);
+    expect(await replay.api("villagers/1/tell", { text: "it rained" })).toEqual(refusal);
+  });
+
   it("has nothing to retry with", async () => {
     expect(await replay.api("failures/retry", {})).toEqual({ error: expect.stringMatching(/recording has no queue/) });
   });

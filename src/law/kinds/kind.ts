@@ -57,6 +57,8 @@ export interface Spoken extends Said {
   turn: number;
   /** The hearer speaks for themselves, so the model is not asked to go on. */
   toPlayer?: boolean;
+  /** The visitor's words that it replies to. */
+  after?: string;
 }
 
 /** What adopting an answer does. */

@@ -1,6 +1,6 @@
 import { type Phrases, phrase } from "../../game/phrases.js";
 import type { BodyId } from "../../game/verbs.js";
-import { nameOf } from "../../game/view.js";
+import { nameOf, VISITOR } from "../../game/view.js";
 import type { NewMemory, Said, World } from "../../game/world.js";
 import { lateness } from "../checks.js";
 import { readSays } from "../forms/says.js";
@@ -36,17 +36,18 @@ export const line: RequestKind<LineTopic, Line> = {
 
 function speak(
   { words }: Line,
-  { topic: { hearer, turn, toPlayer }, self: speaker, tick: askedAt }: AskingFor<LineTopic>,
+  { topic: { hearer, turn, toPlayer, after }, self: speaker, tick: askedAt }: AskingFor<LineTopic>,
   at: Adopting,
 ): Judged<Effect> {
   const { tick, world, law } = at;
   const earshot = earshotOf(world, speaker);
-  if (!earshot.includes(hearer))
+  if (hearer !== VISITOR && !earshot.includes(hearer))
     return { failed: "reach", reason: `${nameOf(world.cast(), hearer)} is out of earshot` };
   const late = refuse("freshness", lateness(tick - askedAt, law));
   if (late) return late;
   const said = { speaker, hearer, words };
-  return { spoken: { ...said, turn, ...(toPlayer && { toPlayer }) }, memories: memoriesOf(said, earshot, at) };
+  const spoken = { ...said, turn, ...(toPlayer && { toPlayer }), ...(hearer === VISITOR && { after }) };
+  return { spoken, memories: memoriesOf(said, earshot, at) };
 }
 
 export function earshotOf(world: World, speaker: BodyId): readonly BodyId[] {
@@ -66,6 +67,7 @@ export function memoriesOf(
     const weight = character === hearer ? weights.heard : weights.overheard;
     return { character, kind: "heard", text: `${nameOf(cast, speaker)} ${told}`, weight, about, saidBy: speaker };
   });
+  if (speaker === VISITOR) return heard;
   return [{ character: speaker, kind: "did", text: told, weight: weights.said, about }, ...heard];
 }
 

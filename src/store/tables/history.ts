@@ -53,11 +53,12 @@ export function readLineage(sql: Sql, history: number): Promise<HistorySpan[]> {
 }
 
 /**
- * Leaves the history being played, and begins the next from a slot or from nothing.
+ * Leaves the history being played, with the acts that wait for it, and begins the next from a slot or from nothing.
  * `memories` is how many the boundary has numbered in the state that it begins with. Call it in a transaction.
  */
 export async function addHistory(sql: Sql, slot: BranchPoint | undefined, memories: number): Promise<void> {
   await sql(`UPDATE history SET left_at = (SELECT tick FROM world) WHERE id = ${PLAYING}`);
+  await sql("DELETE FROM waiting_act");
   await sql(
     `INSERT INTO history (id, parent, slot, from_tick, parent_memory, parent_request, parent_row,
                           after_memory, after_request, after_row, memory_shift)

@@ -1,12 +1,13 @@
 import { Fault } from "../../base/errors.js";
 import { toldApart } from "../../game/names.js";
 import { memoriesById, rowsUpTo, wordsUpTo } from "../../store/queries/recent.js";
+import { plantedIn } from "../../store/tables/act.js";
 import { readCast, readCastAt } from "../../store/tables/cast.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { PageSource } from "../source.js";
 
-const SHOWN = { rows: 8, lines: 20, thoughts: 10 };
+const SHOWN = { rows: 8, lines: 20, thoughts: 10, planted: 10 };
 
 export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void {
   const params = shapes.idInPath;
@@ -56,6 +57,7 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
           ...thought,
           drawn_from: sources.filter((source) => thought.drawn_from?.includes(source.id)),
         })),
+        planted: await plantedIn(sql, id, tick, SHOWN.planted),
       };
     },
   );

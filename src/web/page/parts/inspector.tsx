@@ -5,11 +5,12 @@ import { useFetched, versionOf } from "../data/api.js";
 import { link } from "../data/route.js";
 import { count, STATES, sentence } from "../format.js";
 import { Verdict } from "./badges.js";
+import { Planted, TalkBox, TellBox } from "./outside.js";
 import { PanelHead } from "./panel-head.js";
 import { RecallBox } from "./recall.js";
 import { RowStory } from "./story.js";
 
-/** One character's state, plan and latest answer. `live` is false in a recording, where recall cannot be asked. */
+/** One character's state, plan and latest answer. `live` is false in a recording, where nothing can be asked or done. */
 export function Inspector({ standing, now, live }: { standing: Standing; now: Now; live: boolean }): VNode {
   const { id, name, goal, state, words, plan } = standing;
   const { data: villager } = useFetched<Villager>(`villagers/${id}`, versionOf(now), 1500);
@@ -47,6 +48,7 @@ export function Inspector({ standing, now, live }: { standing: Standing; now: No
             ))}
           </ol>
         )}
+        {live && <TalkBox {...standing} />}
         {latest ? (
           <RowStory key={latest.id} id={latest.id} version={words} upTo={now.tick} />
         ) : (
@@ -54,6 +56,8 @@ export function Inspector({ standing, now, live }: { standing: Standing; now: No
         )}
         {villager && <Words villager={villager} />}
         {live && <RecallBox id={id} name={name} />}
+        {live && <TellBox id={id} name={name} cast={now.standings} />}
+        {villager && villager.planted.length > 0 && <Planted planted={villager.planted} />}
         {villager && latest && <History villager={villager} />}
       </div>
     </>

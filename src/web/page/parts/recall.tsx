@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { VISITOR } from "../../../game/view.js";
 import type { Recalled, Story } from "../../shapes.js";
 import { call, type Fetched } from "../data/api.js";
 import { link } from "../data/route.js";
@@ -78,7 +79,7 @@ function Grounding({ grounding }: Pick<Recalled, "grounding">): VNode {
     <p class="chips">
       <small>Grounding set</small>
       {grounding.map(({ id, name }) => (
-        <a key={id} href={link("village", id)}>
+        <a key={id} href={id === VISITOR ? undefined : link("village", id)}>
           {name}
         </a>
       ))}
