@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { optionsAfter } from "../../src/law/options.js";
 import { subjectsOf } from "../../src/law/words.js";
