@@ -116,7 +116,7 @@ async function assemble<Own extends World, Founded>(
   const failure = new AbortController();
   const failWith = (signal: AbortSignal): unknown => whenAborted(signal).then(() => failure.abort(signal.reason));
   failWith(store.lost);
-  const { planner, current, held, freezeVerdict, stop } = playHistories(
+  const { planner, current, readActs, held, freezeVerdict, stop } = playHistories(
     { ...made, resumed },
     makeWorld,
     { ...settings, pace },
@@ -164,7 +164,9 @@ async function assemble<Own extends World, Founded>(
     tell: async (telling) => {
       // Whoever has only just joined must be in the store before a memory of theirs is.
       await planner.save();
-      return tell(store.sql, telling);
+      const told = await tell(store.sql, telling);
+      await readActs();
+      return told;
     },
     finish: async (scope) => {
       freezeVerdict();

@@ -45,7 +45,8 @@ export interface MadeWorld<Own extends World> {
 }
 
 /** A planner that outlasts its runs, with what only its owner may do. */
-export interface Histories<Own extends World> extends Pick<StartedPlanner, "held" | "freezeVerdict" | "stop"> {
+export interface Histories<Own extends World>
+  extends Pick<StartedPlanner, "readActs" | "held" | "freezeVerdict" | "stop"> {
   planner: Omit<Planner, "save"> & Slots & { readonly world: Own };
   /** The run that is being played. */
   current(): MadeWorld<Own> & { resumed: Resumed };
@@ -152,6 +153,7 @@ export function playHistories<Own extends World>(
       newGame: () => switchInTurn(async () => undefined),
     },
     current: () => run,
+    readActs: () => run.readActs(),
     held: () => run.held(),
     freezeVerdict: () => run.freezeVerdict(),
     stop: () => run.stop(),

@@ -22,6 +22,8 @@ export interface Inbox {
   take(): StoredResult[];
   /** Gives each act once, in the order in which they were done. */
   takeActs(): WaitingAct[];
+  /** Resolves when the next `takeActs` will give every act that is in the store now. */
+  readActs(): Promise<void>;
   /** The results that the next `take` will give. */
   readonly untaken: readonly StoredResult[];
   readonly workers: readonly WorkerRow[];
@@ -39,7 +41,7 @@ export function openInbox(
   let fresh: StoredResult[] = [];
   let seen = new Set<string>();
   const acts = [...known.acts];
-  let seenActs = new Set(acts.map(({ id }) => id));
+  const seenActs = new Set(acts.map(({ id }) => id));
   let workers = known.workers ?? [];
   let restDueAt = 0;
   let reading = false;
@@ -47,6 +49,12 @@ export function openInbox(
   let closed = false;
   // A request has one row at most, but a retry can end it in the same way again before the next read.
   const keyOf = ({ id, ending, row, calls }: StoredResult): string => `${id} ${ending} ${row ? "" : calls.length}`;
+
+  const readActs = async (): Promise<void> => {
+    const unseen = (await readWaitingActs(sql)).filter(({ id }) => !seenActs.has(id));
+    acts.push(...unseen);
+    for (const { id } of unseen) seenActs.add(id);
+  };
 
   const read = async (): Promise<void> => {
     // A result is read again and again until the save that deletes it has landed, so those already seen are skipped.
@@ -59,9 +67,7 @@ export function openInbox(
 
     if (performance.now() < restDueAt) return;
     restDueAt = performance.now() + POLL_MS / 2;
-    const waiting = await readWaitingActs(sql);
-    acts.push(...waiting.filter(({ id }) => !seenActs.has(id)));
-    seenActs = new Set(waiting.map(({ id }) => id));
+    await readActs();
 
     const before = workers;
     workers = await readWorkers(sql);
@@ -101,6 +107,7 @@ export function openInbox(
       return taken;
     },
     takeActs: () => acts.splice(0),
+    readActs,
     get untaken() {
       return fresh;
     },

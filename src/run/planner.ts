@@ -94,6 +94,8 @@ export interface StartedPlanner {
   planner: Planner;
   /** Saves as the planner does, and gives the state that was saved. */
   saveState(): Promise<SavedState>;
+  /** Resolves when the next boundary will take in every act that is in the store now. */
+  readActs(): Promise<void>;
   /** Says that the clock is holding the world, so that the wait is not taken for a slow pace. */
   held(): void;
   /** Makes the verdict final. Call it before stopping the run's worker. */
@@ -242,7 +244,7 @@ export function startPlanner(
     enqueuer.close();
     publisher.close();
   };
-  return { planner, saveState, held: monitor.held, freezeVerdict: publisher.freeze, stop };
+  return { planner, saveState, readActs: inbox.readActs, held: monitor.held, freezeVerdict: publisher.freeze, stop };
 }
 
 /** Emits each line and each lack of a reply, in a microtask of its own. */
