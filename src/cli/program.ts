@@ -64,6 +64,11 @@ export function program(): Command {
       "ticks a second; max runs as fast as possible, without calling the model (default: 10)",
       pace,
     )
+    .addOption(
+      new Option("--lockstep", "hold the world for each answer, so that the machine's speed changes nothing").conflicts(
+        "pace",
+      ),
+    )
     .addOption(profile())
     .option("--no-page", "serve no page and no API")
     .option("--no-worker", "leave the queue to workers started elsewhere")

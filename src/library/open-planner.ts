@@ -1,5 +1,6 @@
 import pWaitFor from "p-wait-for";
 import { type Closer, closingOnFailure, openCloser } from "../base/closer.js";
+import { Misuse } from "../base/errors.js";
 import { checked } from "../base/validate.js";
 import { whenAborted } from "../base/wait.js";
 import { readSettings } from "../config/config.js";
@@ -67,7 +68,8 @@ async function assemble<Own extends World, Founded>(
   options: PlannerOptions,
   closer: Closer,
 ): Promise<OpenPlanner<Own>> {
-  const { env = process.env, log = openLog(env), pace = USUAL_PACE } = options;
+  const { env = process.env, log = openLog(env), pace = USUAL_PACE, lockstep = false } = options;
+  if (lockstep && options.pace !== undefined) throw new Misuse("give a pace or lockstep, not both.");
   const { verbs, rules, noun } = checked(gameShape, game, "the game");
   checkRules(rules, verbs, "the game");
   const { profile = "default" } = options;
@@ -93,7 +95,14 @@ async function assemble<Own extends World, Founded>(
   };
   const founding = settleFounding(wanted, storedFounding, store.where);
   const { speech = configured.talk.speech, reflection = configured.talk.reflection } = options.talk ?? {};
-  const settings = { ...configured, ...founding.script, talk: { ...configured.talk, speech, reflection } };
+  const settings = {
+    ...configured,
+    ...founding.script,
+    talk: { ...configured.talk, speech, reflection },
+    // Which memories a lag leaves out depends on when the embedder last ran.
+    profile: lockstep ? { ...configured.profile, recall_lag: 0 } : configured.profile,
+    lockstep,
+  };
   const makeWorld = async (saved: SavedState | undefined): Promise<MadeWorld<Own>> => {
     const world = game.world(readSnapshot(saved).world, founding.world as Founded);
     return { world, guarded: guard(world, await readCast(store.sql), verbs), edit: game.replays?.editFor?.(world) };
@@ -149,7 +158,7 @@ async function assemble<Own extends World, Founded>(
   };
   return Object.assign(planner, {
     boundary,
-    clock: startClock(planner, failure, held),
+    clock: startClock(planner, failure, held, lockstep),
     internals: {
       store,
       queue,
@@ -176,7 +185,11 @@ async function assemble<Own extends World, Founded>(
     },
     settle: async () => {
       await planner.save();
-      await pWaitFor(async () => planner.status().trouble !== null || (await openRequests(store.sql, 0)).length === 0);
+      const settled = async (): Promise<boolean> =>
+        lockstep
+          ? !planner.full || failure.signal.aborted
+          : planner.status().trouble !== null || (await openRequests(store.sql, 0)).length === 0;
+      await pWaitFor(settled);
     },
     close: closer.close,
   } satisfies Partial<OpenPlanner<Own>>);

@@ -29,6 +29,11 @@ export interface PlannerOptions extends Surroundings, ModelChoice {
   profile?: string;
   /** Ticks a second. Default 10. Null runs as fast as possible, without calling the model. */
   pace?: number | null;
+  /**
+   * Holds the world, by `full`, until each request is answered, so that the machine's speed changes nothing. It takes the
+   * place of a `pace`.
+   */
+  lockstep?: boolean;
   /** False leaves the queue to workers started elsewhere. */
   worker?: boolean;
   /** Schedules either on or off, whatever the config says. */

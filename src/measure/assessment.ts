@@ -7,6 +7,7 @@ import type { RoundSpan } from "./span.js";
 /** What can stand between a cast and its plans, however quick the model is, and the verdict that it leads to. */
 const OBSTACLES = {
   "full pace": [null, "The model is not being asked: at full pace the world runs on habit."],
+  lockstep: [null, "The model cannot fall behind: in lockstep the world waits for each answer."],
   starting: [null, "The model is not ready yet, so it is not known whether it keeps up."],
   store: [false, "The model is not being asked: the store is away."],
   queue: [false, "The model is not being asked: the queue gives out no jobs."],

@@ -11,6 +11,8 @@ const BURST_MS = 10;
 /** The clock catches up by at most this much, as after the machine has slept. The rest of the lost time is skipped. */
 const MOST_BEHIND_MS = 1000;
 const WAIT_MS = 20;
+/** Lockstep waits for every answer, so this is short. Any shorter, and the waking takes time from the model. */
+const FULL_WAIT_MS = 5;
 
 export interface Running {
   /** How many ticks to run. Without it, the clock runs until the signal is aborted. */
@@ -31,8 +33,9 @@ export interface Clock {
   run(tick: (orders: readonly Order[]) => Happened, options?: Running): Promise<void>;
 }
 
-/** `onHold` is called whenever a tick is held back, by a pause or by unsaved work. */
-export function startClock(planner: Planner, failure: AbortController, onHold: () => void): Clock {
+/** `onHold` is called whenever a tick is held back. In `lockstep` the answers set the pace. */
+export function startClock(planner: Planner, failure: AbortController, onHold: () => void, lockstep: boolean): Clock {
+  const tickMs = (): number => (lockstep ? 0 : 1000 / (planner.pace ?? Infinity));
   let steps = 0;
   const clock: Clock & { used: boolean } = {
     paused: false,
@@ -54,13 +57,13 @@ export function startClock(planner: Planner, failure: AbortController, onHold: (
           onHold();
           if (!planner.full && savedAt !== planner.tick) planner.save().catch(() => {});
           savedAt = planner.tick;
-          await nap(planner.full ? 1 : WAIT_MS);
+          await nap(planner.full ? FULL_WAIT_MS : WAIT_MS);
           due = performance.now();
         } else if (now < due) {
           // In short naps, so that a stop or a new pace is noticed however slow the old one.
           await nap(Math.min(due - now, 10 * WAIT_MS));
           breathedAt = performance.now();
-          due = Math.min(due, breathedAt + 1000 / (planner.pace ?? Infinity));
+          due = Math.min(due, breathedAt + tickMs());
         } else if (now - breathedAt > BURST_MS) {
           await breathe();
           breathedAt = performance.now();
@@ -69,7 +72,7 @@ export function startClock(planner: Planner, failure: AbortController, onHold: (
           steps = Math.max(0, steps - 1);
           planner.boundary(endRunOnError(failure, () => tick(planner.orders)));
           onTick?.(now - due);
-          due = Math.max(due, now - MOST_BEHIND_MS) + 1000 / (planner.pace ?? Infinity);
+          due = Math.max(due, now - MOST_BEHIND_MS) + tickMs();
         }
       }
     },

@@ -6,6 +6,8 @@ import type { Law } from "../law/rules.js";
 import type { LatestAssessment, Obstacle } from "../measure/assessment.js";
 import { createPaceMeter } from "../measure/pace.js";
 import type { Crossing } from "../schedule/boundary.js";
+import { LOCKSTEP } from "../schedule/lockstep.js";
+import { awaitedRequests } from "../schedule/scheduler.js";
 import { standingsOf } from "../schedule/standing.js";
 import type { StoredResult } from "../store/tables/pending.js";
 import type { Enqueuer } from "./enqueuer.js";
@@ -17,6 +19,8 @@ import type { Saver } from "./saver.js";
 import { withResults } from "./standings.js";
 import { type OpenCall, type Status, warningOf } from "./status.js";
 import { watchStreaks } from "./streaks.js";
+
+const IN_LOCKSTEP: Obstacle = { kind: "lockstep", message: "the world waits for each answer" };
 
 /** The parts of a run that a monitor reads. */
 export interface Monitored {
@@ -43,25 +47,22 @@ export interface Monitor {
 export function startMonitor(
   world: World,
   resumed: Resumed,
-  settings: { law: Law; noun: Noun },
+  settings: { law: Law; noun: Noun; lockstep?: boolean },
   { inbox, saver, enqueuer, declaredPace }: Monitored,
   log: Log,
 ): Monitor {
   const { state } = resumed;
-  const { law } = settings;
+  const { law, lockstep } = settings;
   const stats = startLiveStats(world, resumed, settings);
   const streaks = watchStreaks(log);
   const paceMeter = createPaceMeter();
-  const pace = (): number | null => paceMeter.seen(declaredPace());
+  // A world in lockstep has no pace of its own, so its round is given as it would be at the usual one.
+  const pace = (): number | null => (lockstep ? 1000 / LOCKSTEP.tickMs : paceMeter.seen(declaredPace()));
   let wasSilent = false;
 
   /** The requests that the scheduler waits for, less those that have ended since the last boundary. */
-  const openRequests = (): Set<number> => {
-    const { characters, wave, replies = [] } = state.scheduler;
-    const awaited = [...Object.values(characters).map(({ open }) => open), ...replies];
-    const asked = [wave.open, ...awaited.map((one) => one?.request)];
-    return new Set(asked.flatMap((id) => (id === undefined || inbox.untaken.some((one) => one.id === id) ? [] : id)));
-  };
+  const openRequests = (): Set<number> =>
+    new Set(awaitedRequests(state.scheduler).filter((id) => !inbox.untaken.some((one) => one.id === id)));
 
   const openCalls = (): OpenCall[] => openCallsOf(inbox.workers, (1000 * law.horizon) / (pace() ?? 0), openRequests());
 
@@ -75,7 +76,7 @@ export function startMonitor(
     const silence = silenceOf(openCalls());
     if (silence && !wasSilent) log.warn(silence.message);
     wasSilent = silence !== undefined;
-    return stats.assessment(pace(), outage() ?? silence ?? streaks.failing());
+    return stats.assessment(pace(), outage() ?? silence ?? streaks.failing() ?? (lockstep ? IN_LOCKSTEP : undefined));
   };
 
   return {

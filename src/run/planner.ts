@@ -13,6 +13,7 @@ import { describeRow, failureOf } from "../law/request.js";
 import type { History } from "../measure/history.js";
 import type { Crossing } from "../schedule/boundary.js";
 import { crossBoundary } from "../schedule/boundary.js";
+import { inOneTick, LOCKSTEP } from "../schedule/lockstep.js";
 import { ordersOf } from "../schedule/plans.js";
 import type { WorkerCapacity } from "../schedule/scheduler.js";
 import type { ScheduleSettings } from "../schedule/settings.js";
@@ -26,6 +27,7 @@ import type { SavedState } from "../store/tables/world.js";
 import { arrivalsIn, sequenceOf } from "./conduct.js";
 import { startEnqueuer } from "./enqueuer.js";
 import { openInbox } from "./inbox.js";
+import { startLockstep } from "./lockstep.js";
 import { startMonitor } from "./monitor.js";
 import { outageOf } from "./obstacles.js";
 import { startPublisher } from "./publisher.js";
@@ -65,7 +67,7 @@ export interface Planner {
   boundary(happened?: Happened): readonly Order[];
   /** Ticks a second, as declared. Null runs as fast as possible, without calling the model. */
   pace: number | null;
-  /** Too much work is unsaved, or a slot is being loaded: hold the next tick until this is false again. */
+  /** Hold the next tick while this is true: too much work is unsaved, a slot is being loaded, or lockstep awaits an answer. */
   readonly full: boolean;
   /** Aborted, with the cause, if the run cannot go on. */
   readonly failed: AbortSignal;
@@ -87,7 +89,12 @@ export interface Connections {
   events: EventEmitter<PlannerEvents>;
 }
 
-export type PlannerSettings = ScheduleSettings & { noun: Noun; unsavedTicks: number; pace: number | null };
+export type PlannerSettings = ScheduleSettings & {
+  noun: Noun;
+  unsavedTicks: number;
+  pace: number | null;
+  lockstep: boolean;
+};
 
 /** A planner, with what only its owner may do. */
 export interface StartedPlanner {
@@ -112,7 +119,12 @@ export function startPlanner(
 ): StartedPlanner {
   const { run, state, saves, roster } = resumed;
   const { plans, scheduler } = state;
-  const inbox = openInbox(store.sql, lease, log, failure, (result) => monitor.arrived(result), resumed);
+  const arrived = (result: StoredResult): void => {
+    monitor.arrived(result);
+    lockstep?.arrived(result);
+  };
+  const inbox = openInbox(store.sql, lease, log, failure, arrived, resumed);
+  const lockstep = settings.lockstep ? startLockstep(scheduler, inbox, { sql: store.sql, queue, log }) : undefined;
   const enqueuer = startEnqueuer(store.sql, queue, scheduler.requests, log);
   const saver = startSaver(store, lease, log, failure, (save, stepRows) => {
     writtenTick = save.world.tick;
@@ -132,11 +144,17 @@ export function startPlanner(
   let writtenTick = plans.tick;
   let lastSave = { saves, tick: plans.tick, at: performance.now(), checkpoint: plans.tick };
 
+  // A save that the game asks for may wait behind another, and that is no reason to hold the world.
+  const isBehind = (): boolean => saver.backlog > 1 && plans.tick - writtenTick >= settings.unsavedTicks;
+
   const cross = (happened: Happened): readonly Order[] => {
-    const [results, waiting] = [inbox.take(), inbox.takeActs()];
+    const [results, waiting] = [(lockstep ?? inbox).take(), inbox.takeActs()];
     const acts = waiting.map(({ act }) => act);
     const arrivals = arrivalsIn(plans, world, happened, settings.law.verbs);
-    const crossing = crossBoundary(state, world, settings, { happened, acts, results, capacity: capacity() });
+    const input = lockstep
+      ? { results: results.map(inOneTick), capacity: LOCKSTEP }
+      : { results, capacity: capacity() };
+    const crossing = crossBoundary(state, world, settings, { happened, acts, ...input });
     monitor.crossed(happened, crossing);
     stats.countConduct(sequencesOf(results.filter(({ id }) => crossing.adopted.includes(id))), arrivals);
     orders = crossing.orders;
@@ -144,8 +162,10 @@ export function startPlanner(
     announce(crossing, results, acts);
 
     const wanted = unsaved.requests.length > 0 || performance.now() - lastSave.at >= SAVE_EVERY_MS;
-    if ((wanted && saver.rested) || plans.tick - lastSave.tick >= settings.unsavedTicks) startSave();
-    if (planner.full && saver.trouble) {
+    // In lockstep no later boundary would come to start the save that a request waits for.
+    const ready = saver.rested || lockstep?.waiting;
+    if ((wanted && ready) || plans.tick - lastSave.tick >= settings.unsavedTicks) startSave();
+    if (isBehind() && saver.trouble) {
       const { tick } = plans;
       withFields(log, { tick }).warn(
         `the world is paused at tick ${tick}, until ${store.where} takes its unsaved work`,
@@ -224,15 +244,16 @@ export function startPlanner(
       return orders;
     },
     get full() {
-      // A save that the game asks for may wait behind another, and that is no reason to hold the world.
-      return saver.backlog > 1 && plans.tick - writtenTick >= settings.unsavedTicks;
+      return isBehind() || lockstep?.waiting === true;
     },
     pace: settings.pace,
     failed: failure.signal,
     events,
     boundary: (happened = {}) => {
       failure.signal.throwIfAborted();
-      if (planner.full)
+      if (lockstep?.waiting)
+        throw new Fault("in lockstep the world waits for an answer. Hold the tick while `full` is true.");
+      if (isBehind())
         throw new Fault(`the buffer of unsaved work is full. ${saver.trouble ?? "Wait for the store to catch up."}`);
       return endRunOnError(failure, () => cross(happened));
     },
@@ -240,6 +261,7 @@ export function startPlanner(
     save: async () => void (await saveState()),
   };
   const stop = (): void => {
+    lockstep?.close();
     inbox.close();
     enqueuer.close();
     publisher.close();

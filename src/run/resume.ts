@@ -84,12 +84,15 @@ async function takeOver(sql: Sql, { queue }: Store, opening: Opening): Promise<O
   const state = { ...opening.state, cast: world.cast() };
   const { plans, scheduler, cast } = state;
   const { tick } = plans;
-  // A run embeds first, so that every memory has a vector even if the embedding model has changed.
-  scheduler.wave.at = undefined;
+  const { lockstep } = opening.run.settings;
+  // A run embeds first, so that every memory has a vector even if the embedding model has changed. In lockstep a stop
+  // must change nothing, and each request embeds what it needs.
+  if (!lockstep) scheduler.wave.at = undefined;
   const saves = (stored?.saves ?? 0) + 1;
   const run = await addRun(sql, {
     ...opening.run,
     from_tick: tick,
+    scheduler: lockstep ? scheduler : null,
     release: RELEASE,
     disk_bytes: await diskBytes(sql),
   });

@@ -58,6 +58,12 @@ export function noteRequest({ characters }: SchedulerState, { id, asking }: Omit
   if (asking && !isReply(asking)) scheduleOf(characters, asking.self).open = { request: id, kind: asking.topic.kind };
 }
 
+/** The ids of the requests whose results it waits for. */
+export function awaitedRequests({ characters, wave, replies = [] }: SchedulerState): number[] {
+  const awaited = [...Object.values(characters).map(({ open }) => open), ...replies];
+  return [wave.open, ...awaited.map((one) => one?.request)].filter((id) => id !== undefined);
+}
+
 /** For a history that begins from this state: nobody waits for another's request, and its ids follow the `newest`. */
 export function forgetRequests(scheduler: SchedulerState, newest: number): void {
   scheduler.requests = newest;

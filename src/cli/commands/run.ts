@@ -22,6 +22,7 @@ interface Flags extends Common, ModelFlags, PageFlags {
   villagers?: number;
   seed?: number;
   pace?: number | "max";
+  lockstep?: boolean;
   profile?: string;
   page: boolean;
   worker: boolean;
@@ -48,6 +49,7 @@ export default async function run(flags: Flags): Promise<void> {
         config: flags.config,
         profile: flags.profile,
         pace: flags.pace === "max" ? null : flags.pace,
+        lockstep: flags.lockstep,
         worker: flags.worker,
         talk: { speech: flags.speech && undefined, reflection: flags.reflection && undefined },
         log,
@@ -68,7 +70,7 @@ export default async function run(flags: Flags): Promise<void> {
     let offered = false;
     const live = setInterval(() => {
       const status = planner.status();
-      terminal.live(liveLine(status));
+      terminal.live(liveLine(status, flags.lockstep));
       if (offered || !hasNoModel(status.workers)) return;
       offered = true;
       log.info(dayLine());
@@ -91,7 +93,7 @@ function dayLine(): string {
   return `Until a model is ready, watch a recorded day: ${invocation()} replay --watch ${typed(relative(".", SHIPPED_DAY))}`;
 }
 
-function liveLine(status: Status): string {
+function liveLine(status: Status, lockstep = false): string {
   const { tick, queued, round, plan_ticks, horizon, on_plan_share, standings, trouble, keeps_up } = status;
   const waiting = standings.filter(({ state }) => state === "waiting" || state === "refused").length;
   const figures = [
@@ -101,6 +103,7 @@ function liveLine(status: Status): string {
     `on plan ${percent(on_plan_share)}`,
   ];
   // The trouble has been logged whole, so here it is only named.
-  const verdict = trouble ? ["on habit"] : keeps_up === null ? [] : [keeps_up ? "keeps up" : "behind"];
+  const troubled = lockstep ? "held" : "on habit";
+  const verdict = trouble ? [troubled] : keeps_up === null ? [] : [keeps_up ? "keeps up" : "behind"];
   return [...figures, ...verdict].join(" · ");
 }

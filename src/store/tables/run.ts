@@ -1,3 +1,4 @@
+import type { SchedulerState } from "../../schedule/scheduler.js";
 import { upgradeSettings } from "../legacy.js";
 import type { RunSettings } from "../settings.js";
 import type { Sql } from "../sql.js";
@@ -21,14 +22,16 @@ export interface Run {
   embed_digest: string | null;
   /** The store's size as the run began. */
   disk_bytes: number;
+  /** The scheduler's state as a run in lockstep began. No other run has it. */
+  scheduler?: SchedulerState | null;
 }
 
 export type NewRun = Omit<Run, "id" | "history" | "started_at" | "embed_digest">;
 
 export async function addRun(sql: Sql, run: NewRun): Promise<number> {
   const [added] = await sql<Pick<Run, "id">>(
-    `INSERT INTO run (from_tick, release, rules, profile, thinking, model, embed_model, disk_bytes, history)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, ${PLAYING}) RETURNING id`,
+    `INSERT INTO run (from_tick, release, rules, profile, thinking, model, embed_model, disk_bytes, scheduler, history)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, ${PLAYING}) RETURNING id`,
     [
       run.from_tick,
       run.release,
@@ -38,6 +41,7 @@ export async function addRun(sql: Sql, run: NewRun): Promise<number> {
       run.model,
       run.embed_model,
       run.disk_bytes,
+      run.scheduler && JSON.stringify(run.scheduler),
     ],
   );
   return (added as Run).id;
