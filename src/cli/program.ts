@@ -157,6 +157,12 @@ export function program(): Command {
 
   command("export <file>", "write a world to one file that replays anywhere", "day.jsonl");
 
+  command("fork", "make a world that goes on from one tick of this one", "--at 300 --to what-if")
+    .requiredOption("--to <dir>", "a new folder for the fork")
+    .addOption(at())
+    .addOption(new Option("--slot <name>", "fork from this save slot").conflicts("at"))
+    .addOption(json());
+
   command("rejudge [file]", "show what other caps or another law would change, writing nothing", "--horizon 40")
     .addOption(length())
     .addOption(horizon())

@@ -7,7 +7,8 @@ import { snapshotOf } from "../run/state.js";
 import type { Crossing, PlannerState } from "../schedule/boundary.js";
 import { crossBoundary, emptyPlannerState } from "../schedule/boundary.js";
 import { ordersOf } from "../schedule/plans.js";
-import type { ScheduleSettings } from "../schedule/settings.js";
+import type { WorkerCapacity } from "../schedule/scheduler.js";
+import type { ScheduleSettings, TalkSettings } from "../schedule/settings.js";
 import type { Exchange } from "../store/queries/history.js";
 import type { RunSettings } from "../store/settings.js";
 import type { Checkpoint } from "../store/tables/world.js";
@@ -21,6 +22,12 @@ export interface Moment {
   crossing: Crossing;
 }
 
+/** With this, a boundary of a replay also works out who would be asked. */
+export interface Scheduling {
+  capacity: WorkerCapacity;
+  talk: TalkSettings;
+}
+
 /** A world that is being run again, with no model and no queue. */
 export interface Replayer {
   state: PlannerState;
@@ -31,7 +38,7 @@ export interface Replayer {
   /** Runs one tick, which may skip ahead. */
   tick(): Happened;
   /** Crosses the boundary after a tick with these results. Throws if the state hash is not the recorded one. */
-  cross(happened: Happened, results: readonly RequestResult[]): Moment;
+  cross(happened: Happened, results: readonly RequestResult[], scheduling?: Scheduling): Moment;
 }
 
 /** What a replay that matched its recording came to. */
@@ -84,9 +91,10 @@ export function startReplay(header: Header, own: Ticking): Replayer {
       settings = runsFrom.get(state.plans.tick) ?? settings;
       return world.admit(own.tick(ordersOf(state.plans)), state.plans.tick);
     },
-    cross: (happened, results) => {
+    cross: (happened, results, scheduling) => {
       const acts = actsAt.get(happened.tick ?? state.plans.tick + 1)?.map(({ act }) => act);
-      const crossing = crossBoundary(state, world, settings, { happened, acts, results });
+      const input = { happened, acts, results, capacity: scheduling?.capacity };
+      const crossing = crossBoundary(state, world, { ...settings, talk: scheduling?.talk ?? settings.talk }, input);
       const { tick } = state.plans;
       for (let skipped = tick - crossing.ticks + 1; skipped < tick; skipped++)
         if (hashes.has(skipped)) throw new Fault(`the replay differs by tick ${skipped}, which it has skipped.`);
@@ -104,12 +112,16 @@ export function startReplay(header: Header, own: Ticking): Replayer {
  * Runs a world at tick 0 through a recording. A tick's `exchanges` are those adopted at it, or asked at it and never
  * adopted.
  */
-export async function* replayTicks(
+export function replayTicks(recording: Recording, world: Ticking): ReturnType<typeof replayOn> {
+  return replayOn(recording, startReplay(recording.header, world));
+}
+
+/** The same, for a caller that has a replayer of its own at tick 0. */
+export async function* replayOn(
   recording: Recording,
-  world: Ticking,
+  replayer: Pick<Replayer, "tick" | "cross">,
 ): AsyncGenerator<Moment & { exchanges: Exchange[] }> {
   const { header } = recording;
-  const replayer = startReplay(header, world);
   const upcoming = recording.exchanges()[Symbol.asyncIterator]();
   let next = await upcoming.next();
   try {

@@ -61,7 +61,7 @@ afterAll(() =>
   }),
 );
 
-/** A run is cut short and given a new world. Any folder that a line names is there. */
+/** A run is cut short and given a new world, unless it is in lockstep. Any folder that a line names is there. */
 function carryOut({ before, args }: Typed): Promise<Ended> {
   const [config, data] = [flagIn(args, "--config"), flagIn(args, "--data")];
   if (config) mkdirSync(join(cwd, config), { recursive: true });
@@ -72,7 +72,9 @@ function carryOut({ before, args }: Typed): Promise<Ended> {
   const named = data && !existsSync(join(cwd, data)) ? join(cwd, data) : undefined;
   const needsPast = RUNNABLE.some((line) => data && flagIn(line.args, "--data") === data && line.args.includes("--at"));
   const length = needsPast ? ["--ticks", "2000", "--pace", "125"] : ["--ticks", "5"];
-  const brief = runs ? [...length, "--data", emptyStoreIn(named), ...port] : [];
+  const own = (): string[] => (args.includes("--lockstep") ? [] : ["--data", emptyStoreIn(named)]);
+  const brief = runs ? [...length, ...own(), ...port] : [];
+  if (args[0] === "fork") emptyStoreIn(join(cwd, flagIn(args, "--to") as string));
   // Another page may have made a folder of the same name.
   const setting = { cwd: args[0] === "init" ? folderWith() : cwd, env: { OLLAMA_HOST: standIn.url } };
   return start("sh", ["-c", `${before} node "$@"`, "sh", MAIN, ...args, ...brief], setting).ended;

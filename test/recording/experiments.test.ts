@@ -1,14 +1,31 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { closingAfter, openCloser } from "../../src/base/closer.js";
+import { SHIPPED_DAY } from "../../src/base/package.js";
 import { nap } from "../../src/base/wait.js";
-import { villageGame } from "../../src/cli/village.js";
+import { villageGame, villageToReplay } from "../../src/cli/village.js";
 import { type OpenPlanner, openPlanner, type Report } from "../../src/index.js";
+import { readRecording } from "../../src/recording/file.js";
+import { cutAtSave, cutByReplay } from "../../src/recording/fork.js";
+import { recordingOf } from "../../src/recording/recording.js";
+import { findSlot } from "../../src/run/slots.js";
+import { awaitedRequests } from "../../src/schedule/scheduler.js";
 import type { Village } from "../../src/sim/village.js";
+import { type Cut, copyPast, filtersFor, NOT_COPIED } from "../../src/store/copy-past.js";
+import { lastRequestBy } from "../../src/store/queries/history.js";
+import { reportOn } from "../../src/store/queries/report.js";
+import type { Store } from "../../src/store/store.js";
+import type { Checkpoint } from "../../src/store/tables/world.js";
+import { findWorld, readWorld } from "../../src/store/tables/world.js";
+import { finish } from "../support/command.js";
 import { seeded } from "../support/dice.js";
+import { play } from "../support/playing.js";
 import { BACK_ENDS, dataOf, openSite, type Site } from "../support/site.js";
+import { replayed } from "../support/sound.js";
 import { type Asked, digestOf, type Reply } from "../support/stand-in.js";
+import { CAST, yard } from "../support/yard.js";
 
 const [FORKED, END] = [70, 120];
+const RUMOUR = "Ander robbed Halla";
 
 /** Any change to a prompt changes its answer. It talks whenever it can, two times in three. */
 function fickle({ prompt, choices }: Asked): Reply {
@@ -21,6 +38,7 @@ function fickle({ prompt, choices }: Asked): Reply {
 describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
   const closer = openCloser();
   let parent: Site;
+  let source: Store;
   let reference: Report;
 
   async function newSite(on: string): Promise<Site> {
@@ -42,6 +60,11 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
     return planner.report();
   }
 
+  async function fill(target: Store, cut: Cut, onProgress?: (share: number) => void): Promise<void> {
+    const { founding } = await readWorld(source);
+    await target.transaction((sql) => copyPast(source.sql, sql, { founding, cut }, onProgress));
+  }
+
   beforeAll(async () => {
     parent = await newSite(backEnd);
     reference = await inLockstep(parent, async (planner) => {
@@ -49,6 +72,7 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       await planner.save("noon");
       return runTo(planner, END);
     });
+    source = await parent.open("visit");
   });
   afterAll(closer.close);
 
@@ -76,5 +100,82 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       failed_calls: 3,
     });
     expect(site.logged.join("\n")).toContain("is sent again");
+  });
+
+  it("forks at a past tick with nothing after it, and the fork stays equal until it is told something", async () => {
+    const recording = await recordingOf(source, { withCalls: true });
+    const lastRequest = await lastRequestBy(source.sql, FORKED);
+    const cut = await cutByReplay(recording, villageToReplay(recording), { tick: FORKED, lastRequest });
+    // The slot holds the scheduler as it really was.
+    expect(cut).toEqual(cutAtSave(await findSlot(source.sql, "noon"), false));
+
+    const site = await newSite("embedded");
+    await site.visit(async (store) => {
+      const giveUp = (share: number): void => expect(share).toBeLessThan(0.8);
+      await expect(fill(store, cut, giveUp)).rejects.toThrow("to be less than");
+      expect([await findWorld(store.sql), await store.sql("SELECT FROM memory")]).toEqual([undefined, []]);
+
+      await fill(store, cut);
+      for (const table of ["memory", "request", "proposal", "adoption", "checkpoint"]) {
+        const rows = `SELECT t::text FROM ${table} t WHERE tick <= ${FORKED} ORDER BY 1`;
+        expect(await store.sql(rows.replace(/WHERE .* ORDER/, "ORDER")), table).toEqual(await source.sql(rows));
+      }
+      expect(await reportOn(store)).toMatchObject({ tick: FORKED, villagers: 8, periods: [{ to: FORKED }] });
+      const tables = await store.sql<{ name: string }>(
+        "SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'",
+      );
+      const known = [...Object.keys(filtersFor([], cut, 0)), ...NOT_COPIED];
+      expect(tables.map(({ name }) => name).sort()).toEqual(known.sort());
+    });
+
+    await inLockstep(site, async (planner) => {
+      const { store } = planner.internals;
+      await runTo(planner, 90);
+      await planner.save("quiet");
+      expect((await runTo(planner, END)).state_sha256).toBe(reference.state_sha256);
+
+      await planner.load("quiet");
+      await planner.tell({ character: 1, text: RUMOUR });
+      await runTo(planner, END + 10);
+      const told = await recordingOf(store);
+      expect(await replayed(told)).toBe(END + 10);
+    });
+  });
+});
+
+describe("a fork", () => {
+  it("asks afresh whoever was waiting, at a tick that was not run in lockstep", async () => {
+    const day = await readRecording(SHIPPED_DAY);
+    const { tick, state_sha256 } = day.header.checkpoints[1] as Checkpoint;
+    const cut = await cutByReplay(day, villageToReplay(day), { tick, lastRequest: 50 });
+    expect(cut).toMatchObject({ tick, state_sha256, scheduler: { requests: 50 } });
+    expect(awaitedRequests(cut.scheduler)).toEqual([]);
+  });
+
+  it("is made from a slot of any game, while that runs, and is refused a past tick or a folder in use", async () => {
+    const [site, copy] = [await openSite("embedded"), await openSite("embedded")];
+    const cast = [...CAST];
+    const game = { ...yard, world: () => ({ ...yard.world(undefined, null), cast: () => [...cast] }) };
+    const { planner, tick } = await play(site, game, { worker: false });
+    const see = (text: string): void => tick({ memories: [{ character: 1, kind: "saw", text, weight: 5 }] });
+    see("a stranger at the gate");
+    await planner.save("dawn");
+    cast.push({ id: 4, name: "Di", persona: "Came late." });
+    see("Di came in");
+    await planner.save();
+
+    expect((await finish(site, "fork --at 9 --to new", 2)).said).toContain("has not happened");
+    expect((await finish(site, "fork --at 1 --to new", 2)).said).toContain("Fork from a --slot");
+    expect((await finish(site, "fork --to config", 2)).said).toContain("not an empty folder");
+    expect((await finish(site, "fork --to data", 2)).said).toContain("there is a world in data already");
+    await finish(site, `fork --slot dawn --to ${copy.data}`);
+
+    const forked = (await play(copy, yard, { worker: false })).planner;
+    const { sql } = forked.internals.store;
+    expect([forked.tick, await sql("SELECT text FROM memory"), await sql("SELECT FROM villager")]).toEqual([
+      1,
+      [{ text: "a stranger at the gate" }],
+      CAST.map(() => ({})),
+    ]);
   });
 });

@@ -86,3 +86,13 @@ export async function planAskedAt(
   );
   return asked;
 }
+
+/** The newest request by this tick of the history being played, or 0. */
+export async function lastRequestBy(sql: Sql, tick: number): Promise<number> {
+  const [last] = await sql<{ id: number }>(
+    `SELECT greatest(after_request, (SELECT max(id) FROM request WHERE id > after_request AND id <= last_request AND tick <= $1)) AS id
+       FROM lineage(${PLAYING}) WHERE from_tick < greatest($1, 1) ORDER BY history DESC LIMIT 1`,
+    [tick],
+  );
+  return last?.id ?? 0;
+}

@@ -1,0 +1,155 @@
+import { awaitedRequests } from "../schedule/scheduler.js";
+import type { Sql } from "./sql.js";
+import { readCastAt } from "./tables/cast.js";
+import { type HistorySpan, readLineage } from "./tables/history.js";
+import { claimWorld, type SavedState, writeWorld } from "./tables/world.js";
+
+/** One boundary of one history, with the state that it left. */
+export interface Cut extends SavedState {
+  history: number;
+  /** How many memories the boundary had numbered by then. */
+  memories: number;
+  /** The world has gone no further, so an act that waits for its next tick is copied too. */
+  latest: boolean;
+}
+
+/** These are written afresh, are summed again by their triggers, or belong to the source alone. */
+export const NOT_COPIED = [
+  ...["migration", "world", "state_part", "pending"],
+  ...["call_sum", "verdict_count", "wait_count"],
+  ...["slot", "worker"],
+];
+
+/** A table is read by its pages, which needs no key. A page of `text_vector` points to far more bytes than it holds. */
+const PAGES_AT_ONCE = { usual: 128, text_vector: 16 };
+
+/**
+ * Fills a store that has no world with all that led up to the cut, under the same ids. Call it in a transaction of `to`.
+ * It holds no transaction on `from`, so that world may go on running. `onProgress` is given the share that is done.
+ */
+export async function copyPast(
+  from: Sql,
+  to: Sql,
+  { founding, cut }: { founding: unknown; cut: Cut },
+  onProgress: (share: number) => void = () => {},
+): Promise<void> {
+  const [newest] = await from<{ call: number }>("SELECT coalesce(max(id), 0) AS call FROM call");
+  const filters = filtersFor(await pastOf(from, cut), cut, newest?.call ?? 0);
+  const tables = await from<{ name: string; pages: number }>(
+    `SELECT name, pg_relation_size(name::regclass) / current_setting('block_size')::int AS pages
+       FROM unnest($1::text[]) WITH ORDINALITY AS listed (name, place) ORDER BY place`,
+    [Object.keys(filters)],
+  );
+  const allPages = tables.reduce((sum, { pages }) => sum + pages, 0);
+  let done = 0;
+  await to("DELETE FROM history");
+  for (const { name, pages } of tables) {
+    const step = PAGES_AT_ONCE[name === "text_vector" ? name : "usual"];
+    for (let page = 0; page <= pages; page += step) {
+      await copyRows(from, to, name, `ctid >= '(${page},0)' AND ctid < '(${page + step},0)' AND (${filters[name]})`);
+      onProgress((done + Math.min(pages, page + step)) / allPages);
+    }
+    done += pages;
+  }
+  await rewind(from, to, cut);
+  await reopen(to, founding, cut);
+}
+
+/** The spans of the cut's history and its ancestors, of which the last ends at the cut. */
+async function pastOf(sql: Sql, { history, tick, memories, scheduler }: Cut): Promise<HistorySpan[]> {
+  return (await readLineage(sql, history)).map((span) =>
+    span.id === history
+      ? { ...span, to_tick: tick, last_memory: memories + span.memory_shift, last_request: scheduler.requests }
+      : span,
+  );
+}
+
+/**
+ * For each table, SQL that says whether its row `t` is copied, in an order that the foreign keys allow. An answer to a
+ * request from before the cut knows of nothing after it, and so is kept, however late it came.
+ */
+export function filtersFor(past: readonly HistorySpan[], cut: Cut, lastCall: number): Record<string, string> {
+  const inAny = (holds: (span: HistorySpan) => string): string => `(${past.map(holds).join(" OR ")})`;
+  const askedIn = (span: HistorySpan, id: string): string =>
+    `${id} > ${span.after_request} AND ${id} <= ${span.last_request}`;
+  const asked = (id: string): string => inAny((span) => askedIn(span, id));
+  const reached = (history: string, tick: string): string =>
+    inAny((span) => `${history} = ${span.id} AND ${tick} <= ${span.to_tick}`);
+  const answered = (answer: string): string => `${asked(`${answer}.request`)} AND ${answer}.call <= ${lastCall}`;
+  const countedBy = (tick: string): string =>
+    `(SELECT ${reached("history", "from_tick")} AND ${reached("history", tick)} FROM run WHERE id = t.run)`;
+  // A run's sums cannot be cut in two, so those of one that went on past the cut are left out.
+  const ofEndedRun = countedBy("(SELECT max(to_tick) FROM stretch WHERE run = t.run)");
+  return {
+    history: `id <= ${cut.history}`,
+    run: reached("history", "from_tick"),
+    villager: `joined <= ${cut.tick}`,
+    former_villager: `(history, until) <= (${cut.history}, ${cut.tick})
+                      AND (SELECT joined FROM villager WHERE id = t.id) <= ${cut.tick}`,
+    memory: inAny((span) => `id > ${span.after_memory} AND id <= ${span.last_memory}`),
+    text_vector: "true",
+    embedded: "true",
+    request: asked("id"),
+    call: `${asked("request")} AND id <= ${lastCall}`,
+    proposal: `coalesce((SELECT ${answered("a")} FROM answer a WHERE proposal = t.id),
+                        (SELECT ${reached("history", "t.tick")} FROM step_refusal WHERE proposal = t.id))`,
+    answer: answered("t"),
+    adoption: inAny((span) => `${askedIn(span, "request")} AND tick <= ${span.to_tick}`),
+    step_refusal: reached("history", "(SELECT tick FROM proposal WHERE id = t.proposal)"),
+    checkpoint: reached("history", "tick"),
+    outside_act: reached("history", "tick"),
+    waiting_act: String(cut.latest),
+    stretch: countedBy("t.from_tick + 1"),
+    tally: ofEndedRun,
+    assessment: ofEndedRun,
+    sequence_count: ofEndedRun,
+  };
+}
+
+/** A row's text is exact for every type of column, and both stores have had the same migrations. */
+async function copyRows(from: Sql, to: Sql, table: string, filter: string): Promise<void> {
+  const rows = await from<{ whole: string }>(`SELECT t::text AS whole FROM "${table}" t WHERE ${filter}`);
+  if (rows.length === 0) return;
+  // A running world may move a row that it rewrites to a later page, where it is read again.
+  await to(
+    `INSERT INTO "${table}" OVERRIDING SYSTEM VALUE SELECT * FROM unnest($1::text[]::"${table}"[]) ON CONFLICT DO NOTHING`,
+    [rows.map(({ whole }) => whole)],
+  );
+}
+
+/** Puts what is rewritten in place back as it was at the cut. */
+async function rewind(from: Sql, to: Sql, { history, tick }: Cut): Promise<void> {
+  await to(
+    `UPDATE villager SET known_as = was.name, persona = was.persona
+       FROM json_to_recordset($1) AS was (id bigint, name text, persona text) WHERE was.id = villager.id`,
+    [JSON.stringify(await readCastAt(from, tick, history))],
+  );
+  // A stretch holds only sums, so one that went on past its history's end keeps its share of them.
+  await to(`
+    UPDATE history SET left_at = ${tick} WHERE id = ${history};
+    UPDATE stretch s SET to_tick = past.to_tick, (seconds, lived, on_plan, active) = (
+             SELECT seconds * share, lived * share, on_plan * share, active * share
+               FROM (VALUES ((past.to_tick - s.from_tick)::float8 / (s.to_tick - s.from_tick))) AS kept (share))
+      FROM run JOIN lineage(${history}) past USING (history) WHERE run.id = s.run AND s.to_tick > past.to_tick;
+    UPDATE history SET left_at = NULL WHERE id = ${history};
+    UPDATE embedded SET memory = least(memory, (SELECT coalesce(max(id), 0) FROM memory));
+    DELETE FROM text_vector v WHERE purpose = 'memory' AND NOT EXISTS (SELECT FROM memory WHERE text = v.text);
+    INSERT INTO sequence_count SELECT 1 - history, sequence, sum(plans) FROM sequence_count JOIN run ON run.id = run
+     WHERE history = ${history} GROUP BY 1, 2;
+    SELECT setval('proposal_id_seq', 1 + greatest((SELECT max(id) FROM proposal), (SELECT after_row FROM playing)), false)`);
+  for (const table of ["run", "call", "outside_act", "waiting_act"])
+    await to(`SELECT setval(pg_get_serial_sequence('${table}', 'id'), max(id)) FROM ${table}`);
+}
+
+/** Writes the world, under a key of its own, and has it wait for the requests that were open at the cut. */
+async function reopen(to: Sql, founding: unknown, cut: Cut): Promise<void> {
+  const [{ run }] = (await to("SELECT max(id) AS run FROM run")) as [{ run: number }];
+  await claimWorld(to, { founding, queue: "Postgres" }, run, 0);
+  await writeWorld(to, { ...cut, run, saves: 1, castChanged: true });
+  await to(
+    `INSERT INTO pending (request, state)
+     SELECT id, CASE WHEN EXISTS (SELECT FROM answer WHERE request = id) THEN 'done' ELSE 'open' END
+       FROM unnest($1::bigint[]) AS id`,
+    [awaitedRequests(cut.scheduler)],
+  );
+}
