@@ -39,8 +39,12 @@ export interface Moment {
 
 /** The settings are those of the run that asked, or else of the last, unless the flags name others. */
 export async function momentOf(store: Store, flags: MomentFlags): Promise<Moment> {
+  return momentFor(store, await findVillager(store, flags.villager), flags);
+}
+
+/** The same, for a character who has been found already. */
+export async function momentFor(store: Store, villager: Member, flags: Omit<MomentFlags, "villager">): Promise<Moment> {
   const world = await readWorld(store);
-  const villager = await findVillager(store, flags.villager);
   const tick = flags.at ?? world.tick;
   if (tick > world.tick) throw new Misuse(`--at ${tick} has not happened: the world is at tick ${world.tick}.`);
 

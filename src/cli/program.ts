@@ -163,6 +163,18 @@ export function program(): Command {
     .addOption(new Option("--slot <name>", "fork from this save slot").conflicts("at"))
     .addOption(json());
 
+  usingModels(
+    command(
+      "compare [other]",
+      "set this world against another folder or recording, or ask for its plans again in another way",
+      "what-if",
+    ),
+  )
+    .addOption(villager())
+    .addOption(profile())
+    .option("--last <n>", "how many plans to ask for again (default: 20)", whole(1, 10_000))
+    .addOption(json());
+
   command("rejudge [file]", "show what other caps or another law would change, writing nothing", "--horizon 40")
     .addOption(length())
     .addOption(horizon())

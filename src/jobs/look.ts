@@ -22,7 +22,7 @@ import { influencesOn } from "./why.js";
 export type Look = { asking: Asking; settings: MindSettings } & (
   | { at: "recall"; question: string }
   /** If this repeats a call that was made, `through` is where recall stopped, and `most` how many memories fitted. */
-  | { at: "plan"; dry: boolean; schema: boolean; why: boolean; through?: number; most?: number }
+  | { at: "plan"; dry: boolean; schema: boolean; why: boolean; through?: number; most?: number; asInRun?: boolean }
 );
 
 export interface LookResults {
@@ -35,7 +35,7 @@ export interface LookResults {
   };
 }
 
-/** A run scores only as many options as its choice needs. A person wants to see the runners-up too. */
+/** A run scores only as many options as its choice needs. A person wants the runners-up too, unless it is `asInRun`. */
 const LEADERS_SCORED = 5;
 
 export async function look(context: WorkerContext, meter: Meter, wanted: Look): Promise<LookResults[Look["at"]]> {
@@ -69,7 +69,7 @@ export async function look(context: WorkerContext, meter: Meter, wanted: Look): 
   const composed = wanted.schema
     ? { ...prepared, choosing }
     : { ...prepared, prompt: { ...prepared.prompt, schema: undefined } };
-  const reply = await answer(meter, composed, { exactly: LEADERS_SCORED });
+  const reply = await answer(meter, composed, wanted.asInRun ? {} : { exactly: LEADERS_SCORED });
   const judged = judgePlan(reply.text, settings.law, { ...asking, grounding: prepared.grounding });
   const timing = meter.read();
   const chosen = wanted.why && reply.decisions?.[0]?.chosen;

@@ -85,6 +85,7 @@ describe("the manual", () => {
     const { code, out, err } = await carryOut(typed);
     const refusal = typed.args[0] === "judge" && out.includes("refused");
     expect(code, out + err).toBe(refusal ? 1 : 0);
+    if (typed.line.includes("compare rumour")) expect(out).toMatch(/part at tick 6\..*Ander robbed Halla/s);
   });
 
   it.each(SAMPLES.filter(({ language }) => language === "sql"))("runs SQL sample %# of $page", async ({ code }) => {

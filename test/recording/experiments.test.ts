@@ -2,8 +2,10 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { closingAfter, openCloser } from "../../src/base/closer.js";
 import { SHIPPED_DAY } from "../../src/base/package.js";
 import { nap } from "../../src/base/wait.js";
+import { comparisonLines } from "../../src/cli/compare-text.js";
 import { villageGame, villageToReplay } from "../../src/cli/village.js";
 import { type OpenPlanner, openPlanner, type Report } from "../../src/index.js";
+import { compareWorlds, LINE } from "../../src/recording/compare.js";
 import { readRecording } from "../../src/recording/file.js";
 import { cutAtSave, cutByReplay } from "../../src/recording/fork.js";
 import { recordingOf } from "../../src/recording/recording.js";
@@ -133,13 +135,32 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       await runTo(planner, 90);
       await planner.save("quiet");
       expect((await runTo(planner, END)).state_sha256).toBe(reference.state_sha256);
+      const same = await compareWorlds([recording, await recordingOf(store)]);
+      expect(same).toMatchObject({ to_tick: END, parted_at: null, answers: null, dealings: [] });
 
       await planner.load("quiet");
       await planner.tell({ character: 1, text: RUMOUR });
       await runTo(planner, END + 10);
       const told = await recordingOf(store);
       expect(await replayed(told)).toBe(END + 10);
+      const parted = await compareWorlds([recording, told]);
+      expect(parted).toMatchObject({ to_tick: END, parted_at: 91, acts: [null, { tick: 91 }] });
+      expect(comparisonLines(parted, ["old", "new"]).join("\n")).toContain(`Halla now remembers "${RUMOUR}"`);
+      const lines = `SELECT FROM adoption a JOIN request r ON r.id = request WHERE kind = 'line' AND a.tick > 90`;
+      expect(parted.dealings.reduce((sum, { what, counts }) => sum + (what === LINE ? counts[0] : 0), 0)).toBe(
+        (await source.sql(lines)).length,
+      );
     });
+  });
+
+  it("asks stored plans again under other settings, and writes nothing", async () => {
+    const rows = await source.sql("SELECT id FROM proposal");
+    const again = async (flags: string): Promise<object> =>
+      JSON.parse((await finish(parent, `compare --last 4 --json ${flags}`.trim())).stdout);
+    expect(await again("")).toMatchObject({ same: 4, stored: { accepted: 4 }, again: { accepted: 4 } });
+    // This model answers a request for a written plan with a line.
+    expect(await again("--profile reference --villager Halla")).toMatchObject({ same: 0, again: { accepted: 0 } });
+    expect(await source.sql("SELECT id FROM proposal")).toEqual(rows);
   });
 });
 

@@ -96,3 +96,25 @@ export async function lastRequestBy(sql: Sql, tick: number): Promise<number> {
   );
   return last?.id ?? 0;
 }
+
+/** A plan that was answered. `ms` is what its call took, without any time spent on loading a model. */
+export interface AnsweredPlan extends Pick<Exchange, "run" | "asking" | "content"> {
+  row: Unjudged & Verdict & { id: number };
+  ms: number;
+}
+
+/** The newest in the past of the history being played, first. With a `villager`, only that one's. */
+export function lastPlans(sql: Sql, villager: string | undefined, limit: number): Promise<AnsweredPlan[]> {
+  return withContent(
+    sql,
+    `SELECT found.* FROM lineage(${PLAYING}) WITH ORDINALITY AS past, LATERAL (
+       SELECT r.id, r.run, ${ASKING} AS asking, ${CONTENT},
+              (SELECT to_json(p) FROM proposal p WHERE id = a.proposal) AS row,
+              (SELECT busy_ms - load_ms FROM call WHERE id = a.call) AS ms
+         FROM request r JOIN answer a ON a.request = r.id JOIN villager v ON v.name = r.villager
+        WHERE r.id > after_request AND r.id <= last_request AND r.kind = 'plan' AND r.villager = coalesce($1, r.villager)
+        ORDER BY r.id DESC LIMIT $2) found
+      ORDER BY ordinality, id DESC LIMIT $2`,
+    [villager, limit],
+  );
+}
