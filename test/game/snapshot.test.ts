@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { guard } from "../../src/game/guard.js";
 import { readSnapshot, snapshotOf } from "../../src/run/state.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { judgePlan } from "../../src/law/kinds/plan.js";
 import { judge } from "../../src/law/request.js";

@@ -1,5 +1,5 @@
 import { Ajv } from "ajv";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { narrowSchema, openSchema, readPlan, writePlan } from "../../src/law/forms/object.js";
 import { offersFor } from "../../src/law/menu.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { assess, type Evidence, withEarlierRound } from "../../src/measure/assessment.js";
 import { splitOf, type Workload } from "../../src/measure/round.js";

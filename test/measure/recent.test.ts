@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { loopsIn, noteAnswer, type Repeats } from "../../src/measure/loops.js";
 import { createPaceMeter } from "../../src/measure/pace.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { roundOf } from "../../src/measure/round.js";
 import { spreadOf, spreadOver } from "../../src/measure/spread.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { type Chance, type Drawing, draw, type Scorer } from "../../src/mind/draw.js";
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cosineSpread } from "../../src/mind/cosine-spread.js";
 import { cosineWith, embeddingOf } from "../../src/mind/embedding.js";

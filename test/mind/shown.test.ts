@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Topic } from "../../src/law/request.js";
 import { recentTicks, shownFor } from "../../src/mind/prompt.js";

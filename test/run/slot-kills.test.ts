@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { nap } from "../../src/base/wait.js";
 import { playingHistory } from "../../src/store/tables/history.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/base/closer.js";
 import { nap } from "../../src/base/wait.js";

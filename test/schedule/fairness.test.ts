@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import type { Request, RequestResult } from "../../src/law/request.js";
 import { crossBoundary, emptyPlannerState } from "../../src/schedule/boundary.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { crossBoundary, emptyPlannerState } from "../../src/schedule/boundary.js";
 import { noteResult } from "../../src/schedule/scheduler.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Cell } from "../../src/game/verbs.js";
 import { type VillageConfig, VillageError } from "../../src/sim/config.js";

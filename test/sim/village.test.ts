@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { type Step, spanOf } from "../../src/game/verbs.js";
 import type { Happened, Order } from "../../src/game/world.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { SMALL_STATE, splitState } from "../../src/store/state-parts.js";
 
