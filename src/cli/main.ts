@@ -1,10 +1,12 @@
 #!/usr/bin/env node
+import { enableCompileCache } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { Fault, Misuse, messageOf } from "../base/errors.js";
 import { printable } from "../base/printable.js";
 import { program } from "./program.js";
 
+enableCompileCache();
 // The embedded store is WebAssembly, and V8 would spend more on optimizing it than a command spends on running it.
 setFlagsFromString("--wasm-tiering-budget=1000000000");
 

@@ -1,3 +1,5 @@
+import { addAbortListener } from "node:events";
+
 /** A timer any longer than this fires at once. */
 const LONGEST_MS = 2 ** 31 - 1;
 
@@ -9,25 +11,22 @@ export interface Deadline {
 
 /**
  * Runs `work` until the deadline passes or one of `signals` aborts. Either aborts the signal that `work` was given,
- * and rejects at once, without waiting for `work` to notice. (AbortSignal.any leaks on long-lived signals in Node 20.)
+ * and rejects at once, without waiting for `work` to notice.
  */
 export async function abortable<T>(
   signals: readonly AbortSignal[],
   deadline: Deadline | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  for (const signal of signals) signal.throwIfAborted();
-  const stop = new AbortController();
-  const stopped = new Promise<never>((_, reject) => {
-    stop.signal.addEventListener("abort", () => reject(stop.signal.reason));
-  });
-  const forward = (event: Event): void => stop.abort((event.target as AbortSignal).reason);
-  for (const signal of signals) signal.addEventListener("abort", forward);
-  const timer = deadline && setTimeout(() => stop.abort(deadline.error()), Math.min(deadline.ms, LONGEST_MS));
+  const late = new AbortController();
+  const signal = AbortSignal.any([...signals, late.signal]);
+  signal.throwIfAborted();
+  const stopped = Promise.withResolvers<never>();
+  using _listener = addAbortListener(signal, () => stopped.reject(signal.reason));
+  const timer = deadline && setTimeout(() => late.abort(deadline.error()), Math.min(deadline.ms, LONGEST_MS));
   try {
-    return await Promise.race([stopped, work(stop.signal)]);
+    return await Promise.race([stopped.promise, work(signal)]);
   } finally {
     clearTimeout(timer);
-    for (const signal of signals) signal.removeEventListener("abort", forward);
   }
 }

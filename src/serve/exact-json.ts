@@ -1,4 +1,4 @@
-// JSON.parse rounds numbers, and Node 20 cannot give their source. So a game's state goes in and out as text.
+// JSON.parse rounds numbers, and a reviver that kept their source would be slow. So a game's state goes in and out as text.
 
 import type { FastifyRequest } from "fastify";
 import type { Api } from "../index.js";

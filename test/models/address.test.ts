@@ -1,6 +1,9 @@
-import { expect, it } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { request } from "undici";
+import { expect, it, onTestFinished } from "vitest";
 import { compatibleAddress, ollamaAddress } from "../../src/models/http/address.js";
-import { proxyFor } from "../../src/models/http/agent.js";
+import { agentFor } from "../../src/models/http/agent.js";
 
 it.each([
   ["box", "http://box:11434"],
@@ -49,6 +52,11 @@ it.each([
   ["https://api.example.com", "*", false],
   ["https://localhost:8443", "", false],
   ["http://ollama:11434", "", false],
-])("sends %s through HTTPS_PROXY under a NO_PROXY of %j: %s", (url, NO_PROXY, proxied) => {
-  expect(proxyFor(url, { HTTPS_PROXY: "proxy:3128", NO_PROXY })).toBe(proxied ? "http://proxy:3128/" : undefined);
+])("sends %s through HTTPS_PROXY under a NO_PROXY of %j: %s", async (url, NO_PROXY, proxied) => {
+  const proxy = createServer().on("connect", (_, socket) => socket.end("HTTP/1.1 403 Forbidden\r\n\r\n"));
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const connect = (_, done) => done(new Error("went direct"), null);
+  const dispatcher = agentFor({ HTTPS_PROXY: `127.0.0.1:${proxy.address().port}`, NO_PROXY }, { connect });
+  await expect(request(url, { dispatcher })).rejects.toThrow(proxied ? /403/ : "went direct");
 });

@@ -34,7 +34,7 @@ export class Endpoint {
 
   constructor(address: Address, env: Environment) {
     // Node's own limit of 300 s would cut a longer deadline short.
-    this.#agent = agentFor(address.url, env, { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 5000 } });
+    this.#agent = agentFor(env, { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: 5000 } });
     this.#address = address;
     this.url = address.url;
   }

@@ -46,7 +46,7 @@ export async function openRepo(
   const hub = hubAddress(env.HF_ENDPOINT || "https://huggingface.co");
   const token = env.HF_TOKEN?.trim();
   const authorization = hub.authorization ?? (token && `Bearer ${token}`);
-  const dispatcher = agentFor(hub.url, env, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  const dispatcher = agentFor(env, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
 
   async function get(route: string, offset = 0): Promise<Response> {
     const headers = { ...(authorization && { authorization }), ...(offset > 0 && { range: `bytes=${offset}-` }) };
