@@ -48,7 +48,8 @@ export function recentTicks({ retrieval }: MindSettings): number {
 
 /**
  * The memories that go into the prompt. `recent` is newest first, and `ranked` is what recall gave. With a
- * lower `most`, the least relevant are left out. */
+ * lower `most`, the least relevant are left out.
+ */
 export function shownFor(
   asking: Asking,
   recent: readonly Memory[],

@@ -22,11 +22,12 @@ export async function abortable<T>(
   const signal = AbortSignal.any([...signals, late.signal]);
   signal.throwIfAborted();
   const stopped = Promise.withResolvers<never>();
-  using _listener = addAbortListener(signal, () => stopped.reject(signal.reason));
+  const listener = addAbortListener(signal, () => stopped.reject(signal.reason));
   const timer = deadline && setTimeout(() => late.abort(deadline.error()), Math.min(deadline.ms, LONGEST_MS));
   try {
     return await Promise.race([stopped.promise, work(signal)]);
   } finally {
     clearTimeout(timer);
+    listener[Symbol.dispose]();
   }
 }
