@@ -27,5 +27,5 @@ it("the Python client gets a gift and a reply through serve, and takes up its st
   const played = await play(120);
   expect(played).toMatch(/Inés picked a plum\n(.*\n)*Inés gave Tam a plum\n/);
   expect(played).toContain("Inés: 'Good day, Tam.'");
-  expect(await play(1)).toMatch(/tick 121: her basket holds .*'pear'/);
+  expect(await play(1)).toMatch(/tick 121: her basket holds .*'pear': [1-9]/);
 });
