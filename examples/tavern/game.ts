@@ -1,7 +1,7 @@
 // The Drowned Rat: three rooms, four people with business of their own, and a traveller's purse in the locked cellar.
 import { hash } from "node:crypto";
 import type { BodyId, Character, Game, NewMemory, Step, Ticking, VerbTable, View } from "firstlight";
-import { LOCALS, MARTA, TRAVELLER, WREN, YOU } from "./people.js";
+import { LOCALS, MARTA, TRAVELLER, WREN, YOU } from "./people.ts";
 
 export const KEY = "cellar key";
 const ROOMS = ["taproom", "kitchen", "yard"];

@@ -1,8 +1,8 @@
-// npx tsx examples/tavern/play.ts [SEED] [DATA]. Run it again, and the evening goes on from where it stopped.
+// node examples/tavern/play.ts [SEED] [DATA]. Run it again, and the evening goes on from where it stopped.
 import { clearLine, createInterface, cursorTo } from "node:readline";
 import { type Happened, type Order, openPage, openPlanner, printable, type Said } from "firstlight";
-import { KEY, type Person, tavern } from "./game.js";
-import { LOCALS, MARTA, YOU } from "./people.js";
+import { KEY, type Person, tavern } from "./game.ts";
+import { LOCALS, MARTA, YOU } from "./people.ts";
 
 const HELP = "Talk to Marta, Wren, Gorm or Aldous by name. Or: /search PLACE, /save NAME, /load NAME, /new, /quit.";
 const LONGEST_SAID = 400;
@@ -15,7 +15,10 @@ terminal.on("close", () => closing.abort());
 
 /** Prints above what is being typed. `printable` keeps a model's words from driving the terminal. */
 function show(line: string): void {
-  if (terminal.terminal) cursorTo(process.stdout, 0) && clearLine(process.stdout, 0);
+  if (terminal.terminal) {
+    cursorTo(process.stdout, 0);
+    clearLine(process.stdout, 0);
+  }
   console.log(printable(line));
   if (terminal.terminal && !closing.signal.aborted) terminal.prompt(true);
 }

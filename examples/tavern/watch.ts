@@ -1,6 +1,6 @@
-// npx tsx examples/tavern/watch.ts [SEED] [TICKS] [DATA]. An evening with no player. Run it again, and it goes on.
+// node examples/tavern/watch.ts [SEED] [TICKS] [DATA]. An evening with no player. Run it again, and it goes on.
 import { openPlanner, printable } from "firstlight";
-import { tavern } from "./game.js";
+import { tavern } from "./game.ts";
 
 const [seed = "1", ticks = "600", data = `.firstlight/tavern-watched-${seed}`] = process.argv.slice(2);
 

@@ -1,4 +1,4 @@
-// JSON.parse rounds numbers, and a reviver that kept their source would be slow. So a game's state goes in and out as text.
+// JSON.parse rounds a 64-bit id, and turns 1.0 into 1. So a game's state goes in and out as text.
 
 import type { FastifyRequest } from "fastify";
 import type { Api } from "../index.js";
@@ -22,8 +22,8 @@ export function keepBodyText(api: Api): (request: FastifyRequest, key: string) =
 }
 
 /**
- * Finds the last member of this name in a valid JSON object. A state may come with every tick, and a parser that builds
- * a tree with offsets takes several ticks over a large one.
+ * Finds the last member of this name in a valid JSON object. A state may come with every tick, and a reviver that reads
+ * each number's source takes several ticks over a large one.
  */
 export function memberText(json: string, key: string): MemberText | undefined {
   let found: MemberText | undefined;

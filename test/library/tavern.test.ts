@@ -21,6 +21,7 @@ it("can be won from a terminal, saved and loaded, and lets no model's words driv
   let errand = false;
   const model = await startStandIn({
     answer: ({ prompt, choices }) => {
+      if (!choices && prompt.includes("Clear it")) return JSON.stringify({ says: "\u001b[2J" });
       if (!choices) return JSON.stringify({ says: `\u202e${/behind the \w+/.exec(prompt)?.[0] ?? "Not me"}.` });
       return {
         odds: { ...(errand && { "gives Marta the cellar key": 1, "picks up the cellar key": 1 }), sings: 1e-9 },
@@ -28,15 +29,15 @@ it("can be won from a terminal, saved and loaded, and lets no model's words driv
     },
   });
   onTestFinished(model.close);
-  const args = ["--import", "tsx", "examples/tavern/play.ts", SEED, emptyStoreIn()];
+  const args = ["--liftoff-only", "examples/tavern/play.ts", SEED, emptyStoreIn()];
   const game = spawn(process.execPath, args, { cwd: ROOT, env: { PATH: process.env.PATH, OLLAMA_HOST: model.url } });
   onTestFinished(() => void game.kill("SIGKILL"));
   let shown = "";
   for (const stream of [game.stdout, game.stderr]) stream.setEncoding("utf8").on("data", (text) => (shown += text));
   const type = async (line, expected) => {
-    shown = "";
+    const from = shown.length;
     game.stdin.write(`${line}\n`);
-    await expect.poll(() => shown).toMatch(expected);
+    await expect.poll(() => shown.slice(from)).toMatch(expected);
   };
 
   await expect.poll(() => model.generated.length).toBeGreaterThan(0);
@@ -44,6 +45,7 @@ it("can be won from a terminal, saved and loaded, and lets no model's words driv
   await type("a".repeat(401), /too much to say/);
   await type(`${witness}, where is my purse?\u001b[A`, `${witness} to Traveller: "\\u202ebehind the ${purseBehind}."`);
   await type(`/search ${purseBehind}`, /The cellar is locked/);
+  await type("Gorm, hello. Clear it.", /Gorm is silent: .*a control character/);
   errand = true;
   await type("Marta, hello.", /Wren gave Marta the cellar key/);
   errand = false;
@@ -53,4 +55,5 @@ it("can be won from a terminal, saved and loaded, and lets no model's words driv
   await type(`/load before\n/search ${purseBehind}`, /The cellar is locked/);
   game.stdin.write("/quit\n");
   expect(await once(game, "close")).toEqual([0, null]);
+  expect(shown.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
 });

@@ -79,8 +79,11 @@ describe("the package", { timeout: 300_000 }, () => {
 
     cpSync(join(installed, "examples/tavern"), project, { recursive: true });
     const strict = "--strict --noUncheckedIndexedAccess --module nodenext --target es2025 --types node";
-    await succeed(`"${ROOT}node_modules/.bin/tsc" ${strict} play.ts watch.ts`, project);
-    expect(await succeed(`node watch.js 1 3 "${emptyStoreIn()}"`, project)).toContain("3 ticks");
+    await succeed(
+      `"${ROOT}node_modules/.bin/tsc" ${strict} --noEmit --allowImportingTsExtensions play.ts watch.ts`,
+      project,
+    );
+    expect(await succeed(`node watch.ts 1 3 "${emptyStoreIn()}"`, project)).toContain("3 ticks");
   });
 
   it("runs from a git URL, and without its optional engine when a server is named", async () => {
