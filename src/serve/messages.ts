@@ -24,6 +24,9 @@ export interface Call extends Happened {
   state?: unknown;
 }
 
+/** Some engines cannot write null for a string, so an empty one clears it too. */
+const reason = z.union([shapes.line(200), z.literal("")]);
+
 export function callUnder(verbs: VerbTable): z.ZodType<Call> {
   const { name, persona, goal } = shapes.character.shape;
   const change = z.strictObject({
@@ -32,8 +35,8 @@ export function callUnder(verbs: VerbTable): z.ZodType<Call> {
     persona: persona.optional(),
     goal: goal.nullish().describe("What it is trying to bring about, until another is sent, or null."),
     view: shapes.viewUnder(verbs).optional().describe("Replaces the last one. A step passes reach if it offers it."),
-    busy: shapes.line(200).nullish().describe("Why the character is not to be asked, until null is sent."),
-    stale: shapes.line(200).nullish().describe("Why its steps are refused by freshness, until null is sent."),
+    busy: reason.nullish().describe("Why the character is not to be asked, until null is sent."),
+    stale: reason.nullish().describe("Why its steps are refused by freshness, until null is sent."),
     earshot: z.array(shapes.id).max(100).nullish().describe("Who would hear it speak. Null means those in sight."),
   });
   return z.strictObject({

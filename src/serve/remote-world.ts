@@ -44,8 +44,8 @@ function remoteWorld(file: GameFile, saved: Saved = { characters: [] }): RemoteW
     view: (id) => sent(id).view,
     reach: (id, step) => reachBy({ cast: latest.characters, view: sent(id).view }, step, file.verbs),
     freshness: (id, step, asked) =>
-      sent(id).stale ?? freshnessBy({ cast: latest.characters, view: sent(id).view }, step, asked, file),
-    busy: (id) => sent(id).busy ?? undefined,
+      sent(id).stale || freshnessBy({ cast: latest.characters, view: sent(id).view }, step, asked, file),
+    busy: (id) => sent(id).busy || undefined,
     earshot: (id) => sent(id).earshot ?? sent(id).view.sees.map((seen) => seen.id),
     snapshot: () => latest,
     after: (call, { last, stateJson = latest.stateJson }, cross) => {

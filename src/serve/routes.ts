@@ -3,12 +3,12 @@ import type { FastifyReply } from "fastify";
 import { stringify } from "safe-stable-stringify";
 import type { z } from "zod";
 import { Misuse } from "../base/errors.js";
-import { checked } from "../base/validate.js";
 import type { Api, OpenPlanner, VerbTable } from "../index.js";
 import { keepBodyText, withStateText } from "./exact-json.js";
 import { type Call, callUnder, LARGEST_CALL, type Reply, reply, resumed, trouble } from "./messages.js";
 import type { RemoteWorld } from "./remote-world.js";
 import { slotRoutes } from "./slot-routes.js";
+import { validatorFor } from "./validator.js";
 
 const DEEPEST_STATE = 64;
 
@@ -40,6 +40,13 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
   return (api) => {
     // The reply to a load does not count as `told`: a boundary from the history that was left may be on its way.
     api.register(async (scope: Api) => slotRoutes(scope, planner, game));
+    api.setValidatorCompiler(validatorFor("the boundary"));
+    api.removeAllContentTypeParsers();
+    api.addContentTypeParser("*", (_request, _body, done) =>
+      done(
+        Object.assign(new Misuse('the boundary: send it with "Content-Type: application/json".'), { statusCode: 415 }),
+      ),
+    );
     const textOf = keepBodyText(api);
     api.get(
       "/api/game",
@@ -62,14 +69,6 @@ export function gameRoutes(planner: OpenPlanner<RemoteWorld>, verbs: VerbTable):
           summary: "Cross one boundary, and take back the orders for the coming tick",
           body,
           response: { 200: reply, 400: trouble, 409: trouble, 503: trouble },
-        },
-        // Our own validator, so that a mistake gets the same kind of message as one in a config file.
-        validatorCompiler: () => (sent) => {
-          try {
-            return { value: checked(body, sent, "the boundary") };
-          } catch (error) {
-            return { error: error as Error };
-          }
         },
       },
       async (request, response) => {

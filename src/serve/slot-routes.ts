@@ -4,6 +4,7 @@ import type { Api, OpenPlanner } from "../index.js";
 import { NoSuchSlot, slotName } from "../run/slots.js";
 import { resumed, slot } from "./messages.js";
 import type { RemoteWorld } from "./remote-world.js";
+import { validatorFor } from "./validator.js";
 
 const params = z.object({ name: slotName.describe("The slot's name, percent-encoded") });
 
@@ -13,6 +14,7 @@ export function slotRoutes(
   planner: OpenPlanner<RemoteWorld>,
   game: (response: FastifyReply) => z.output<typeof resumed>,
 ): void {
+  api.setValidatorCompiler(validatorFor("the slot"));
   // These calls have no body, but engines often label one anyway, or send `{}`.
   api.removeAllContentTypeParsers();
   api.addContentTypeParser("*", { parseAs: "string" }, (_request, _body, done) => done(null));

@@ -39,9 +39,9 @@ async function close(): Promise<void> {
 
 const get = async (path: string): Promise<object> => (await fetch(page.address + path)).json() as object;
 
-async function post(call: object = {}): Promise<Answer> {
+async function post(call: object = {}, type = "application/json"): Promise<Answer> {
   const body = JSON.stringify({ tick: planner.tick + 1, ...call });
-  const headers = { "content-type": "application/json" };
+  const headers = { "content-type": type };
   const response = await fetch(`${page.address}/api/game/boundary`, { method: "POST", headers, body });
   return { status: response.status, ...((await response.json()) as Reply) };
 }
@@ -110,12 +110,12 @@ describe("a game over HTTP", () => {
     await planner.save();
   });
 
-  it("has a step refused while it calls the character stale, until it sends null", async () => {
+  it.each([null, ""])("has a step refused while it calls the character stale, until it sends %j", async (cleared) => {
     const reasons: unknown[] = [];
     planner.events.on("row", ({ reason }) => reasons.push(reason));
     await post({ characters: [{ id: 1, stale: "the inn is on fire" }], interrupted: [1] });
     await until(() => reasons.includes("step 1: the inn is on fire"));
-    await post({ characters: [{ id: 1, stale: null }] });
+    await post({ characters: [{ id: 1, stale: cleared, busy: cleared }] });
     await until(({ orders }) => orders.length > 0);
   });
 
@@ -135,6 +135,8 @@ describe("a game over HTTP", () => {
     ["a state too deep", { state: JSON.parse("[".repeat(99) + "]".repeat(99)) }, 400, /at most 64 levels/],
     ["a call too large", { state: "x".repeat(4 * 2 ** 20) }, 413, /too large/],
     ["too many words", { said: [{ speaker: 2, hearer: 1, words: "a".repeat(401) }] }, 400, /words: .*400/],
+    ["too many lines", { said: Array(21).fill({ speaker: 2, hearer: 1, words: "Hi." }) }, 400, /said: .*at most 20/],
+    ["too long a reason", { characters: [{ id: 1, busy: "a".repeat(201) }] }, 400, /busy: .*at most 200/],
     ["no words", { said: [{ speaker: 2, hearer: 1, words: " \n" }] }, 400, /words/],
     ["words to a stranger", { said: [{ speaker: 2, hearer: 9, words: "Hi." }] }, 400, /said: 9 has never been/],
     ["too long a skip", { left: [2], tick: 1_000_000 }, 400, /tick: expected one from \d+ to 10\d{3}\./],
@@ -144,6 +146,10 @@ describe("a game over HTTP", () => {
     expect(await post({ state: "lost", ...call })).toMatchObject({ status, error: expect.stringMatching(message) });
     expect(await get("/api/game")).toEqual(before);
   });
+
+  it.each(["text/plain", "application/x-www-form-urlencoded"])("is told which type to send for %s", async (type) =>
+    expect(await post({}, type)).toEqual({ status: 415, error: expect.stringContaining("application/json") }),
+  );
 
   it("gets its state back after a restart, and may repeat its last call even then", async () => {
     const memories = [{ character: 1, kind: "saw", text: "a rat", weight: 2 }];
@@ -189,7 +195,7 @@ describe("a game over HTTP", () => {
 
     expect(await send("POST", `saves/${"x".repeat(500)}`)).toMatchObject([
       400,
-      { error: expect.stringMatching(/100 characters/) },
+      { error: "the slot: name: expected string to have at most 100 characters" },
     ]);
     expect(await send("POST", "saves/a%00")).toMatchObject([
       400,
@@ -207,6 +213,15 @@ describe("a game over HTTP", () => {
     await post({ interrupted: [1] });
     await until(() => standIn.generated.length > calls);
     expect(await post()).toMatchObject({ status: 200 });
+  });
+
+  it("is told in the reply to a load that a player's wait is over", async () => {
+    const said = [{ speaker: 2, hearer: 1, words: "Hello?" }];
+    await planner.save("quiet");
+    await post({ said });
+    const loaded = await fetch(`${page.address}/api/game/saves/quiet/load`, { method: "POST" });
+    expect(await loaded.json()).toMatchObject({ unanswered: [{ ...said[0], why: "a saved game was loaded" }] });
+    expect(await post()).toMatchObject({ status: 200, unanswered: [] });
   });
 
   it("is told to hold its tick while the store is behind, and then goes on", async () => {
