@@ -36,8 +36,7 @@ export function openVectors(sql: Sql, pin: Pin, warn: (message: string) => void)
   const hold = (vectors: readonly TextVector[]): void => {
     for (const { purpose, text, values } of vectors) known[purpose].set(text, embeddingOf(values));
   };
-  const keep = (vectors: readonly TextVector[]): Promise<void> =>
-    storeVectors(sql, pin, vectors).then(() => hold(vectors));
+  const keep = (vectors: readonly TextVector[]): Promise<void> => storeVectors(sql, pin, vectors).then(hold);
   const refused = ({ text }: Text, { reason }: ModelFailure): Embedding => {
     warn(
       `${pin.name} cannot embed ${JSON.stringify(text.slice(0, QUOTED))} (${reason}), so recall gives it no relevance.`,

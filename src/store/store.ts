@@ -101,5 +101,7 @@ function explain(error: unknown): string {
   const cause = messageOf(error);
   if (cause.includes('extension "vector"'))
     return `${cause}. Install pgvector there, and run CREATE EXTENSION vector as a superuser.`;
+  if (cause.includes('"halfvec"'))
+    return `${cause}. Install pgvector 0.7 or later there, and run ALTER EXTENSION vector UPDATE as a superuser.`;
   return `${cause}. ${connectionAdvice(error)}`;
 }

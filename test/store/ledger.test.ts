@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/base/closer.js";
 import { overtaken } from "../../src/law/checks.js";
 import { CHECKS } from "../../src/law/verdict.js";
+import { cosineWith, embeddingOf } from "../../src/mind/embedding.js";
 import { startCounting } from "../../src/run/counting.js";
 import { emptyScheduler } from "../../src/schedule/scheduler.js";
 import { newestRows } from "../../src/store/queries/ledger.js";
@@ -16,6 +17,7 @@ import { addRequests } from "../../src/store/tables/request.js";
 import { addRun, type NewRun } from "../../src/store/tables/run.js";
 import { readVectors, storeVectors } from "../../src/store/tables/vector.js";
 import { claimWorld } from "../../src/store/tables/world.js";
+import { seeded } from "../support/dice.js";
 import { BACK_ENDS, openSite } from "../support/site.js";
 import { digestOf } from "../support/stand-in.js";
 import { CAST } from "../support/yard.js";
@@ -154,14 +156,17 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     expect((await readResults(store.sql)).find(({ id }) => id === request)?.ending).toBe("done");
   });
 
-  it("brings every float32 of a vector back exactly, at any width", async () => {
-    const bits = Uint32Array.from({ length: 2000 }, (_, index) => Math.imul(index + 1, 2654435761));
-    const wide = new Float32Array(bits.buffer).filter(Number.isFinite);
-    for (const values of [wide, Float32Array.of(1e-45, 3.4028235e38, 1 / 3, 0)]) {
-      const pin = { name: "exact", digest: digestOf(`width ${values.length}`) };
+  it("reads a vector just as it said that it had stored it, with its direction kept, at any width and scale", async () => {
+    const dice = seeded("vectors");
+    const wide = Float32Array.from({ length: 2000 }, () => (dice() - 0.5) * 2 ** (-20 * dice()));
+    for (const values of [wide, Float32Array.of(1e-45, 3.4028235e38, 1 / 3, 0), Float32Array.of(3e-30, -4e-30)]) {
+      const pin = { name: "half", digest: digestOf(`width ${values.length}`) };
       const text = { purpose: "question", text: 'a "quoted", {braced} \\ text' } as const;
-      await storeVectors(store.sql, pin, [{ ...text, values }]);
-      expect(await readVectors(store.sql, pin.digest, [text])).toEqual([{ ...text, values }]);
+      const [stored] = await storeVectors(store.sql, pin, [{ ...text, values }]);
+      const [read] = await readVectors(store.sql, pin.digest, [text]);
+      // Adding 0 turns -0 into 0.
+      expect(read?.values.map((value) => value + 0)).toEqual(stored?.values.map((value) => value + 0));
+      expect(cosineWith(embeddingOf(values))(embeddingOf(read?.values as Float32Array))).toBeCloseTo(1, 6);
     }
   });
 
@@ -172,7 +177,7 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
       store.sql,
       texts.map((text, index) => ({ ...memory, id: index + 1, text })),
     );
-    const keep = (name: string, text: string, ...values: number[]): Promise<void> =>
+    const keep = (name: string, text: string, ...values: number[]): Promise<unknown> =>
       storeVectors(store.sql, { name, digest: digestOf(name) }, [
         { purpose: "memory", text, values: Float32Array.from(values) },
       ]);

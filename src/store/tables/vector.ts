@@ -10,13 +10,18 @@ export interface TextVector extends Text {
   values: Float32Array;
 }
 
+/** SQL for a row's vector in pgvector's binary form. An older release wrote `v`. */
+const BYTES = "vector_send(coalesce(v, half::vector))";
+
+/** Stores them in half precision, and gives them as they will be read, so that a restart changes no ranking. */
 export async function storeVectors(
   sql: Sql,
   pin: { name: string; digest: string },
-  vectors: readonly TextVector[],
-): Promise<void> {
+  given: readonly TextVector[],
+): Promise<TextVector[]> {
+  const vectors = given.map((one) => ({ ...one, values: inHalfPrecision(one.values) }));
   await sql(
-    `INSERT INTO text_vector SELECT $1, purpose, text, $2, v::vector
+    `INSERT INTO text_vector (digest, model, purpose, text, half) SELECT $1, $2, purpose, text, v::halfvec
        FROM unnest($3::text[], $4::text[], $5::text[]) AS given (purpose, text, v) ORDER BY purpose, text
      ON CONFLICT DO NOTHING`,
     [
@@ -24,17 +29,24 @@ export async function storeVectors(
       pin.name,
       vectors.map(({ purpose }) => purpose),
       vectors.map(({ text }) => text),
-      // Nine digits bring a float32 back exactly, in half the text of a float64.
-      vectors.map(({ values }) => pgvector.toSql(Array.from(values, (value) => Number(value.toPrecision(9))))),
+      // Five digits bring a float16 back exactly.
+      vectors.map(({ values }) => pgvector.toSql(Array.from(values, (value) => Number(value.toPrecision(5))))),
     ],
   );
+  return vectors;
+}
+
+/** It is given length 1 first, which changes no cosine, and brings any embedder's numbers into a float16's range. */
+function inHalfPrecision(values: Float32Array): Float32Array {
+  const length = Math.hypot(...values) || 1;
+  return values.map((value) => Math.f16round(value / length));
 }
 
 /** Those of these texts that have a vector under this digest. */
 export async function readVectors(sql: Sql, digest: string, texts: readonly Text[]): Promise<TextVector[]> {
   const rows = await sql<Text & { bytes: Buffer }>(
     `SELECT purpose, text, found.bytes FROM unnest($2::text[], $3::text[]) AS wanted (purpose, text),
-     LATERAL (SELECT vector_send(v) AS bytes FROM text_vector t
+     LATERAL (SELECT ${BYTES} AS bytes FROM text_vector t
                WHERE t.digest = $1 AND t.purpose = wanted.purpose AND t.text = wanted.text LIMIT 1) found`,
     [digest, texts.map(({ purpose }) => purpose), texts.map(({ text }) => text)],
   );
@@ -49,7 +61,7 @@ export async function sampleVectors(
   most: number,
 ): Promise<Float32Array[]> {
   const rows = await sql<{ bytes: Buffer }>(
-    `SELECT vector_send(v) AS bytes FROM text_vector WHERE digest = $1 AND purpose = $2 AND text IN (
+    `SELECT ${BYTES} AS bytes FROM text_vector WHERE digest = $1 AND purpose = $2 AND text IN (
        SELECT text FROM text_vector WHERE digest = $1 AND purpose = $2 ORDER BY hashtext(text) LIMIT $3)`,
     [digest, purpose, most],
   );
