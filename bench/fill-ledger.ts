@@ -34,7 +34,7 @@ export function fillLedger(data: string, rows: number): Promise<void> {
     // As a replica it checks no foreign keys, which would take most of the time. The sums are still kept.
     await sql(`
       SET session_replication_role = replica;
-      ALTER TABLE call ENABLE ALWAYS TRIGGER summed;
+      ALTER TABLE stored_call ENABLE ALWAYS TRIGGER summed;
       ALTER TABLE proposal ENABLE ALWAYS TRIGGER counted;
       ALTER TABLE adoption ENABLE ALWAYS TRIGGER counted;
       CREATE TEMP TABLE sample AS SELECT row_number() OVER () - 1 AS n, a.* FROM answer a;
@@ -48,9 +48,10 @@ export function fillLedger(data: string, rows: number): Promise<void> {
           JOIN sample s ON s.n = g % (SELECT count(*) FROM sample) ORDER BY g;
         INSERT INTO request (id, run, kind, tick, villager, topic, view)
           SELECT c.id, run, kind, c.tick, c.villager, topic, view FROM copy c JOIN request r ON r.id = c.request ORDER BY 1;
-        INSERT INTO call OVERRIDING SYSTEM VALUE
-          SELECT c.id, c.id, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt, recall, answer
-            FROM copy c JOIN call k ON k.id = c.call ORDER BY 1;
+        INSERT INTO stored_call OVERRIDING SYSTEM VALUE
+          SELECT c.id, c.id, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms, prompt_rest, recall, answer,
+                 thinking, stop, failure, message, NULL, prompt_start
+            FROM copy c JOIN stored_call k ON k.id = c.call ORDER BY 1;
         INSERT INTO proposal OVERRIDING SYSTEM VALUE SELECT ${row} FROM copy c JOIN proposal p ON p.id = c.proposal ORDER BY 1;
         INSERT INTO answer SELECT c.id, c.id, c.id, parsed FROM copy c JOIN answer a ON a.request = c.request;
         INSERT INTO adoption SELECT id, tick + 1 + id % 7 FROM copy;
@@ -61,7 +62,7 @@ export function fillLedger(data: string, rows: number): Promise<void> {
     }
     const [last, tick] = [BASE + rows, BASE + (rows + 1) * TICKS_A_ROW];
     await sql(`
-      SELECT setval(pg_get_serial_sequence(name, 'id'), ${last}) FROM unnest(ARRAY['call', 'proposal']) name;
+      SELECT setval(pg_get_serial_sequence(name, 'id'), ${last}) FROM unnest(ARRAY['stored_call', 'proposal']) name;
       INSERT INTO stretch SELECT run, at, at + ${STRETCH_TICKS}, pace, seconds, lived, on_plan, active
         FROM stretch, generate_series(${BASE}, ${tick - STRETCH_TICKS}, ${STRETCH_TICKS}) at WHERE from_tick = 0;
       UPDATE embedded SET memory = ${last};

@@ -9,8 +9,8 @@ import type { MindSettings } from "../mind/settings.js";
 import { isForeseen, retrievalFor, situationLine } from "../mind/situation.js";
 import { recentIn } from "../mind/stream.js";
 import { ModelFailure } from "../models/failure.js";
-import { textOf } from "../models/question.js";
-import type { Call } from "../store/tables/call.js";
+import { type Question, textOf } from "../models/question.js";
+import type { NewCall } from "../store/tables/call.js";
 import type { Unjudged } from "../store/tables/proposal.js";
 import type { LoadedRequest } from "../store/tables/request.js";
 import { answer, type Reply } from "./answer.js";
@@ -28,7 +28,7 @@ export interface Prepared extends Composed {
 }
 
 /** The record of a call, filled in as it goes, so that a call which fails is stored with what it had so far. */
-export type Draft = Pick<Call, "prompt" | "recall" | "answer" | "thinking" | "stop" | "decisions">;
+export type Draft = Pick<NewCall, "prompt" | "fixed" | "recall" | "answer" | "thinking" | "stop" | "decisions">;
 
 /**
  * Recalls, and gives a function that composes the prompt: with every memory that is to be shown, or with only so many of
@@ -75,6 +75,7 @@ async function answerWithin(
     const dropped = whole.shown.map(({ id }) => id).filter((id) => !shown.includes(id));
     const top = whole.top.map(({ memory, ...terms }) => ({ id: memory.id, ...rounded(terms) }));
     draft.prompt = textOf(prepared.prompt);
+    draft.fixed = fixedLength(prepared.prompt);
     draft.recall = { through: whole.through, shown, top, ...(dropped.length > 0 && { dropped }) };
     // A prompt that only just fits would have its answer cut off in mid-sentence.
     const room = shown.length > 0 ? prepared.prompt.limit : undefined;
@@ -84,6 +85,13 @@ async function answerWithin(
       if (!(error instanceof ModelFailure && error.failure === "prompt too long" && shown.length > 0)) throw error;
     }
   }
+}
+
+/** How much of a question's text comes before its situation: any examples, and in a scene the line with the persona. */
+export function fixedLength(question: Question): number {
+  const { raw, prompt } = question;
+  const inScene = raw ? prompt.indexOf("\n", prompt.lastIndexOf("\n\n") + 2) + 1 : 0;
+  return textOf(question).length - prompt.length + inScene;
 }
 
 /** An answer that is ready for the ledger. It is judged as it is appended, when no newer plan can slip in. */

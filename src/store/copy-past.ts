@@ -90,7 +90,8 @@ export function filtersFor(past: readonly HistorySpan[], cut: Cut, lastCall: num
     text_vector: "true",
     embedded: "true",
     request: asked("id"),
-    call: `${asked("request")} AND id <= ${lastCall}`,
+    prompt_start: "true",
+    stored_call: `${asked("request")} AND id <= ${lastCall}`,
     proposal: `coalesce((SELECT ${answered("a")} FROM answer a WHERE proposal = t.id),
                         (SELECT ${reached("history", "t.tick")} FROM step_refusal WHERE proposal = t.id))`,
     answer: answered("t"),
@@ -133,11 +134,12 @@ async function rewind(from: Sql, to: Sql, { history, tick }: Cut): Promise<void>
       FROM run JOIN lineage(${history}) past USING (history) WHERE run.id = s.run AND s.to_tick > past.to_tick;
     UPDATE history SET left_at = NULL WHERE id = ${history};
     UPDATE embedded SET memory = least(memory, (SELECT coalesce(max(id), 0) FROM memory));
+    DELETE FROM prompt_start WHERE key IN (SELECT key FROM prompt_start EXCEPT SELECT prompt_start FROM stored_call);
     DELETE FROM text_vector v WHERE purpose = 'memory' AND NOT EXISTS (SELECT FROM memory WHERE text = v.text);
     INSERT INTO sequence_count SELECT 1 - history, sequence, sum(plans) FROM sequence_count JOIN run ON run.id = run
      WHERE history = ${history} GROUP BY 1, 2;
     SELECT setval('proposal_id_seq', 1 + greatest((SELECT max(id) FROM proposal), (SELECT after_row FROM playing)), false)`);
-  for (const table of ["run", "call", "outside_act", "waiting_act"])
+  for (const table of ["run", "stored_call", "outside_act", "waiting_act"])
     await to(`SELECT setval(pg_get_serial_sequence('${table}', 'id'), max(id)) FROM ${table}`);
 }
 

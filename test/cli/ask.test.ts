@@ -65,6 +65,8 @@ it("ask --at gives the very prompt that was sent, for every plan of a run in whi
        FROM request r JOIN answer a ON a.request = r.id JOIN call ON call.id = a.call WHERE kind = 'plan'`,
   );
   expect(sent.some(({ at, through }) => through < at)).toBe(true);
+  // Each villager's persona, after the examples that all share, and nothing of any one moment.
+  expect(await store.sql("SELECT FROM prompt_start")).toHaveLength(6);
   for (const { villager, at, prompt } of sent) {
     const moment = await momentOf(store, { villager, at });
     const look = { at: "plan", ...moment, dry: true, schema: true, why: false } as const;

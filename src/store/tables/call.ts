@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { CallTime } from "../../measure/workload.js";
 import type { Decision } from "../../mind/choose.js";
 import { type Sql, storable } from "../sql.js";
@@ -27,19 +28,28 @@ export interface Call extends Omit<CallTime, "kind"> {
   message?: string;
 }
 
-export async function appendCall(sql: Sql, call: Call): Promise<number> {
+export interface NewCall extends Call {
+  /** How many characters at the start of the prompt other prompts will share. They are stored only once. */
+  fixed?: number;
+}
+
+export async function appendCall(sql: Sql, call: NewCall): Promise<number> {
   const json = (value: unknown): string | null =>
     value === undefined || value === null ? null : JSON.stringify(value);
   const text = (value: string | undefined): string | null => (value === undefined ? null : storable(value));
+  const { prompt, fixed = 0 } = call;
+  const start = text(prompt?.slice(0, fixed));
+  const key = start ? hash("sha256", start, "buffer").subarray(0, 16) : null;
   const [added] = await sql<{ id: number }>(
-    `INSERT INTO call (request, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms,
-                       prompt, recall, answer, thinking, stop, failure, message, decisions)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING id`,
+    `WITH shared AS (INSERT INTO prompt_start SELECT $17::bytea, $18::text WHERE $17 IS NOT NULL ON CONFLICT DO NOTHING)
+     INSERT INTO stored_call (request, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms,
+                              prompt_rest, recall, answer, thinking, stop, failure, message, decisions, prompt_start)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) RETURNING id`,
     [
       ...[call.request, call.worker, call.started_at],
       ...[call.busy_ms, call.load_ms, call.embed_ms, call.prompt_ms, call.output_ms],
-      ...[text(call.prompt), json(call.recall), json(call.answer), json(call.thinking)],
-      ...[text(call.stop), call.failure, text(call.message), json(call.decisions)],
+      ...[text(prompt?.slice(fixed)), json(call.recall), json(call.answer), json(call.thinking)],
+      ...[text(call.stop), call.failure, text(call.message), json(call.decisions), key, start],
     ],
   );
   return (added as { id: number }).id;
