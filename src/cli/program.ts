@@ -175,6 +175,11 @@ export function program(): Command {
     .option("--last <n>", "how many plans to ask for again (default: 20)", whole(1, 10_000))
     .addOption(json());
 
+  command("prune", "drop old prompts and scores, and vectors that are no longer used", "--before 100000")
+    .requiredOption("--before <tick>", "prune the calls that were asked before this tick", whole(0))
+    .option("--yes", "go ahead without asking")
+    .addOption(json());
+
   command("rejudge [file]", "show what other caps or another law would change, writing nothing", "--horizon 40")
     .addOption(length())
     .addOption(horizon())

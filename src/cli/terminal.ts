@@ -16,6 +16,8 @@ export interface Terminal {
   log: Log;
   print(...lines: string[]): void;
   live(line: string): void;
+  /** Asks a question of yes or no. Undefined if nobody is there to answer. */
+  confirm: ModelChoice["confirm"];
   /** The model flags, with progress and questions wired to this terminal. */
   choice(flags: ModelFlags): ModelChoice;
   close(): void;
@@ -59,15 +61,17 @@ export function openTerminal(): Terminal {
     task = next;
     if (total) live(`${bar(done / total, 30)} ${megabytes(done)} of ${megabytes(total)}`);
   };
-  const confirm = async (question: string): Promise<boolean> => {
+  const ask = async (question: string): Promise<boolean> => {
     const lines = createInterface({ input: stdin, output: stderr, terminal: false });
     return /^y/i.test(await lines.question(`${printable(question)} [y/N] `).finally(() => lines.close()));
   };
+  const confirm = stdin.isTTY && stderr.isTTY ? ask : undefined;
 
   return {
     log,
     print: (...lines) => above(() => print(...lines)),
     live,
+    confirm,
     choice: ({ engine, model, embedModel, pull, deadline }) => ({
       engine,
       model,
@@ -75,7 +79,7 @@ export function openTerminal(): Terminal {
       pull,
       deadlineMs: deadline,
       progress,
-      confirm: stdin.isTTY && stderr.isTTY ? confirm : undefined,
+      confirm,
     }),
     close,
   };

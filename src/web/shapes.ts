@@ -161,7 +161,7 @@ export const story = z.object({
       row: whole.describe("The row with the model's answer: this one, unless its kind is `step`"),
       shown: z.array(memory).describe("The memories in the prompt, whether or not recall ranked them. Oldest first"),
       decisions: z.array(decision).describe("One for each intention. Empty unless the model chose"),
-      prompt: z.string(),
+      prompt: z.string().nullable().describe("Null once it has been pruned"),
       answer: z.string().describe("Exactly as it came"),
       thinking: z.string().nullable(),
       words: z.string().describe("What the answer comes to"),

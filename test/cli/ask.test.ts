@@ -3,10 +3,13 @@ import { openCloser } from "../../src/base/closer.js";
 import { momentOf } from "../../src/cli/moment.js";
 import { villageGame } from "../../src/cli/village.js";
 import { requestLook } from "../../src/jobs/client.js";
+import { findPrunable } from "../../src/store/prune.js";
+import { storeVectors } from "../../src/store/tables/vector.js";
 import { finish } from "../support/command.js";
 import { play } from "../support/playing.js";
 import { openSite, type Site } from "../support/site.js";
-import type { Asked, Reply } from "../support/stand-in.js";
+import { expectSound } from "../support/sound.js";
+import { type Asked, digestOf, type Reply } from "../support/stand-in.js";
 import { sociable } from "../support/villager-script.js";
 import { yard } from "../support/yard.js";
 
@@ -54,7 +57,7 @@ describe("ask", () => {
   });
 });
 
-it("ask --at gives the very prompt that was sent, for every plan of a run in which recall lagged", async () => {
+it("ask --at gives the very prompt that was sent, for every plan of a run in which recall lagged, even after a prune", async () => {
   const site = await openSite("embedded", { model: { answer: sociable } });
   const { planner, until, rows } = await play(site, villageGame(site.config, { villagers: 6 }));
   await until(() => planner.tick > 300 && rows.length > 40 && rows.some(({ kind }) => kind === "line"));
@@ -67,6 +70,23 @@ it("ask --at gives the very prompt that was sent, for every plan of a run in whi
   expect(sent.some(({ at, through }) => through < at)).toBe(true);
   // Each villager's persona, after the examples that all share, and nothing of any one moment.
   expect(await store.sql("SELECT FROM prompt_start")).toHaveLength(6);
+
+  const pruned = async (flags: string, code?: number): Promise<string> =>
+    (await finish(site, `prune --before 200 ${flags}`, code)).said;
+  const kept = `SELECT (SELECT count(*) FROM text_vector) AS vectors, (SELECT count(*) FROM memory) AS memories,
+                       array_agg(r.tick ORDER BY r.id) FILTER (WHERE prompt IS NOT NULL AND kind = 'plan') AS prompts
+                  FROM call JOIN request r ON r.id = request`;
+  await planner.settle();
+  const [before] = await store.sql<{ prompts: number[] }>(kept);
+  const values = Float32Array.of(1);
+  await storeVectors(store.sql, { name: "old", digest: digestOf("old") }, [{ purpose: "memory", text: "x", values }]);
+  expect(await pruned("--json", 2)).toMatch(/would drop about .* of \d+ calls, and 1 vectors .* Add --yes/);
+  expect(await pruned("--yes")).toContain("Dropped about");
+  expect(await store.sql(kept)).toEqual([{ ...before, prompts: before?.prompts.filter((tick) => tick >= 200) }]);
+  expect(await findPrunable(store.sql, 200)).toEqual({ calls: 0, vectors: 0, bytes: 0 });
+  await expect(store.sql("UPDATE call SET stop = NULL")).rejects.toThrow("append-only");
+  await expectSound(store);
+
   for (const { villager, at, prompt } of sent) {
     const moment = await momentOf(store, { villager, at });
     const look = { at: "plan", ...moment, dry: true, schema: true, why: false } as const;

@@ -77,7 +77,7 @@ export function RowStory({ id, version, standings, upTo = Infinity }: Props): VN
           </section>
           <section>
             <h3>The exact prompt</h3>
-            <pre class="prompt">{asked.prompt}</pre>
+            <pre class="prompt">{asked.prompt ?? "It has been pruned."}</pre>
           </section>
         </>
       )}
