@@ -48,7 +48,13 @@ const name = z.string().superRefine((text, context) => {
 const distinct = <Item>(items: Item[], key: keyof Item): boolean =>
   new Set(items.map((item) => item[key])).size === items.length;
 
-const few = (record: object): boolean => Object.keys(record).length <= 100;
+/** Counts a record's entries before it checks any, so that a huge one is refused at once. */
+const few = <Shape extends z.ZodRecord>(record: Shape, what: string): z.ZodPreprocess<Shape> =>
+  z.preprocess((input, { issues }) => {
+    if (input instanceof Object && Object.keys(input).length > 100)
+      issues.push({ code: "custom", message: `expected at most 100 ${what}`, input });
+    return input;
+  }, record);
 
 const argument = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("cell") }),
@@ -177,16 +183,15 @@ export const cast = z
   .max(1000)
   .refine((all) => distinct(all, "id"), "expected each id once") satisfies z.ZodType<Character[]>;
 
+const fact = z.union([line(200), z.number(), z.boolean()], "expected a line of text, a number or a boolean");
+
 const view = z.strictObject({
   at: cell.optional(),
   sees: z
     .array(z.strictObject({ id, at: cell.optional(), distance: z.number().optional(), note: line(100).optional() }))
     .max(100),
-  facts: z
-    .record(line(40), z.union([line(200), z.number(), z.boolean()], "expected a line of text, a number or a boolean"))
-    .refine(few, "expected at most 100 facts")
-    .optional(),
-  places: z.record(name, cell).refine(few, "expected at most 100 places").optional(),
+  facts: few(z.record(line(40), fact), "facts").optional(),
+  places: few(z.record(name, cell), "places").optional(),
   sets: z.record(word, z.array(name).max(100)).optional(),
   reach: z.record(word, z.record(word, z.array(z.union([id, name])).max(100))).optional(),
   routes: z

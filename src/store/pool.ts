@@ -66,7 +66,7 @@ function toServer(url: string): pg.PoolConfig {
       ? url
       : url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, "verify-full"),
     onConnect: (client) => client.query(SET_UP_SESSION),
-    connectionTimeoutMillis: 5000,
+    connectionTimeoutMillis: 10_000,
     // A connection that a router has forgotten would otherwise hold its statement for a quarter of an hour.
     query_timeout: 60_000,
     keepAlive: true,

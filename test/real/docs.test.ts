@@ -47,8 +47,12 @@ beforeAll(async () => {
   for (const folder of ["examples", "exemplars"]) symlinkSync(join(ROOT, folder), join(cwd, folder));
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(ROOT, join(cwd, "node_modules/firstlight"));
-  const run = ["run", "--ticks", "600", "--pace", "100", "--data", emptyStoreIn(founded)];
-  expect(await firstlight(run, { env: { OLLAMA_HOST: standIn.url } })).toMatchObject({ code: 0 });
+  emptyStoreIn(founded);
+  // Lockstep gives the world some plans, however busy the machine is.
+  for (const flags of ["--ticks 30 --lockstep", "--ticks 570 --pace max"]) {
+    const run = ["run", ...flags.split(" "), "--data", founded];
+    expect(await firstlight(run, { env: { OLLAMA_HOST: standIn.url } })).toMatchObject({ code: 0 });
+  }
   cpSync(founded, world, { recursive: true });
   // Held open, so that each command reaches it as it would a running world's, and need not start it.
   store = await openStore({ data: world }, "run");

@@ -26,7 +26,7 @@ async function succeed(line: string, cwd: string): Promise<string> {
 async function runVillage(line: string, cwd: string): Promise<string> {
   const run = start("sh", ["-c", `exec ${line} --villagers 3 --port 0 --json`], { ...inFolder(cwd), detached: true });
   try {
-    const [address] = await run.says(/http:\/\/127\.0\.0\.1:\d+(?=\s)/);
+    const [, address] = await run.says(/the page is at (\S+)\s/);
     const script = /src="([^"]+\.js)"/.exec(await (await fetch(address)).text())?.[1] ?? "none";
     expect((await fetch(new URL(script, address))).status).toBe(200);
     await run.says(/ plans /);

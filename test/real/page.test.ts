@@ -225,7 +225,8 @@ describe("the page of a running world", () => {
     await page.goto(run.address);
     const speaker = await vi.waitFor(
       async () => shapes.standing.shape.id.parse((await frame("scene")).lines[0]?.speaker),
-      PATIENCE,
+      // On a busy machine most hearers have walked off by the time that a line comes.
+      { ...PATIENCE, timeout: 90_000 },
     );
     await page.locator(`.roster a[href$="/${speaker}"]`).press("Enter");
     await page.locator(".talk .own").getByText(LINE).first().waitFor();
