@@ -3,6 +3,16 @@ export const PARTS = ["load", "embed", "prompt", "output", "talk", "failed", "re
 
 export type Split = Record<(typeof PARTS)[number], number>;
 
+export const PART_LABELS: Record<keyof Split, string> = {
+  load: "loading a model",
+  embed: "embedding",
+  prompt: "reading the prompt",
+  output: "writing the plan",
+  talk: "speech and reflection",
+  failed: "failed calls",
+  rest: "the rest",
+};
+
 /** What one worker did: the plan answers that it got, and all the milliseconds that it was busy. */
 export interface Workload {
   plans: number;

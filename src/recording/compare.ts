@@ -4,6 +4,7 @@ import { describeAct } from "../game/outside.js";
 import { type BodyId, bodiesOf } from "../game/verbs.js";
 import { nameOf } from "../game/view.js";
 import { definitionOf } from "../law/request.js";
+import { LINE } from "../measure/society.js";
 import { type Header, lastTickOf, type Recording } from "./recording.js";
 
 /** Something of the first world, and the same of the second. */
@@ -36,9 +37,6 @@ export interface Comparison {
   /** From `parted_at` on, the greatest difference first. */
   dealings: Dealing[];
 }
-
-/** No verb has a space in its name. */
-export const LINE = "a line";
 
 /** An answer that a world took up, with whom it deals with. */
 interface Adopted extends Event {

@@ -7,6 +7,7 @@ import type { Store } from "../store/store.js";
 import { appendActs } from "../store/tables/act.js";
 import { appendCall } from "../store/tables/call.js";
 import { saveCast } from "../store/tables/cast.js";
+import { appendDealings } from "../store/tables/dealing.js";
 import { appendMemories } from "../store/tables/memory.js";
 import { endRequest } from "../store/tables/pending.js";
 import { appendAnswer, appendStepRefusal } from "../store/tables/proposal.js";
@@ -36,6 +37,7 @@ export function restore(recording: Recording, world: Ticking, store: Store): Pro
         stepRows.set(exchange.id, exchange.step_row);
         await appendExchange(sql, { ...exchange, run: runs.get(exchange.run) as number });
       }
+      await appendDealings(sql, crossing.dealings);
       for (const refusal of crossing.refusals) await appendStepRefusal(sql, refusal, stepRows.get(refusal.request));
       // The calls name memories by the ids that they had in the recorded store.
       const { memory_shift } = historyAfter(header, tick - 1);

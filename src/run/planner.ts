@@ -194,6 +194,7 @@ export function startPlanner(
     unsaved.acts.push(...acts.map((act) => ({ ...act, tick })));
     unsaved.memories.push(...crossing.memories);
     unsaved.adoptions.push(...crossing.adopted.map((request) => ({ request, tick })));
+    unsaved.dealings.push(...crossing.dealings);
     unsaved.refusals.push(...crossing.refusals);
     unsaved.requests.push(...crossing.requests.map((request) => ({ ...request, run })));
     unsaved.results.push(...results);

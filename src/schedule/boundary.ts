@@ -2,6 +2,7 @@ import type { OutsideAct } from "../game/outside.js";
 import type { Character } from "../game/view.js";
 import type { Happened, World } from "../game/world.js";
 import type { Request, RequestResult } from "../law/request.js";
+import { type Dealing, dealingsAt } from "./dealings.js";
 import { takeActs } from "./outside.js";
 import type { PlanChanges, PlanState } from "./plans.js";
 import { advancePlans, emptyPlanState } from "./plans.js";
@@ -41,6 +42,7 @@ export interface BoundaryInput {
 export interface Crossing extends PlanChanges {
   /** Those who are new to the cast, or whose name or persona has changed. */
   joined: Character[];
+  dealings: Dealing[];
   requests: Omit<Request, "run">[];
   unanswered: Unanswered[];
   /** The ticks since the last boundary: 1, unless the game skipped some. */
@@ -72,13 +74,14 @@ export function crossBoundary(
   for (const result of results) noteResult(scheduler, result, plans.tick, settings.law);
   noteChanges(scheduler, changes, happened, plans.tick, settings);
   const ticks = plans.tick - lastTick;
-  if (!capacity) return { ...changes, joined, ticks, requests: [], unanswered: [] };
+  const dealings = dealingsAt(plans, changes, wanted, settings.law.verbs);
+  if (!capacity) return { ...changes, joined, dealings, ticks, requests: [], unanswered: [] };
 
   const now = { tick: plans.tick, said: happened.said ?? [], results, changes };
   const { owed, unanswered } = settleReplies(scheduler.replies ?? [], now, world, capacity, settings.law);
   scheduler.replies = owed;
   const requests = capacity.workers > 0 ? nextRequests(scheduler, plans, world, capacity, settings, ticks) : [];
-  return { ...changes, joined, ticks, requests, unanswered };
+  return { ...changes, joined, dealings, ticks, requests, unanswered };
 }
 
 function newcomers(cast: readonly Character[], before: readonly Character[]): Character[] {

@@ -97,6 +97,7 @@ export function filtersFor(past: readonly HistorySpan[], cut: Cut, lastCall: num
     answer: answered("t"),
     adoption: inAny((span) => `${askedIn(span, "request")} AND tick <= ${span.to_tick}`),
     step_refusal: reached("history", "(SELECT tick FROM proposal WHERE id = t.proposal)"),
+    dealing: reached("history", "tick"),
     checkpoint: reached("history", "tick"),
     outside_act: reached("history", "tick"),
     waiting_act: String(cut.latest),

@@ -1,10 +1,12 @@
 import type { RecordedAct } from "../game/outside.js";
 import type { Character } from "../game/view.js";
 import type { Request, RequestResult } from "../law/request.js";
+import type { Dealing } from "../schedule/dealings.js";
 import type { LateRefusal, NumberedMemory } from "../schedule/plans.js";
 import type { Sql } from "./sql.js";
 import { appendActs, type WaitingAct } from "./tables/act.js";
 import { saveCast } from "./tables/cast.js";
+import { appendDealings } from "./tables/dealing.js";
 import { appendMemories } from "./tables/memory.js";
 import { clearResults } from "./tables/pending.js";
 import { appendStepRefusal, type ProposalRow } from "./tables/proposal.js";
@@ -19,6 +21,7 @@ export interface Unsaved {
   acts: (WaitingAct & RecordedAct)[];
   memories: NumberedMemory[];
   adoptions: Adoption[];
+  dealings: Dealing[];
   refusals: LateRefusal[];
   requests: Request[];
   results: Pick<RequestResult, "id" | "ending">[];
@@ -31,7 +34,7 @@ export interface Save extends Unsaved {
 }
 
 export function nothingUnsaved(): Unsaved {
-  return { cast: [], acts: [], memories: [], adoptions: [], refusals: [], requests: [], results: [] };
+  return { cast: [], acts: [], memories: [], adoptions: [], dealings: [], refusals: [], requests: [], results: [] };
 }
 
 export interface Written {
@@ -51,6 +54,7 @@ export async function writeSave(sql: Sql, save: Save): Promise<Written> {
   await appendActs(sql, save.acts);
   await appendMemories(sql, save.memories);
   await appendAdoptions(sql, save.adoptions);
+  await appendDealings(sql, save.dealings);
   await addRequests(sql, save.requests);
   await clearResults(sql, save.results);
   await writeCounted(sql, save.world.run, save.counted);

@@ -10,6 +10,7 @@ import { metricRoutes } from "./routes/metrics.js";
 import { type Links, nowRoutes } from "./routes/now.js";
 import { outsideRoutes } from "./routes/outside.js";
 import { queueRoutes } from "./routes/queue.js";
+import { societyRoutes } from "./routes/society.js";
 import { timelineRoutes } from "./routes/timeline.js";
 import { villagerRoutes } from "./routes/villagers.js";
 import { type Api, openServer, type Page, type Routes } from "./server.js";
@@ -69,6 +70,7 @@ async function pageRoutes(api: Api, open: () => Promise<PageSource>, links: Link
   timelineRoutes(api, open);
   villagerRoutes(api, open);
   outsideRoutes(api, open);
+  societyRoutes(api, open);
   ledgerRoutes(api, open);
   failureRoutes(api, open);
   queueRoutes(api, open);

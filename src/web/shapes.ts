@@ -5,6 +5,7 @@ import type { Noun } from "../game/game.js";
 import { said, telling } from "../game/schemas.js";
 import { CHECKS, ROW_KINDS } from "../law/verdict.js";
 import { PARTS } from "../measure/round.js";
+import type { Society } from "../measure/society.js";
 
 /** A tick, an id or a count. */
 const whole = z.int().min(0);
@@ -200,6 +201,27 @@ export const toTell = telling.omit({ character: true });
 export const told = z.object({ character: whole, text: z.string(), weight: whole, about: z.array(whole).readonly() });
 
 export const question = z.strictObject({ question: text.trim().min(1, "must not be blank") });
+
+const wholeInQuery = z.coerce.number().int().min(0);
+
+export const societyFilter = z.object({
+  from: wholeInQuery.default(0),
+  to: wholeInQuery.optional().describe("Default: now"),
+  what: text.optional().describe("Only this one of the `kinds`"),
+  villager: wholeInQuery.optional().describe("An id. `latest` then has only what it had a part in"),
+  other: wholeInQuery.optional().describe("A second id, for what passed between the two"),
+});
+
+export const society = z.object({
+  from: whole.describe("Later than was asked for, if the span held too many dealings to read"),
+  to: whole,
+  kinds: z.array(z.object({ what: z.string().describe("A verb, or `a line`"), label: z.string() })),
+  count: whole,
+  people: z.array(named).describe("Those who had a part in the most dealings"),
+  left_out: whole.describe("How many more had a part in any"),
+  pairs: z.array(z.object({ by: whole, to: whole, what: z.string(), count: whole })).describe("Among those people"),
+  latest: z.array(z.object({ row: whole, tick: whole, words: z.string() })).describe("Newest first"),
+}) satisfies z.ZodType<Society>;
 
 const stretch = z.object({ from: z.number(), to: z.number() });
 

@@ -255,6 +255,23 @@ describe("the page of a running world", () => {
     await page.getByLabel("Planted memories").getByText(MARKUP).waitFor();
   });
 
+  it("leads from a cell of the society's grid to what passed between the two, and on to a row", async () => {
+    await page.goto(`${run.address}/#/society?what=say`);
+    const cell = page.locator(".pairs td a").first();
+    const [, doer, other] = (await cell.getAttribute("title"))?.match(/^(.+) to (.+): \d+ × talks to …$/) ?? [];
+    await cell.click();
+    const dealings = page.getByLabel("Dealings", { exact: true });
+    await dealings.getByRole("heading", { name: `${doer} and ${other}` }).waitFor();
+    await dealings
+      .getByRole("listitem")
+      .filter({ hasText: `${doer} talks to ${other}` })
+      .getByRole("link")
+      .first()
+      .click();
+    await page.locator(".side").getByText(`talks to ${other}`).first().waitFor();
+    expect(page.url()).toMatch(/#\/ledger\/\d+$/);
+  });
+
   it("retries a failed call from its own list, and the row appears", async () => {
     const failed = await failOnePlan();
     await page.goto(`${run.address}/#/queue`);

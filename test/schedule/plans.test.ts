@@ -27,6 +27,7 @@ function play(ticks, at, world = openWorld()) {
     refusals: all("refusals"),
     memories: all("memories"),
     spoken: all("spoken"),
+    dealings: all("dealings"),
   };
 }
 const spans = (counts) => Object.entries(counts).flatMap(([verb, ticks]) => Array(ticks).fill(verb));
@@ -194,4 +195,28 @@ it("a reflection of release 0.1.0 is adopted as it was then, so that its replay 
   expect(play(1, { 1: { arrivals } }).memories).toMatchObject([
     { character: 1, kind: "thought", text: 'thought: "Ander is greedy."', drawnFrom: [7, 8], about: [2], weight: 9 },
   ]);
+});
+
+describe("a dealing", () => {
+  const arrivals = [plan("say Ander, go home, take Ander 5")];
+  const said = { tick: 1, request: 1, doer: 1, other: 2, step: 1, verb: "say" };
+
+  it("is a step that names somebody, once, as it begins", () => {
+    expect(play(100, { 1: { arrivals } }).dealings).toEqual([said, { ...said, tick: 51, step: 3, verb: "take" }]);
+  });
+
+  it.each([
+    ["is interrupted", { interrupted: [1] }, {}],
+    ["fails on the way", { ended: [{ character: 1, how: "failed" }] }, {}],
+    ["is replaced", { arrivals: [plan("wait", { request: 2, tick: 15 })] }, {}],
+    ["is refused when due", {}, { reach: (_, { verb }) => (verb === "take" ? "too far" : undefined) }],
+  ])("is not a theft whose plan %s", (_how, midway, world) => {
+    expect(play(100, { 1: { arrivals }, 20: midway }, openWorld(world)).dealings).toEqual([said]);
+  });
+
+  it("is a line that is spoken, and not one that is refused", () => {
+    const lines = [line("Good day.", 2), line("Good day.", 3, { request: 2 })];
+    const { dealings } = play(1, { 1: { arrivals: lines } }, openWorld({ earshot: () => [2] }));
+    expect(dealings).toEqual([{ tick: 1, request: 1, doer: 1, other: 2 }]);
+  });
 });

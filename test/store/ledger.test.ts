@@ -88,7 +88,7 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     expect((await columnsOf("memory")).join(" ")).toBe("id villager tick kind text weight about said_by drawn_from");
   });
 
-  it.each(["memory", "proposal", "checkpoint", "request", "stored_call", "answer", "adoption", "step_refusal"])(
+  it.each(["memory", "proposal", "checkpoint", "request", "stored_call", "answer", "adoption", "step_refusal", "dealing"])(
     "refuses to update, delete or truncate %s",
     async (table) => {
       const column = (await columnsOf(table))[1];

@@ -61,6 +61,14 @@ describe("a running world", () => {
     expect(memories[0]?.text).toContain(LINE);
   });
 
+  it("says who did what to whom, and leads from each dealing to its row", async () => {
+    const { latest, pairs } = shapes.society.parse(await run.api("society?what=say"));
+    const { row, character } = shapes.story.parse(await run.api(`ledger/${latest[0]?.row}`));
+    expect(latest[0]?.words).toMatch(`${row.villager} talks to `);
+    expect(pairs).toContainEqual(expect.objectContaining({ by: character, what: "say" }));
+    expect(await run.api("society?from=9&to=8")).toEqual({ error: expect.stringContaining("after its end") });
+  });
+
   it("shows each reflection with the memories that it was drawn from", async () => {
     const { villager } = await firstRow("kind=reflection&verdict=accepted");
     const { id } = shapes.now.parse(await run.api("now")).standings.find(({ name }) => name === villager) ?? {};
@@ -220,6 +228,14 @@ describe("its recording", () => {
       return shapes.villager.parse(await replay.api(`villagers/${id}`)).rows.some((one) => one.id === row?.id);
     };
     expect([await shownAt(adopted - 1), await shownAt(adopted)]).toEqual([false, true]);
+  });
+
+  it("has the dealings that the run had, up to the tick that it shows", async () => {
+    const tick = shapes.society.parse(await run.api("society")).latest.at(-1)?.tick;
+    await replay.api("controls", { tick, paused: true });
+    const society = shapes.society.parse(await replay.api("society"));
+    expect(society.count).toBeGreaterThan(0);
+    expect(society).toEqual(await run.api(`society?to=${tick}`));
   });
 
   it("cannot be talked to or told anything", async () => {

@@ -8,7 +8,7 @@ const BLOCK_BYTES = 512;
 
 /** The part that each large table is counted under. */
 const TABLES = {
-  ledger: ["proposal", "answer", "adoption", "step_refusal"],
+  ledger: ["proposal", "answer", "adoption", "step_refusal", "dealing"],
   calls: ["request", "stored_call", "prompt_start"],
   memories: ["memory", "text_vector"],
 };

@@ -12,6 +12,7 @@ import type { Store } from "../store.js";
 import { readAssessment } from "../tables/assessment.js";
 import { type Member, readCast } from "../tables/cast.js";
 import { publicHistory, readHistory } from "../tables/history.js";
+import type { ProposalRow } from "../tables/proposal.js";
 import { allRuns, type Run } from "../tables/run.js";
 import { commonestSequence, type Period, readPeriods, readTallies } from "../tables/tally.js";
 import { readWorkers, type WorkerRow } from "../tables/worker.js";
@@ -104,6 +105,21 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
   };
 }
 
+/** The row of the last plan that was answered in a report's runs. It says exactly which model that was. */
+export async function lastPlanRow(
+  sql: Sql,
+  { runs, from_tick, to_tick }: Report,
+): Promise<(ProposalRow & { run: number }) | undefined> {
+  const [row] = await sql<ProposalRow & { run: number }>(
+    `SELECT p.*, run FROM (
+       SELECT r.run, proposal FROM request r, LATERAL (SELECT proposal FROM answer WHERE request = r.id LIMIT 1) a
+        WHERE r.tick BETWEEN $2 AND $3 AND r.run = ANY ($1) AND r.kind = 'plan' ORDER BY r.tick DESC LIMIT 1) newest
+       JOIN proposal p ON p.id = proposal`,
+    [runs, from_tick, to_tick],
+  );
+  return row;
+}
+
 /** The assessment that the world's last run ended with. */
 export async function lastAssessment(store: Store, lastRun: number): Promise<LatestAssessment> {
   return (await readAssessment(store.sql, lastRun)) ?? reportOn(store);
@@ -188,9 +204,9 @@ function byVillager(
   rows: readonly RowCount[],
   waits: readonly WaitCount[],
 ): Report["by_villager"] {
-  const [rowsOf, waitsOf] = [groups(rows, (row) => row.villager), groups(waits, (wait) => wait.villager)];
+  const [rowsOf, waitsOf] = [Map.groupBy(rows, (row) => row.villager), Map.groupBy(waits, (wait) => wait.villager)];
   const lived = tallies.flatMap((tally) => tally.lived);
-  const livedBy = groups(lived, ([id]) => id);
+  const livedBy = Map.groupBy(lived, ([id]) => id);
   return toldApart(cast)
     .filter(({ id }) => livedBy.has(id))
     .map(({ id, name, ledger_name: villager }) => ({
@@ -239,11 +255,4 @@ function verdictsOf(rows: readonly RowCount[], kind: string): Verdicts {
 
 function msOf(calls: readonly CallSum[]): number {
   return total(calls.map(({ busy_ms }) => busy_ms));
-}
-
-/** `Map.groupBy` needs Node 21. */
-function groups<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const grouped = new Map<Key, Item[]>();
-  for (const item of items) grouped.get(keyOf(item))?.push(item) ?? grouped.set(keyOf(item), [item]);
-  return grouped;
 }

@@ -52,6 +52,11 @@ export async function readRun(sql: Sql, id: number): Promise<Run> {
   return run as Run;
 }
 
+export async function newestRun(sql: Sql): Promise<Run> {
+  const [run] = await selectRuns(sql, "ORDER BY id DESC LIMIT 1", []);
+  return run as Run;
+}
+
 export function allRuns(sql: Sql): Promise<Run[]> {
   return selectRuns(sql, "ORDER BY id", []);
 }

@@ -9,9 +9,10 @@ import { Headline } from "./parts/headline.js";
 import { Masthead } from "./parts/masthead.js";
 import { LedgerView } from "./views/ledger.js";
 import { QueueView } from "./views/queue.js";
+import { SocietyView } from "./views/society.js";
 import { VillageView } from "./views/village.js";
 
-const VIEWS = { village: VillageView, ledger: LedgerView, queue: QueueView };
+const VIEWS = { village: VillageView, society: SocietyView, ledger: LedgerView, queue: QueueView };
 
 export function App(): VNode {
   const route = useRoute();

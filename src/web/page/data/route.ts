@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Hello, Now } from "../../shapes.js";
 
-export const VIEW_NAMES = ["village", "ledger", "queue"] as const;
+export const VIEW_NAMES = ["village", "society", "ledger", "queue"] as const;
 
 export type ViewName = (typeof VIEW_NAMES)[number];
 export type Query = Record<string, string | number | undefined>;

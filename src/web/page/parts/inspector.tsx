@@ -19,7 +19,7 @@ export function Inspector({ standing, now, live }: { standing: Standing; now: No
     <>
       <PanelHead title={name} close={link("village")} />
       <div class="panel">
-        <p class="quiet">{villager?.persona}</p>
+        <p class="quiet persona">{villager?.persona}</p>
         {goal && (
           <p>
             <b>Goal:</b> {goal}

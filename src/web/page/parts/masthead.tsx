@@ -10,7 +10,7 @@ interface Props {
 }
 
 export function Masthead({ view, hello, children }: Props): VNode {
-  const labels = { village: hello?.game.noun.many ?? "cast", ledger: "ledger", queue: "queue" };
+  const labels = { village: hello?.game.noun.many ?? "cast", society: "society", ledger: "ledger", queue: "queue" };
   return (
     <header class="masthead">
       <h1>
