@@ -1,7 +1,9 @@
 import type { BenchRun, Contender, Findings } from "../bench/study.js";
 import { spreadOf } from "../measure/spread.js";
-import { bar, percent, rounded, table } from "./print.js";
-import { conductLines, fitLine, splitLines, verbLines } from "./report-text.js";
+import { bar, percent, rounded, type Table, table } from "./print.js";
+import { conductLines, fitLine, splitLines, verbTable } from "./report-text.js";
+
+export type Named = Findings & { name: string };
 
 type Figure = (run: BenchRun) => number | null | undefined;
 
@@ -53,8 +55,11 @@ export function contenderName({ profile, model, engine, talk }: Contender, all: 
 }
 
 /** The figures of the worlds that were run, side by side, and then the details of each. */
-export function trialLines(all: readonly (Findings & { name: string })[]): string[] {
-  const names = all.map(({ name }) => name);
+export function trialLines(all: readonly Named[]): string[] {
+  return [...roundBars(all), "", ...table(...trialTable(all)), ...all.flatMap(medianRunLines)];
+}
+
+export function trialTable(all: readonly Named[]): Table {
   const each = (name: string, cell: (one: Findings) => string | undefined): (string | undefined)[] => [
     name,
     ...all.map(cell),
@@ -73,18 +78,22 @@ export function trialLines(all: readonly (Findings & { name: string })[]): strin
     }),
   );
   const rows = [...figures, shorter("round", "round_ratio"), shorter("gap", "gap_ratio")];
-  return [
-    ...roundBars(all, names),
-    "",
-    ...table(["", ...names], rows),
-    ...all.flatMap((one, at) => medianRunLines(one, names[at] ?? "")),
-  ];
+  return [["", ...all.map(({ name }) => name)], rows];
 }
 
-function roundBars(all: readonly Findings[], names: readonly string[]): string[] {
-  const lengths = [...all.map((one) => spread(one, (run) => run.round_ticks)?.median), all[0]?.runs[0]?.horizon];
+export function medianRound(one: Findings): number | undefined {
+  return spread(one, (run) => run.round_ticks)?.median;
+}
+
+/** The run with the median round. */
+export function medianRun({ runs }: Findings): BenchRun | undefined {
+  return runs.toSorted((a, b) => (a.round_ticks ?? 0) - (b.round_ticks ?? 0))[Math.floor(runs.length / 2)];
+}
+
+function roundBars(all: readonly Named[]): string[] {
+  const lengths = [...all.map(medianRound), all[0]?.runs[0]?.horizon];
   const longest = Math.max(...lengths.map((ticks) => ticks ?? 0));
-  const rows = [...names, "horizon"].map((name, at) => [
+  const rows = [...all.map(({ name }) => name), "horizon"].map((name, at) => [
     name,
     bar((lengths[at] ?? 0) / longest, 50),
     rounded(lengths[at]),
@@ -92,18 +101,15 @@ function roundBars(all: readonly Findings[], names: readonly string[]): string[]
   return table(["", "the round against the horizon", "ticks"], rows);
 }
 
-/** The details of the run with the median round. */
-function medianRunLines({ runs }: Findings, name: string): string[] {
-  const run = runs.toSorted((a, b) => (a.round_ticks ?? 0) - (b.round_ticks ?? 0))[
-    Math.floor(runs.length / 2)
-  ] as BenchRun;
+function medianRunLines(one: Named): string[] {
+  const run = medianRun(one) as BenchRun;
   const where = run.round ? [...splitLines(run.round), fitLine(run.round, run.noun)] : [];
   return [
     "",
-    `${name}: ${run.model} on ${run.server}, seed ${run.seed}`,
+    `${one.name}: ${run.model} on ${run.server}, seed ${run.seed}`,
     run.meaning,
     ...where,
     ...conductLines(run),
-    ...verbLines(run),
+    ...table(...verbTable(run)),
   ];
 }

@@ -3,6 +3,8 @@ import { printable } from "../base/printable.js";
 
 export type Entry = string | number | null | undefined;
 
+export type Table = [heads: readonly string[], rows: readonly (readonly Entry[])[]];
+
 /** Writes results to standard output, with control characters escaped. */
 export function print(...lines: (string | readonly string[])[]): void {
   process.stdout.write(`${lines.flat().map(printable).join("\n")}\n`);
@@ -19,11 +21,11 @@ export function quote(text: string): string[] {
 }
 
 /** Columns of numbers go to the right, and the rest to the left. */
-export function table(heads: readonly string[], rows: readonly (readonly Entry[])[]): string[] {
+export function table(...[heads, rows]: Table): string[] {
   const lines = [heads, ...rows].map((row) => row.map(cellOf));
-  const columns = heads.map((_, at) => ({
+  const columns = numericColumns(heads, rows).map((numeric, at) => ({
     width: lines.reduce((most, row) => Math.max(most, row[at]?.width ?? 0), 0),
-    numeric: lines.length > 1 && lines.slice(1).every((row) => /^[\d.,%×-]*$/.test(row[at]?.text ?? "")),
+    numeric,
   }));
   return lines.map((row) =>
     columns
@@ -35,6 +37,11 @@ export function table(heads: readonly string[], rows: readonly (readonly Entry[]
       .join("  ")
       .trimEnd(),
   );
+}
+
+/** For each column, whether it holds only numbers. */
+export function numericColumns(...[heads, rows]: Table): boolean[] {
+  return heads.map((_, at) => rows.length > 0 && rows.every((row) => /^[\d.,%×-]*$/.test(String(row[at] ?? ""))));
 }
 
 function cellOf(entry: Entry): { text: string; width: number } {

@@ -44,6 +44,7 @@ export function program(): Command {
       .option("--host <address>", "where the page listens; off loopback, set FIRSTLIGHT_TOKEN (default: 127.0.0.1)")
       .option("--allow-host <names>", "other names that the page goes by, such as a proxy's", listOf(String));
   const json = (): Option => new Option("--json", "print one JSON object");
+  const html = (): Option => new Option("--html <file>", "also write it as one HTML file, which fetches nothing");
   const profile = (): Option =>
     new Option("--profile <name>", "how to ask: default, detailed, reference or one of your own");
   const villager = (): Option => new Option("--villager <name>", "a villager's name or number");
@@ -81,6 +82,7 @@ export function program(): Command {
   command("report", "the round against the horizon, shares, refusals and failed calls", "--villagers")
     .option("--run <n>", "only this run (default: all of the history being played)", whole(1))
     .option("--villagers", "add a line for each villager")
+    .addOption(html())
     .addOption(json());
 
   command("ledger", "print proposal rows", "--villager Halla --verdict refused")
@@ -173,6 +175,7 @@ export function program(): Command {
     .addOption(villager())
     .addOption(profile())
     .option("--last <n>", "how many plans to ask for again (default: 20)", whole(1, 10_000))
+    .addOption(html())
     .addOption(json());
 
   command("prune", "drop old prompts and scores, and vectors that are no longer used", "--before 100000")
@@ -209,6 +212,7 @@ export function program(): Command {
     .option("--misses", "list the pairs that were missed")
     .addOption(new Option("--no-probe", "skip the sense score").conflicts(["cases", "pairs", "misses"]))
     .option("--csv <file>", "write a row for each run")
+    .addOption(html())
     .addOption(json());
 
   usingModels(

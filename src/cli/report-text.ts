@@ -6,27 +6,34 @@ import type { Report } from "../measure/report.js";
 import { PARTS, type Round } from "../measure/round.js";
 import { describeSpan } from "../measure/span.js";
 import type { Conduct } from "../measure/tally.js";
-import { bar, megabytes, percent, rounded, table } from "./print.js";
+import { bar, megabytes, percent, rounded, type Table, table } from "./print.js";
 
 const BAR = 40;
 const MOST_LOOPS = 5;
 
 /** The verdict, and how the cast fared. Each group of figures follows the span that it covers. */
 export function headline(report: Report): string[] {
-  const { villagers, noun, driven_by_game: driven, advice } = report;
-  const others = driven.length > 0 ? ` (and ${driven.length} that the game drives)` : "";
-  const cast = `${villagers} ${villagers === 1 ? noun.one : noun.many}${others}`;
+  const advice = adviceOf(report);
   return [
-    `Tick ${report.tick}: ${cast}, profile ${report.profile}, ${report.model ?? "no model"}`,
+    `Tick ${report.tick}: ${castOf(report)}, profile ${report.profile}, ${report.model ?? "no model"}`,
     ...(report.history.id > 1 ? [`This is ${describeHistory(report.history)}.`] : []),
     report.meaning,
-    ...(advice ? [advice.charAt(0).toUpperCase() + advice.slice(1)] : []),
+    ...(advice ? [advice] : []),
     ...roundLines(report),
     `Over ${scopeOf(report)}:`,
     `  on plan ${percent(report.on_plan_share)}, active ${percent(report.active_share)}`,
     `  ${report.accepted} plans accepted, ${report.refused} refused, ${report.failed_calls} failed calls`,
     ...loopLines(report),
   ];
+}
+
+export function castOf({ villagers, noun, driven_by_game: driven }: Report): string {
+  const others = driven.length > 0 ? ` (and ${driven.length} that the game drives)` : "";
+  return `${villagers} ${villagers === 1 ? noun.one : noun.many}${others}`;
+}
+
+export function adviceOf({ advice }: Report): string | null {
+  return advice && advice.charAt(0).toUpperCase() + advice.slice(1);
 }
 
 function roundLines({ round, round_span, plan_ticks, horizon }: Report): string[] {
@@ -42,7 +49,7 @@ function roundLines({ round, round_span, plan_ticks, horizon }: Report): string[
   ];
 }
 
-function scopeOf({ runs, from_tick, to_tick }: Report): string {
+export function scopeOf({ runs, from_tick, to_tick }: Report): string {
   return `ticks ${from_tick} to ${to_tick} of ${runs.length === 1 ? `run ${runs[0]}` : `all ${runs.length} runs`}`;
 }
 
@@ -83,14 +90,49 @@ export function splitLines({ plan_ms, split_ms }: Round): string[] {
 
 export function fitLine(round: Round, noun: Noun): string {
   const workers = `${round.workers_that_fit} worker${round.workers_that_fit === 1 ? "" : "s"}`;
-  return `If every plan lasted the horizon, any one of these would fit: ${round.capacity} ${round.capacity === 1 ? noun.one : noun.many}, ${round.pace_that_fits.toPrecision(2)} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
+  return `If every plan lasted the horizon, any one of these would fit: ${round.capacity} ${round.capacity === 1 ? noun.one : noun.many}, ${Number(round.pace_that_fits.toPrecision(2))} ticks a second, a horizon of ${round.horizon_that_fits}, or ${workers}.`;
 }
 
-export function verbLines({ verbs }: Pick<Report, "verbs">): string[] {
-  return table(
+export function verbTable({ verbs }: Pick<Report, "verbs">): Table {
+  return [
     ["verb", "mix", "passed when due", "refused"],
     verbs.map(({ verb, mix, passed, refused }) => [verb, percent(mix), passed, refused]),
-  );
+  ];
+}
+
+export function talkTable({ talk }: Report): Table {
+  return [
+    ["talk", "accepted", "refused", "ticks of the round"],
+    talk
+      .filter(({ accepted, refused }) => accepted + refused > 0)
+      .map((kind) => [kind.kind, kind.accepted, kind.refused, rounded(kind.round_ticks)]),
+  ];
+}
+
+export function failureTable({ failures }: Report): Table {
+  return [["failed calls", "count"], Object.entries(failures)];
+}
+
+export function periodTable({ periods }: Report): Table {
+  return [
+    ["ticks", "run", "profile", "round", "on plan", "active"],
+    periods.map((one) => [
+      `${one.from}-${one.to}`,
+      one.run,
+      one.profile,
+      rounded(one.round_ticks),
+      percent(one.on_plan_share),
+      percent(one.active_share),
+    ]),
+  ];
+}
+
+export function waitLines(report: Report): string[] {
+  if (report.age_median === null) return [];
+  return [
+    `Gap between one ${report.noun.one}'s plans: median ${rounded(report.gap_median)} ticks, worst ${rounded(report.gap_worst)}.`,
+    `Plan age when adopted: median ${rounded(report.age_median)} ticks, worst ${rounded(report.age_worst)}.`,
+  ];
 }
 
 /** A line for each figure that has had something to count. */
@@ -107,36 +149,13 @@ export function conductLines(report: Conduct & Pick<Report, "verbs">): string[] 
 /** Everything under the headline, a block a subject. */
 export function details(report: Report): string[][] {
   const blocks = [
-    report.age_median === null
-      ? []
-      : [
-          `Gap between one ${report.noun.one}'s plans: median ${rounded(report.gap_median)} ticks, worst ${rounded(report.gap_worst)}.`,
-          `Plan age when adopted: median ${rounded(report.age_median)} ticks, worst ${rounded(report.age_worst)}.`,
-        ],
+    waitLines(report),
     table(
       ["refused by", "on arrival", "when due"],
       report.refusals.map(({ check, on_arrival, when_due }) => [check, on_arrival, when_due]),
     ),
     conductLines(report),
-    verbLines(report),
-    table(
-      ["talk", "accepted", "refused", "ticks of the round"],
-      report.talk
-        .filter(({ accepted, refused }) => accepted + refused > 0)
-        .map((kind) => [kind.kind, kind.accepted, kind.refused, rounded(kind.round_ticks)]),
-    ),
-    table(["failed calls", "count"], Object.entries(report.failures)),
-    table(
-      ["ticks", "run", "profile", "round", "on plan", "active"],
-      report.periods.map((one) => [
-        `${one.from}-${one.to}`,
-        one.run,
-        one.profile,
-        rounded(one.round_ticks),
-        percent(one.on_plan_share),
-        percent(one.active_share),
-      ]),
-    ),
+    ...[verbTable, talkTable, failureTable, periodTable].map((tableOf) => table(...tableOf(report))),
     table(
       ["worker", "model", "plans a minute", "last sign of life", "state"],
       report.workers.map((one) => [
@@ -157,8 +176,8 @@ export function details(report: Report): string[][] {
   ];
 }
 
-export function villagerLines({ by_villager }: Report): string[] {
-  return table(
+export function villagerTable({ by_villager }: Report): Table {
+  return [
     ["villager", "accepted", "refused", "on plan", "active", "median gap", "worst gap"],
     by_villager.map((one) => [
       withLedgerName(one.name, one.villager),
@@ -169,5 +188,5 @@ export function villagerLines({ by_villager }: Report): string[] {
       rounded(one.gap_median),
       rounded(one.gap_worst),
     ]),
-  );
+  ];
 }

@@ -1,10 +1,20 @@
 import type { Score, Sense } from "../bench/sense.js";
-import { percent, rounded, table } from "./print.js";
+import { percent, rounded, type Table, table } from "./print.js";
 
-/** The scores of several contenders on the same pairs, side by side. `cases` says which pairs those were. */
-export function senseLines(scored: readonly { name: string; sense: Sense }[], cases: string): string[] {
-  const first = scored[0]?.sense;
-  if (!first) return [];
+/** A contender's score. */
+export interface Scored {
+  name: string;
+  sense: Sense;
+}
+
+/** `cases` says which pairs they were scored on. */
+export function senseLines(scored: readonly Scored[], cases: string): string[] {
+  return scored.length > 0 ? [`Sense, on ${cases}:`, ...table(...senseTable(scored))] : [];
+}
+
+/** The scores of one or more contenders on the same pairs, side by side. */
+export function senseTable(scored: readonly Scored[]): Table {
+  const first = (scored[0] as Scored).sense;
   const row = (name: string, cell: (sense: Sense) => string, chance = ""): string[] => [
     name,
     ...scored.map(({ sense }) => cell(sense)),
@@ -23,17 +33,20 @@ export function senseLines(scored: readonly { name: string; sense: Sense }[], ca
     row("a first choice, median ms", (sense) => rounded(sense.median_ms)),
     row("a first choice, mean ms", (sense) => rounded(sense.mean_ms)),
   ];
-  return [`Sense, on ${cases}:`, ...table(["", ...scored.map(({ name }) => name), "chance"], rows)];
+  return [["", ...scored.map(({ name }) => name), "chance"], rows];
 }
 
-export function missLines({ name, sense }: { name: string; sense: Sense }): string[] {
-  const rows = sense.misses.flatMap(({ game, kind, about, sides }) =>
+export function missLines({ name, sense }: Scored): string[] {
+  return sense.misses.length > 0 ? [`${name} missed:`, ...table(...missTable(sense))] : [`${name} missed none.`];
+}
+
+export function missTable({ misses }: Sense): Table {
+  const rows = misses.flatMap(({ game, kind, about, sides }) =>
     sides.flatMap(({ did, right, expected }, at) =>
       right ? [] : [[game, kind, about, at + 1, did, expected.join(" or ")]],
     ),
   );
-  if (rows.length === 0) return [`${name} missed none.`];
-  return [`${name} missed:`, ...table(["game", "kind", "pair", "side", "did", "expected"], rows)];
+  return [["game", "kind", "pair", "side", "did", "expected"], rows];
 }
 
 function outOf(part: number, all: number): string {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
+import { expectSelfContained } from "../support/html.js";
 import { type Asked, digestOf, type StandIn, startStandIn, usualAnswer } from "../support/stand-in.js";
 import { casesFolder, weatherPair } from "./farm.js";
 
@@ -33,11 +34,11 @@ function column(file: string, name: string): string[] {
   return rows.map((row) => row[head.indexOf(name)] as string);
 }
 
-it("bench runs each profile on the server, and gives a stamped run for each in JSON and CSV", async () => {
+it("bench runs each profile on the server, and gives a stamped run for each in JSON, CSV and HTML", async () => {
   const { server, folder } = await serverAndCases();
   const file = join(folder, "study.csv");
   const flags = ["--ticks", "40", "--villagers", "3", "--seeds", "7", "--cases", folder, "--csv", file, "--json"];
-  const { runs, summary } = JSON.parse(await bench(server, ...flags));
+  const { runs, summary } = JSON.parse(await bench(server, ...flags, "--html", `${file}.html`));
 
   expect(runs.map(({ profile }) => profile)).toEqual(["default", "reference"]);
   for (const run of runs) {
@@ -58,6 +59,11 @@ it("bench runs each profile on the server, and gives a stamped run for each in J
     { sense: { right: 0, sides_refused: 2 } },
   ]);
   expect(column(file, "round.plan_ms").map(Number)).toEqual(runs.map(({ round }) => round.plan_ms));
+
+  const written = readFileSync(`${file}.html`, "utf8");
+  expectSelfContained(written);
+  for (const { digest, round_ticks } of runs)
+    for (const figure of [digest, `${Math.round(round_ticks)} ticks`]) expect(written).toContain(`>${figure}<`);
 });
 
 it("bench --no-probe skips sense, and prints a ratio with reference's acceptance", async () => {
@@ -72,11 +78,12 @@ it("bench --ticks 0 gives sense alone, with chance and the misses", async () => 
   const { server, folder } = await serverAndCases([weatherPair("need"), greeting]);
   const file = join(folder, "study.csv");
   const flags = ["--ticks", "0", "--engines", "ollama", "--cases", folder, "--misses", "--csv", file];
-  const text = await bench(server, ...flags);
+  const text = await bench(server, ...flags, "--html", `${file}.html`);
   expect(text).toMatch(/pairs right +1 of 2 \(50%\) +0 of 2 \(0%\) +6.3%/);
   expect(text).toMatch(/farm +sight +sight of weather +2 +covers the beans +greets Ro/);
   expect(text).not.toContain("horizon");
   expect(column(file, "sense.right")).toEqual(["1", "0"]);
+  expect(readFileSync(`${file}.html`, "utf8")).toMatch(/>50.0%<.*>covers the beans</s);
 });
 
 it.each([

@@ -24,6 +24,8 @@ describe("a wrong call", () => {
     ["run --profile refrence", /Did you mean "reference"/],
     ["run --config nowhere", /no config folder nowhere. Make one with/],
     ["ledger --format xml", /Allowed choices are table, jsonl, csv/],
+    ["report --html .", /--html cannot write ".": give the name of a file/],
+    ["bench --html nowhere/study.html", /--html cannot write .*no such file or directory/],
     ["judge", /missing required argument 'file'/],
     ["judge nowhere.json", /cannot read the answer in nowhere.json/],
     ["serve nowhere.json", /there is no file nowhere.json/],

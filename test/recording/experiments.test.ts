@@ -1,11 +1,15 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { closingAfter, openCloser } from "../../src/base/closer.js";
 import { SHIPPED_DAY } from "../../src/base/package.js";
 import { nap } from "../../src/base/wait.js";
 import { comparisonLines } from "../../src/cli/compare-text.js";
+import { writeComparison } from "../../src/cli/html/compare.js";
 import { villageGame, villageToReplay } from "../../src/cli/village.js";
 import { type OpenPlanner, openPlanner, type Report } from "../../src/index.js";
-import { compareWorlds, LINE } from "../../src/recording/compare.js";
+import { LINE } from "../../src/measure/society.js";
+import { compareWorlds } from "../../src/recording/compare.js";
 import { readRecording } from "../../src/recording/file.js";
 import { cutAtSave, cutByReplay } from "../../src/recording/fork.js";
 import { recordingOf } from "../../src/recording/recording.js";
@@ -20,6 +24,7 @@ import type { Checkpoint } from "../../src/store/tables/world.js";
 import { findWorld, readWorld } from "../../src/store/tables/world.js";
 import { finish } from "../support/command.js";
 import { seeded } from "../support/dice.js";
+import { expectSelfContained } from "../support/html.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, dataOf, openSite, type Site } from "../support/site.js";
 import { replayed } from "../support/sound.js";
@@ -118,7 +123,7 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       expect([await findWorld(store.sql), await store.sql("SELECT FROM memory")]).toEqual([undefined, []]);
 
       await fill(store, cut);
-      for (const table of ["memory", "request", "proposal", "adoption", "checkpoint"]) {
+      for (const table of ["memory", "request", "proposal", "adoption", "dealing", "checkpoint"]) {
         const rows = `SELECT t::text FROM ${table} t WHERE tick <= ${FORKED} ORDER BY 1`;
         expect(await store.sql(rows.replace(/WHERE .* ORDER/, "ORDER")), table).toEqual(await source.sql(rows));
       }
@@ -146,6 +151,10 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       const parted = await compareWorlds([recording, told]);
       expect(parted).toMatchObject({ to_tick: END, parted_at: 91, acts: [null, { tick: 91 }] });
       expect(comparisonLines(parted, ["old", "new"]).join("\n")).toContain(`Halla now remembers "${RUMOUR}"`);
+      const file = join(site.folder, "parted.html");
+      writeComparison(file, parted, ["<b>old", "new"]);
+      expectSelfContained(readFileSync(file, "utf8"));
+      expect(readFileSync(file, "utf8")).toContain(`Halla now remembers &quot;${RUMOUR}&quot;`);
       const lines = `SELECT FROM adoption a JOIN request r ON r.id = request WHERE kind = 'line' AND a.tick > 90`;
       expect(parted.dealings.reduce((sum, { what, counts }) => sum + (what === LINE ? counts[0] : 0), 0)).toBe(
         (await source.sql(lines)).length,
@@ -159,7 +168,13 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       JSON.parse((await finish(parent, `compare --last 4 --json ${flags}`.trim())).stdout);
     expect(await again("")).toMatchObject({ same: 4, stored: { accepted: 4 }, again: { accepted: 4 } });
     // This model answers a request for a written plan with a line.
-    expect(await again("--profile reference --villager Halla")).toMatchObject({ same: 0, again: { accepted: 0 } });
+    expect(await again("--profile reference --villager Halla --html again.html")).toMatchObject({
+      same: 0,
+      again: { accepted: 0 },
+    });
+    const written = readFileSync(join(parent.folder, "again.html"), "utf8");
+    expectSelfContained(written);
+    expect(written).toMatch(/>0 of \d plans are the same.*>Halla<.*>refused/s);
     expect(await source.sql("SELECT id FROM proposal")).toEqual(rows);
   });
 });

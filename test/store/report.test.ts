@@ -1,13 +1,23 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openCloser } from "../../src/base/closer.js";
+import { writeReport } from "../../src/cli/html/report.js";
 import { conductLines } from "../../src/cli/report-text.js";
 import type { World } from "../../src/game/world.js";
 import type { Report } from "../../src/index.js";
 import { reportOn } from "../../src/store/queries/report.js";
+import { societyOf } from "../../src/store/queries/society.js";
 import type { Sql } from "../../src/store/sql.js";
+import type { Store } from "../../src/store/store.js";
+import { saveCast } from "../../src/store/tables/cast.js";
+import { appendDealings } from "../../src/store/tables/dealing.js";
+import { newestRun } from "../../src/store/tables/run.js";
+import { expectSelfContained } from "../support/html.js";
 import { play } from "../support/playing.js";
 import { BACK_ENDS, openSite } from "../support/site.js";
 import { yard } from "../support/yard.js";
+import { MARKUP } from "../web/script.js";
 
 /** The first run ends at tick 800, and the second at 1,000. */
 const RUN_ENDS = [800, 1000];
@@ -26,6 +36,17 @@ const PLANS: Plan[] = [
   [2, "Ada", 850, 856, 500],
 ];
 
+/** Each is of the plan that was asked at that tick. Nobody has the verb "tickle" any longer. */
+const DEALINGS = (
+  [
+    [20, 10, 1, "take", 2],
+    [60, 50, 2, "hand", 3],
+    [110, 100, 1, "take", 2],
+    [110, 50, 2, "tickle", 1],
+    [860, 850, 1, "hand", 3],
+  ] as const
+).map(([tick, askedAt, doer, verb, other]) => ({ tick, request: 1000 + askedAt, step: 1, doer, verb, other }));
+
 /** The world kept its pace. Each adopted plan drove 20 ticks, and only Ada's did anything. */
 const ON_PLAN = `
   UPDATE stretch SET pace = 10;
@@ -43,7 +64,7 @@ async function write(sql: Sql, [run, villager, askedAt, adoptedAt, busyMs]: Plan
     askedAt,
     villager,
   ]);
-  const verdict = adoptedAt === "refused" ? ["refused", "shape", "it is prose"] : ["accepted", null, null];
+  const verdict = adoptedAt === "refused" ? ["refused", "shape", MARKUP] : ["accepted", null, null];
   await sql(
     `WITH called AS (
        INSERT INTO call (request, worker, started_at, busy_ms, load_ms, embed_ms, prompt_ms, output_ms)
@@ -61,6 +82,8 @@ async function write(sql: Sql, [run, villager, askedAt, adoptedAt, busyMs]: Plan
 describe.each(BACK_ENDS)("the report on %s, of plans that were asked and adopted at known ticks", (backEnd) => {
   const closer = openCloser();
   let report: Report;
+  let store: Store;
+  let folder: string;
 
   beforeAll(async () => {
     const site = await openSite(backEnd, { closer });
@@ -69,9 +92,10 @@ describe.each(BACK_ENDS)("the report on %s, of plans that were asked and adopted
       while (planner.tick < end) tick();
       await planner.close();
     }
-    const store = await site.open("visit");
+    [store, folder] = [await site.open("visit"), site.folder];
     for (const plan of PLANS) await write(store.sql, plan);
     await store.sql(ON_PLAN);
+    await appendDealings(store.sql, DEALINGS);
     report = await reportOn(store);
   });
   afterAll(closer.close);
@@ -118,6 +142,55 @@ describe.each(BACK_ENDS)("the report on %s, of plans that were asked and adopted
       ["Bo", [0.04, 0], [2, 1], [547, 547]],
       ["Cy", [0, 0], [0, 0], [null, null]],
     ]);
+  });
+
+  it("is written as HTML, with the figures of its own runs, and a model's words as text", async () => {
+    const file = join(folder, "report.html");
+    await writeReport(file, await reportOn(store, 1), store);
+    const written = readFileSync(file, "utf8");
+    expectSelfContained(written);
+    expect(written).toContain("&lt;b&gt;bold&lt;");
+    expect(written).toContain(`<dt>digest</dt><dd>${"0".repeat(64)}</dd>`);
+    expect(written.match(/(?<=<title>)(\d+ in ticks|\w+ to \w+:)[^<]*/g)).toEqual([
+      "60 in ticks 0 to 500",
+      "30 in ticks 500 to 800",
+      "Ada to Bo: 2 × steals from …",
+      "Bo to Ada: 1 × tickle",
+      "Bo to Cy: 1 × gives … food",
+    ]);
+  });
+
+  const society = async (filter: object, most?: number) =>
+    societyOf(store.sql, await newestRun(store.sql), { from: 0, to: 1000, ...filter }, most);
+
+  it.each<[object, number, number[]]>([
+    [{ from: 60, to: 110 }, 3, [110, 110, 60]],
+    [{ what: "hand" }, 2, [860, 60]],
+    [{ villager: 3 }, 5, [860, 60]],
+    [{ villager: 2, other: 1 }, 5, [110, 110, 20]],
+    [{ from: 900 }, 0, []],
+  ])("counts and lists the dealings of %j", async (filter, count, ticks) => {
+    expect(await society(filter)).toMatchObject({ count, latest: ticks.map((tick) => ({ tick })) });
+  });
+
+  it("shortens a span that holds too many dealings, and never counts part of a tick", async () => {
+    expect(await society({}, 5)).toMatchObject({ from: 0, count: 5 });
+    expect(await society({}, 3)).toMatchObject({ from: 61, count: 3 });
+    expect(await society({}, 2)).toMatchObject({ from: 111, count: 1, pairs: [{ by: 1, to: 3, what: "hand" }] });
+  });
+
+  it("keeps the grid to the 30 with the most dealings, and tells namesakes apart", async () => {
+    const guards = Array.from({ length: 40 }, (_, at) => ({ id: at + 4, name: "Guard", persona: "" }));
+    await saveCast(store.sql, guards, 900);
+    const watch = { request: 1850, step: 1, doer: 1, verb: "watch" };
+    await appendDealings(
+      store.sql,
+      guards.map(({ id }) => ({ ...watch, tick: 900, other: id })),
+    );
+    await appendDealings(store.sql, [{ ...watch, tick: 901, other: 43 }]);
+    const { count, people, left_out, pairs } = await society({ from: 900 });
+    expect([count, people.length, left_out, pairs.length]).toEqual([41, 30, 11, 29]);
+    expect(people.at(-1)).toEqual({ id: 43, name: "Guard #43" });
   });
 });
 

@@ -5,10 +5,12 @@ import { evenlyFrom, readCases, SHIPPED_CASES } from "../../bench/cases.js";
 import { type Contender, type Findings, runStudy } from "../../bench/study.js";
 import { readSettings } from "../../config/config.js";
 import type { Engine } from "../../models/engine.js";
-import { againstReference, contenderName, trialLines } from "../bench-text.js";
+import { againstReference, contenderName, type Named, trialLines } from "../bench-text.js";
 import type { Common, ModelFlags } from "../flags.js";
+import { writeBench } from "../html/bench.js";
+import { checkWritable } from "../html/document.js";
 import { bar, print, printJson, rounded } from "../print.js";
-import { missLines, senseLines } from "../sense-text.js";
+import { missLines, type Scored, senseLines } from "../sense-text.js";
 import { interruption, openTerminal } from "../terminal.js";
 import { villageGame } from "../village.js";
 
@@ -26,6 +28,7 @@ interface Flags extends Common, ModelFlags {
   pairs?: number;
   misses?: boolean;
   csv?: string;
+  html?: string;
   json?: boolean;
 }
 
@@ -73,6 +76,7 @@ export default async function bench(flags: Flags): Promise<void> {
     flags.csv && writeFileSync(flags.csv, rows.length > 0 ? csv(rows, CSV_COLUMNS, true) : "", { flag });
   // A path that cannot be written is better found now than after the study.
   writeCsv([], "a");
+  checkWritable(flags.html);
 
   const terminal = openTerminal();
   const { log } = terminal;
@@ -105,7 +109,11 @@ export default async function bench(flags: Flags): Promise<void> {
   ).finally(terminal.close);
 
   writeCsv(findings.flatMap(csvRows), "w");
-  if (!flags.json) return printText(findings, flags);
+  const named = findings.map((one) => ({ ...one, name: contenderName(one.contender, contenders) }));
+  const scored = named.flatMap(({ name, sense }) => (sense ? { name, sense } : []));
+  const cases = flags.cases?.join(", ") ?? "the shipped model-labelled cases";
+  if (flags.html) writeBench(flags.html, named, scored, cases);
+  if (!flags.json) return printText(named, scored, cases, flags);
   const summary = findings.map((one) => ({
     ...one.contender,
     ...one.stamp,
@@ -135,12 +143,9 @@ function csvRows({ contender, stamp, sense, runs }: Findings): object[] {
   return runs.length > 0 ? runs.map((run) => ({ ...run, sense })) : [{ ...contender, ...stamp, sense }];
 }
 
-function printText(findings: readonly Findings[], { cases, misses, ticks }: Flags): void {
-  const contenders = findings.map(({ contender }) => contender);
-  const named = findings.map((one) => ({ ...one, name: contenderName(one.contender, contenders) }));
-  const scored = named.flatMap(({ name, sense }) => (sense ? { name, sense } : []));
+function printText(named: readonly Named[], scored: readonly Scored[], cases: string, { misses, ticks }: Flags): void {
   const blocks = [
-    senseLines(scored, cases?.join(", ") ?? "the shipped model-labelled cases"),
+    senseLines(scored, cases),
     ...(misses ? scored.map(missLines) : []),
     ticks > 0 ? trialLines(named) : named.map(({ name, stamp }) => `${name}: ${stamp.model} on ${stamp.server}`),
   ];
