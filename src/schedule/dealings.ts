@@ -20,8 +20,9 @@ export function dealingsAt(
   results: readonly RequestResult[],
   verbs: VerbTable,
 ): Dealing[] {
-  const lines = results.flatMap(({ id: request, asking }) => {
-    const spoken = adopted.includes(request) && !refusals.some((refusal) => refusal.request === request);
+  // A request that was retried may be among the results twice: once as failed, and once as answered.
+  const lines = results.flatMap(({ id: request, asking, adoptable }) => {
+    const spoken = adoptable && adopted.includes(request) && !refusals.some((refusal) => refusal.request === request);
     return spoken && asking?.topic.kind === "line"
       ? { tick, request, doer: asking.self, other: asking.topic.hearer }
       : [];

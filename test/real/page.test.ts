@@ -336,6 +336,7 @@ describe("the page of a running world", () => {
     await page.setViewportSize({ width: 390, height: 800 });
     for (const [view, last] of Object.entries({
       village: ".trend",
+      society: ".pairs",
       "ledger/1": ".prompt",
       queue: ".queue .whole-row",
     })) {
@@ -381,7 +382,9 @@ describe("the page of a cast of 240", () => {
   });
 
   it("gives the focus and the scroll back when the inspector closes", async () => {
-    await page.route("**/api/villagers/*", (route) => route.fulfill({ json: { rows: [], talk: [], thoughts: [] } }));
+    await page.route("**/api/villagers/*", (route) =>
+      route.fulfill({ json: { rows: [], talk: [], thoughts: [], planted: [] } }),
+    );
     await page.goto((await serveWith({ standings })).address);
     const link = page.getByRole("link", { name: /^Elf 150 / });
     await link.focus();

@@ -214,8 +214,9 @@ describe("a dealing", () => {
     expect(play(100, { 1: { arrivals }, 20: midway }, openWorld(world)).dealings).toEqual([said]);
   });
 
-  it("is a line that is spoken, and not one that is refused", () => {
-    const lines = [line("Good day.", 2), line("Good day.", 3, { request: 2 })];
+  it("is a line that is spoken, and not its failed try or one that is refused", () => {
+    const failed = { ...line("Good day.", 2), ending: "failed", row: null, content: null, adoptable: false };
+    const lines = [failed, line("Good day.", 2), line("Good day.", 3, { request: 2 })];
     const { dealings } = play(1, { 1: { arrivals: lines } }, openWorld({ earshot: () => [2] }));
     expect(dealings).toEqual([{ tick: 1, request: 1, doer: 1, other: 2 }]);
   });

@@ -88,18 +88,25 @@ describe.each(BACK_ENDS)("the store on %s", (backEnd) => {
     expect((await columnsOf("memory")).join(" ")).toBe("id villager tick kind text weight about said_by drawn_from");
   });
 
-  it.each(["memory", "proposal", "checkpoint", "request", "stored_call", "answer", "adoption", "step_refusal", "dealing"])(
-    "refuses to update, delete or truncate %s",
-    async (table) => {
-      const column = (await columnsOf(table))[1];
-      for (const rewrite of [
-        `UPDATE ${table} SET ${column} = ${column}`,
-        `DELETE FROM ${table}`,
-        `TRUNCATE ${table} CASCADE`,
-      ])
-        await expect(store.sql(rewrite)).rejects.toThrow(`${table} is append-only`);
-    },
-  );
+  it.each([
+    "memory",
+    "proposal",
+    "checkpoint",
+    "request",
+    "stored_call",
+    "answer",
+    "adoption",
+    "step_refusal",
+    "dealing",
+  ])("refuses to update, delete or truncate %s", async (table) => {
+    const column = (await columnsOf(table))[1];
+    for (const rewrite of [
+      `UPDATE ${table} SET ${column} = ${column}`,
+      `DELETE FROM ${table}`,
+      `TRUNCATE ${table} CASCADE`,
+    ])
+      await expect(store.sql(rewrite)).rejects.toThrow(`${table} is append-only`);
+  });
 
   it.each<[string, Partial<Record<keyof ProposalRow, unknown>>]>([
     ["proposal_of_a_villager", { villager: "Nobody" }],
