@@ -84,13 +84,15 @@ function candidatesFor(
     // The world works out quantities, unless the game has put one in the sentence for the model to choose.
     return places(verb, name) ? lawful : lawful.slice(lawful.length >> 1).slice(0, 1);
   }
-  const here = new Set(inReach(verb, name, law, { cast, view }).map(({ label }) => label));
+  // A body goes by its id, since somebody who is out of sight may have the same name as somebody here.
+  const keyOf = ({ label, value }: Named): Named["value"] => (argument.type === "body" ? value : label);
+  const here = new Set(inReach(verb, name, law, { cast, view }).map(keyOf));
   // What an earlier step has used may be gone, as a key is once it has been given away.
   const used = new Set(before.flatMap(({ args }) => Object.values(args)));
   return valuesFor(argument, { cast, view }).flatMap((named): Candidate[] => {
     if (argument.type === "choice" && used.has(named.value)) return [];
-    if (here.has(named.label)) return [named];
-    const route = view.routes?.find(({ to }) => to === (argument.type === "body" ? named.value : named.label));
+    if (here.has(keyOf(named))) return [named];
+    const route = view.routes?.find(({ to }) => to === keyOf(named));
     return route ? [{ ...named, route }] : [];
   });
 }

@@ -32,6 +32,12 @@ describe("the first options", () => {
     });
   });
 
+  it("aim at the namesake who is in sight, and not at one who has gone", () => {
+    const chooser = atTheInn({ sees: [{ id: 7 }], routes: [] });
+    const cast = [...chooser.cast, { id: 7, name: "Bo", persona: "" }];
+    expect(offered({ ...chooser, cast })["thanks Bo"]).toEqual([thank(7)]);
+  });
+
   it("follow a route stop by stop, through cells with no name too", () => {
     const gate = { x: 15, y: 0 };
     const chooser = atTheInn({ routes: [{ to: 3, via: [gate, "mill"] }] });
