@@ -4,7 +4,7 @@ import { suggestion } from "../base/validate.js";
 import { placeFrom } from "../config/environment.js";
 import { numbered, toldApart } from "../game/names.js";
 import { openStore, type Store } from "../store/store.js";
-import { type Member, readCast } from "../store/tables/cast.js";
+import { type Member, readEverybody } from "../store/tables/cast.js";
 import { readRun } from "../store/tables/run.js";
 import { readWorld } from "../store/tables/world.js";
 import type { Common } from "./flags.js";
@@ -25,7 +25,7 @@ export function visit<Result>(
 
 /** By name in any case, by a numbered name such as "Guard #7", by the name that the ledger has, or by id. */
 export async function findVillager(store: Store, wanted: string): Promise<Member> {
-  const cast = await readCast(store.sql);
+  const cast = await readEverybody(store.sql);
   const plain = (name: string): string => name.trim().normalize().toLowerCase();
   const tests: ((member: Member) => boolean)[] = [
     ({ name }) => name === wanted,

@@ -22,7 +22,7 @@ export interface Guarded extends World {
   admit(happened: Happened, lastTick: number): Happened;
 }
 
-/** `roster` is everybody that the stored world has known. */
+/** `roster` is everybody who had joined by the save that the world was made from. */
 export function guard(world: World, roster: readonly Character[], verbs: VerbTable): Guarded {
   const missing = METHODS.find((method) => typeof world?.[method] !== "function");
   if (missing) throw new Misuse(`the game: its world has no ${missing}(). It needs ${METHODS.join(", ")}.`);

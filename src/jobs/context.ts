@@ -5,7 +5,7 @@ import type { Memory } from "../mind/recall.js";
 import { append, emptyStream, type Stream } from "../mind/stream.js";
 import type { Models } from "../models/model.js";
 import type { Store } from "../store/store.js";
-import { type PastMember, readCastAt } from "../store/tables/cast.js";
+import { LATEST, type PastMember, readCastAt } from "../store/tables/cast.js";
 import { readLineage } from "../store/tables/history.js";
 import { memoriesAfter } from "../store/tables/memory.js";
 import { type Run, readRun } from "../store/tables/run.js";
@@ -38,7 +38,7 @@ export function openContext(store: Store, models: WorkerModels, warn: (message: 
   const streams = new Map<BodyId, { stream: Stream; newest: number }>();
   let history = FIRST_HISTORY.id;
   let run: Run | undefined;
-  let cast: { changes?: number; from: number; members: PastMember[] } | undefined;
+  let cast: { changes?: number; members: PastMember[] } | undefined;
   let swapsUntil = 0;
   const context: WorkerContext = {
     store,
@@ -55,12 +55,9 @@ export function openContext(store: Store, models: WorkerModels, warn: (message: 
       return run;
     },
     castAt: async (tick, changes) => {
-      if (!cast || changes === undefined || cast.changes !== changes || tick < cast.from) {
-        const members = await readCastAt(sql, tick, history);
-        // A cast that has changed since would be wrong for a later tick.
-        cast = { changes, from: members.some(({ changed }) => changed) ? Infinity : tick, members };
-      }
-      return cast.members.filter(({ joined }) => joined <= tick);
+      if (!cast || changes === undefined || cast.changes !== changes)
+        cast = { changes, members: await readCastAt(sql, LATEST, history) };
+      return cast.members.every(({ since }) => since <= tick) ? cast.members : readCastAt(sql, tick, history);
     },
     enter: async (entered) => {
       if (entered === history) return;

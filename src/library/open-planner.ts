@@ -22,9 +22,9 @@ import { tell } from "../run/tell.js";
 import { takeLease } from "../store/lease.js";
 import { reportOn } from "../store/queries/report.js";
 import { openStore, type Store } from "../store/store.js";
-import { readCast } from "../store/tables/cast.js";
+import { readCastAt } from "../store/tables/cast.js";
 import { openRequests } from "../store/tables/pending.js";
-import { findWorld, type SavedState } from "../store/tables/world.js";
+import { findWorld, type SavedInHistory } from "../store/tables/world.js";
 import { openLog } from "./logger.js";
 import type { PlannerOptions } from "./options.js";
 import { modelOptionsOf } from "./options.js";
@@ -103,9 +103,10 @@ async function assemble<Own extends World, Founded>(
     profile: lockstep ? { ...configured.profile, recall_lag: 0 } : configured.profile,
     lockstep,
   };
-  const makeWorld = async (saved: SavedState | undefined): Promise<MadeWorld<Own>> => {
+  const makeWorld = async (saved: SavedInHistory | undefined): Promise<MadeWorld<Own>> => {
     const world = game.world(readSnapshot(saved).world, founding.world as Founded);
-    return { world, guarded: guard(world, await readCast(store.sql), verbs), edit: game.replays?.editFor?.(world) };
+    const roster = saved ? await readCastAt(store.sql, saved.tick, saved.history) : [];
+    return { world, guarded: guard(world, roster, verbs), edit: game.replays?.editFor?.(world) };
   };
   const made = await makeWorld(stored);
 

@@ -67,7 +67,7 @@ export async function recordingOf(store: Store, { withCalls = false } = {}): Pro
   const checkpoints = [...(await checkpointsUpTo(sql, history, tick)), { tick, state_sha256 }];
   const acts = await actsUpTo(sql, history, tick);
   return {
-    header: { founding: founding as Founding, cast: await readCast(sql), histories, runs, acts, checkpoints },
+    header: { founding: founding as Founding, cast: await readCast(sql, history), histories, runs, acts, checkpoints },
     async *exchanges() {
       const read = ({ span, ticks }: Batch): Promise<Exchange[]> => exchangesIn(sql, history, span, ticks, withCalls);
       // Two at once, so that the store finds the next batch while this one is used.

@@ -5,7 +5,7 @@ import type { Edit } from "../game/outside.js";
 import type { Said, World } from "../game/world.js";
 import { describeHistory } from "../measure/history.js";
 import { listSlots, type Slot, type StoredSlot } from "../store/tables/slot.js";
-import type { SavedState } from "../store/tables/world.js";
+import type { SavedInHistory } from "../store/tables/world.js";
 import {
   announceTalk,
   type Connections,
@@ -55,7 +55,7 @@ export interface Histories<Own extends World>
 /** Plays one history at a time. Each begins with a run of its own, so that no state of the last one can reach it. */
 export function playHistories<Own extends World>(
   first: MadeWorld<Own> & { resumed: Resumed },
-  makeWorld: (saved: SavedState | undefined) => Promise<MadeWorld<Own>>,
+  makeWorld: (saved: SavedInHistory | undefined) => Promise<MadeWorld<Own>>,
   settings: PlannerSettings,
   connections: Omit<Connections, "events">,
 ): Histories<Own> {

@@ -31,7 +31,7 @@ export interface Resumed {
   /** How many saves the world has had. */
   saves: number;
   state: PlannerState;
-  /** Everybody who has ever been in the world. */
+  /** Everybody who has joined in this history's past. */
   roster: Character[];
   /** What was done to the world while it was stopped. The first boundary takes it in. */
   acts: WaitingAct[];

@@ -83,9 +83,8 @@ export function filtersFor(past: readonly HistorySpan[], cut: Cut, lastCall: num
   return {
     history: `id <= ${cut.history}`,
     run: reached("history", "from_tick"),
-    villager: `joined <= ${cut.tick}`,
-    former_villager: `(history, until) <= (${cut.history}, ${cut.tick})
-                      AND (SELECT joined FROM villager WHERE id = t.id) <= ${cut.tick}`,
+    villager: `EXISTS (SELECT FROM villager_version WHERE id = t.id AND ${reached("history", "since")})`,
+    villager_version: reached("history", "since"),
     memory: inAny((span) => `id > ${span.after_memory} AND id <= ${span.last_memory}`),
     text_vector: "true",
     embedded: "true",

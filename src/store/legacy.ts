@@ -4,12 +4,13 @@ import type { RequestResult } from "../law/request.js";
 import { definitionOf } from "../law/request.js";
 import type { Law } from "../law/rules.js";
 import { isRefusal } from "../law/verdict.js";
+import { FIRST_HISTORY } from "../measure/history.js";
 import type { SchedulerState } from "../schedule/scheduler.js";
 import type { PendingLine, TalkBudget } from "../schedule/talk-budget.js";
 import type { CharacterSchedule } from "../schedule/waiting.js";
 import type { RunSettings } from "./settings.js";
 import type { Sql } from "./sql.js";
-import { readCast } from "./tables/cast.js";
+import { readCastAt } from "./tables/cast.js";
 
 // Reads what release 0.1.0 stored. The rest of the code sees only the present shapes.
 
@@ -65,7 +66,8 @@ export async function withContent<Found extends Answered>(
   for (const one of found) delete one.unparsed;
   if (old.length === 0) return found;
 
-  const cast = await readCast(sql);
+  // The migration dates that release's whole cast from the start.
+  const cast = await readCastAt(sql, 0, FIRST_HISTORY.id);
   const runs = await sql<{ id: number; thinking: RunSettings }>("SELECT id, thinking FROM run WHERE id = ANY ($1)", [
     [...new Set(old.map(({ run }) => run))],
   ]);

@@ -4,15 +4,15 @@ import { describeRow } from "../law/request.js";
 import { memoriesById } from "../store/queries/recent.js";
 import { readRowDetail } from "../store/queries/row-detail.js";
 import type { Sql } from "../store/sql.js";
-import { type Member, readCast } from "../store/tables/cast.js";
+import { type Member, readEverybody } from "../store/tables/cast.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
 import { readRun } from "../store/tables/run.js";
 import type { Story } from "./shapes.js";
 
 /** A ledger row with its prompt, recall, choices and outcome. Ids are turned into names. */
 export async function storyOf(sql: Sql, row: ProposalRow): Promise<Story> {
-  const [detail, members] = await Promise.all([readRowDetail(sql, row.id), readCast(sql)]);
-  const cast = toldApart(members);
+  const detail = await readRowDetail(sql, row.id);
+  const cast = toldApart(await readEverybody(sql, detail?.history));
   const { id: character } = cast.find(({ ledger_name }) => ledger_name === row.villager) as Member;
   if (!detail) return { row, character, asked: null };
   const { request, history, abandoned, row: answered, call, attempts, adopted, ended } = detail;

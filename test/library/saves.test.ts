@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
-import { openPage, openPlanner } from "../../src/index.js";
+import { type Character, openPage, openPlanner } from "../../src/index.js";
+import { openContext } from "../../src/jobs/context.js";
 import { remoteGame } from "../../src/serve/remote-world.js";
 import { gameRoutes } from "../../src/serve/routes.js";
+import { readEverybody } from "../../src/store/tables/cast.js";
 import { play } from "../support/playing.js";
 import { openSite } from "../support/site.js";
 import { yard } from "../support/yard.js";
@@ -23,6 +25,38 @@ it("keeps the last good save when a snapshot is refused", async () => {
 
   const resumed = await play(site, { ...yard, world }, { worker: false });
   expect([resumed.planner.tick, held]).toEqual([1, { doors: [1] }]);
+});
+
+it("knows only the cast of the history being played, and as that history knew it", async () => {
+  const site = await openSite("embedded");
+  const person = (id: number, name: string): Character => ({ id, name, persona: "" });
+  const nell = person(1, "Nell");
+  let cast = [nell, person(3, "Gorm")];
+  const game = { ...yard, world: () => ({ ...yard.world(undefined, null), cast: () => cast }) };
+  const { planner } = await play(site, game, { worker: false });
+  const { store } = planner.internals;
+  const worker = openContext(store, {} as never, () => {});
+  const namesAt = async (history: number, tick: number): Promise<string[]> => {
+    await worker.enter(history);
+    return (await worker.castAt(tick)).map(({ name }) => name);
+  };
+  cast = [nell];
+  planner.boundary({ tick: 100 });
+  await planner.save("early");
+  cast = [nell, person(4, "Xan")];
+  planner.boundary({ tick: 500 });
+
+  cast = [person(3, "Tilda")];
+  await planner.newGame();
+  expect(await namesAt(2, 600)).toEqual(["Tilda"]);
+  cast = [nell];
+  await planner.load("early");
+  expect(await namesAt(3, 600)).toEqual(["Nell", "Gorm"]);
+  expect(await namesAt(1, 499)).toEqual(["Nell", "Gorm"]);
+  expect(await namesAt(1, 500)).toEqual(["Nell", "Gorm", "Xan"]);
+  await expect(planner.tell({ character: 4, text: "hello" })).rejects.toThrow("4 has never been in the cast");
+  expect(() => planner.boundary({ interrupted: [4] })).toThrow("4 has never been in the cast");
+  expect((await readEverybody(store.sql)).map(({ name }) => name)).toEqual(["Nell", "Gorm", "Xan"]);
 });
 
 it("gives a served game its state back digit for digit, after a restart", async () => {

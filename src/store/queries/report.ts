@@ -10,7 +10,7 @@ import { currentWorkers, isPlanAnswer, loadsOf } from "../../measure/workload.js
 import type { Sql } from "../sql.js";
 import type { Store } from "../store.js";
 import { readAssessment } from "../tables/assessment.js";
-import { type Member, readCast } from "../tables/cast.js";
+import { type Member, readEverybody } from "../tables/cast.js";
 import { publicHistory, readHistory } from "../tables/history.js";
 import type { ProposalRow } from "../tables/proposal.js";
 import { allRuns, type Run } from "../tables/run.js";
@@ -97,7 +97,7 @@ export async function reportOn(store: Store, onlyRun?: number): Promise<Report> 
     }),
     ...failuresOf(calls),
     periods: runs.flatMap((one) => during(one, periods).map((period) => periodFigures(one, period, calls))),
-    by_villager: byVillager(await readCast(sql), tallies, rows, waits),
+    by_villager: byVillager(await readEverybody(sql, history.id), tallies, rows, waits),
     workers: workers.map((worker) => workerFigures(worker, ownCalls)),
     disk_bytes: total(Object.values(disk_parts)),
     disk_parts,

@@ -45,7 +45,7 @@ export async function societyOf(
 ): Promise<Society> {
   const { verbs } = settings.law;
   const { from, count, pairs, busiest, involved, listed } = await countDealings(sql, history, filter, most);
-  const cast = toldApart(await readCast(sql));
+  const cast = toldApart(await readCast(sql, history));
   const labels = new Map(verbs.filter(namesABody).map((verb) => [verb.name, labelOf(verb)])).set(
     LINE,
     "says a line to …",

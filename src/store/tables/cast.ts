@@ -10,29 +10,42 @@ export interface Member extends Character {
 
 /** A member as it was at some tick. */
 export interface PastMember extends Member {
-  /** The tick at which it first appeared. */
-  joined: number;
-  /** Its name or persona has changed since. */
-  changed: boolean;
+  /** The tick at which it joined, or last changed its name or persona. */
+  since: number;
 }
 
-/** Everybody who has ever been in the world, as they were last seen. */
-export function readCast(sql: Sql): Promise<Member[]> {
-  return sql("SELECT id, known_as AS name, persona, name AS ledger_name FROM villager ORDER BY id");
-}
+/** A tick that no world reaches. */
+export const LATEST = Number.MAX_SAFE_INTEGER;
 
-/** The same people, as they were at a tick in a history's past. Default: that of the history being played. */
+/** SQL for the spans `past` of the history `$2`, or else of the one being played. */
+const PAST = `past AS MATERIALIZED (SELECT * FROM lineage(coalesce($2::int, ${PLAYING})))`;
+/** SQL for the version `was` that the row `v` had at the tick `$1` of `past`, if it had joined. */
+const VERSION = `LATERAL (
+  SELECT * FROM villager_version version
+   WHERE id = v.id AND since <= $1 AND since <= (SELECT to_tick FROM past WHERE history = version.history)
+   ORDER BY history DESC, since DESC LIMIT 1) was`;
+
+/** Those who had joined by a tick in a history's past, as they were then. Default: the history being played. */
 export function readCastAt(sql: Sql, tick: number, history?: number): Promise<PastMember[]> {
   return sql(
-    `WITH owner AS MATERIALIZED (
-       SELECT coalesce(min(history), $2::int) AS history FROM lineage(coalesce($2::int, ${PLAYING})) WHERE to_tick >= $1)
-     SELECT v.id, coalesce(f.known_as, v.known_as) AS name, coalesce(f.persona, v.persona) AS persona,
-            v.name AS ledger_name, v.joined, f.id IS NOT NULL AS changed
-       FROM owner, villager v LEFT JOIN LATERAL (
-            SELECT * FROM former_villager WHERE id = v.id AND (history, until) > (owner.history, $1)
-             ORDER BY history, until LIMIT 1) f ON true
-      ORDER BY v.id`,
+    `WITH ${PAST} SELECT v.id, was.known_as AS name, was.persona, v.name AS ledger_name, was.since
+       FROM villager v, ${VERSION} ORDER BY v.id`,
     [tick, history],
+  );
+}
+
+/** Those who have ever joined in a history's past, as it last saw them. */
+export async function readCast(sql: Sql, history?: number): Promise<Member[]> {
+  return (await readCastAt(sql, LATEST, history)).map(({ since: _since, ...member }) => member);
+}
+
+/** The same, with those whom only other histories have met. The ledger has rows of them all. */
+export function readEverybody(sql: Sql, history?: number): Promise<Member[]> {
+  return sql(
+    `WITH ${PAST}
+     SELECT v.id, coalesce(was.known_as, v.known_as) AS name, coalesce(was.persona, v.persona) AS persona, v.name AS ledger_name
+       FROM villager v LEFT JOIN ${VERSION} ON true ORDER BY v.id`,
+    [LATEST, history],
   );
 }
 
@@ -42,19 +55,20 @@ export function readCastAt(sql: Sql, tick: number, history?: number): Promise<Pa
  */
 export async function saveCast(sql: Sql, cast: readonly (Character & Partial<Member>)[], tick = 0): Promise<void> {
   await sql(
-    `WITH given AS (SELECT * FROM json_to_recordset($1) AS (id bigint, name text, persona text, ledger_name text)),
-          former AS (
-            INSERT INTO former_villager
-            SELECT id, ${PLAYING}, $2::bigint, v.known_as, v.persona FROM villager v JOIN given USING (id)
-             WHERE (v.known_as, v.persona) <> (given.name, given.persona) ON CONFLICT DO NOTHING)
-     INSERT INTO villager AS v (id, known_as, persona, joined, name)
-     SELECT id, name, persona, $2::bigint, coalesce(ledger_name, CASE
+    `WITH given AS (SELECT * FROM json_to_recordset($3) AS (id bigint, name text, persona text, ledger_name text)),
+          ${PAST},
+          versions AS (
+            INSERT INTO villager_version
+            SELECT v.id, ${PLAYING}, $1::bigint, v.name, v.persona FROM given v LEFT JOIN ${VERSION} ON true
+             WHERE (was.known_as, was.persona) IS DISTINCT FROM (v.name, v.persona)
+                ON CONFLICT (id, history, since) DO UPDATE SET known_as = excluded.known_as, persona = excluded.persona)
+     INSERT INTO villager AS v (id, known_as, persona, name)
+     SELECT id, name, persona, coalesce(ledger_name, CASE
               WHEN count(*) OVER (PARTITION BY name) > 1 OR name IN (SELECT unnest(ARRAY[name, known_as]) FROM villager)
               THEN name || ' #' || id ELSE name END)
        FROM given
-         ON CONFLICT (id) DO UPDATE
-        SET known_as = excluded.known_as, persona = excluded.persona, joined = least(v.joined, excluded.joined)
-      WHERE (v.known_as, v.persona) <> (excluded.known_as, excluded.persona) OR v.joined > excluded.joined`,
-    [JSON.stringify(cast), tick],
+         ON CONFLICT (id) DO UPDATE SET known_as = excluded.known_as, persona = excluded.persona
+      WHERE (v.known_as, v.persona) <> (excluded.known_as, excluded.persona)`,
+    [tick, null, JSON.stringify(cast)],
   );
 }

@@ -29,6 +29,8 @@ export interface WorldRow extends SavedState {
 }
 
 /** What one save writes over the last. */
+export type SavedInHistory = SavedState & { history: number };
+
 export type WorldSave = Omit<WorldRow, "key" | "founding" | "history"> & { castChanged: boolean };
 
 export interface Checkpoint {

@@ -2,7 +2,7 @@ import { Fault } from "../../base/errors.js";
 import { toldApart } from "../../game/names.js";
 import { memoriesById, rowsUpTo, wordsUpTo } from "../../store/queries/recent.js";
 import { plantedIn } from "../../store/tables/act.js";
-import { readCast, readCastAt } from "../../store/tables/cast.js";
+import { readCastAt, readEverybody } from "../../store/tables/cast.js";
 import { type Api, notFound } from "../server.js";
 import * as shapes from "../shapes.js";
 import type { PageSource } from "../source.js";
@@ -21,7 +21,7 @@ export function villagerRoutes(api: Api, open: () => Promise<PageSource>): void 
         response: { 200: shapes.cast },
       },
     },
-    async () => toldApart(await readCast((await open()).sql)).map(({ persona: _persona, ...names }) => names),
+    async () => toldApart(await readEverybody((await open()).sql)).map(({ persona: _persona, ...names }) => names),
   );
 
   api.get(
