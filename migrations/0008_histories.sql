@@ -63,6 +63,8 @@ CREATE TABLE slot (
     state        text        NOT NULL,
     state_sha256 text        NOT NULL,
     scheduler    json        NOT NULL,
+    -- The outside acts that were waiting for the next boundary.
+    acts         json        NOT NULL,
     -- The ledger's newest row as it was saved.
     last_row     bigint      NOT NULL
 );

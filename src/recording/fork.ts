@@ -7,15 +7,14 @@ import { inOneTick, LOCKSTEP } from "../schedule/lockstep.js";
 import { awaitedRequests, forgetRequests } from "../schedule/scheduler.js";
 import { emptyTalkBudget } from "../schedule/talk-budget.js";
 import type { Cut } from "../store/copy-past.js";
-import type { SavedState } from "../store/tables/world.js";
 import { historyAfter, type Recording, resultOf } from "./recording.js";
 import { type Replayer, replayOn, startReplay } from "./replay.js";
 
 /** At the world's last save, or at a slot. */
-export function cutAtSave(saved: SavedState & { history: number }, latest: boolean): Cut {
-  const { history, tick, state, state_sha256, scheduler } = saved;
+export function cutAtSave(saved: Omit<Cut, "memories">): Cut {
+  const { history, tick, state, state_sha256, scheduler, acts } = saved;
   const { memories } = readSnapshot(saved).planner.plans;
-  return { history, tick, state, state_sha256, scheduler, memories, latest };
+  return { history, tick, state, state_sha256, scheduler, acts, memories };
 }
 
 /**
@@ -66,5 +65,5 @@ export async function cutByReplay(
     for (const schedule of Object.values(scheduler.characters)) schedule.unembedded = 0;
   }
   const { id: history } = historyAfter(header, Math.max(0, tick - 1));
-  return { ...snapshotOf(plans, replayer.world), history, tick, scheduler, memories: plans.memories, latest: false };
+  return { ...snapshotOf(plans, replayer.world), history, tick, scheduler, memories: plans.memories, acts: [] };
 }

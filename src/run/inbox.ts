@@ -26,6 +26,8 @@ export interface Inbox {
   readActs(): Promise<void>;
   /** The results that the next `take` will give. */
   readonly untaken: readonly StoredResult[];
+  /** The acts that the next `takeActs` will give. */
+  readonly untakenActs: readonly WaitingAct[];
   readonly workers: readonly WorkerRow[];
   close(): void;
 }
@@ -108,6 +110,7 @@ export function openInbox(
     },
     takeActs: () => acts.splice(0),
     readActs,
+    untakenActs: acts,
     get untaken() {
       return fresh;
     },

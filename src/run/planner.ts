@@ -23,6 +23,7 @@ import type { Store } from "../store/store.js";
 import type { WaitingAct } from "../store/tables/act.js";
 import type { StoredResult } from "../store/tables/pending.js";
 import type { ProposalRow } from "../store/tables/proposal.js";
+import type { SlotState } from "../store/tables/slot.js";
 import type { SavedState } from "../store/tables/world.js";
 import { arrivalsIn, sequenceOf } from "./conduct.js";
 import { startEnqueuer } from "./enqueuer.js";
@@ -100,7 +101,7 @@ export type PlannerSettings = ScheduleSettings & {
 export interface StartedPlanner {
   planner: Planner;
   /** Saves as the planner does, and gives the state that was saved. */
-  saveState(): Promise<SavedState>;
+  saveState(): Promise<SlotState>;
   /** Resolves when the next boundary will take in every act that is in the store now. */
   readActs(): Promise<void>;
   /** Says that the clock is holding the world, so that the wait is not taken for a slow pace. */
@@ -214,8 +215,10 @@ export function startPlanner(
     return saved;
   };
 
-  const saveState = async (): Promise<SavedState> => {
-    const saved = startSave();
+  const saveState = async (): Promise<SlotState> => {
+    // An edit is left out, since a load works it out again from the game's settings.
+    const acts = inbox.untakenActs.map(({ act }) => act).filter(({ kind }) => kind !== "edit");
+    const saved = { ...startSave(), acts };
     await saver.landed();
     await publisher.publish();
     failure.signal.throwIfAborted();

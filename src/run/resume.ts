@@ -9,7 +9,7 @@ import { forgetRequests } from "../schedule/scheduler.js";
 import { lastAssessment } from "../store/queries/report.js";
 import type { Sql } from "../store/sql.js";
 import type { Store } from "../store/store.js";
-import { readWaitingActs, type WaitingAct } from "../store/tables/act.js";
+import { readWaitingActs, submitAct, type WaitingAct } from "../store/tables/act.js";
 import { readCast, saveCast } from "../store/tables/cast.js";
 import { addHistory, playingHistory, publicHistory, readHistory } from "../store/tables/history.js";
 import { dropPending } from "../store/tables/pending.js";
@@ -71,6 +71,7 @@ export async function beginHistory(
   forgetRequests(state.scheduler, stored.scheduler.requests);
   return store.transaction(async (sql) => {
     await addHistory(sql, slot, state.plans.memories);
+    for (const act of slot?.acts ?? []) await submitAct(sql, act);
     const resumed = await takeOver(sql, store, { stored, founding: stored.founding as Founding, ...made, state, run });
     await pinModels(sql, run, true);
     // Last, since a worker locks a character before its request, and the other order would deadlock with it.

@@ -3,8 +3,7 @@ import { Misuse } from "../base/errors.js";
 import { checked, suggestion } from "../base/validate.js";
 import { line } from "../game/schemas.js";
 import type { Sql } from "../store/sql.js";
-import { deleteSlot, listSlots, readSlot, type Slot, type StoredSlot, writeSlot } from "../store/tables/slot.js";
-import type { SavedState } from "../store/tables/world.js";
+import { deleteSlot, listSlots, readSlot, type Slot, type SlotState, type StoredSlot, writeSlot } from "../store/tables/slot.js";
 
 export const MOST_SLOTS = 1000;
 
@@ -18,7 +17,7 @@ export function checkedSlotName(name: unknown): string {
   return checked(z.object({ name: slotName }), { name }, "the slot").name;
 }
 
-export async function fillSlot(sql: Sql, name: string, saved: SavedState): Promise<Slot> {
+export async function fillSlot(sql: Sql, name: string, saved: SlotState): Promise<Slot> {
   const slot = await writeSlot(sql, name, saved, MOST_SLOTS);
   if (slot) return slot;
   throw new Misuse(`this world has ${MOST_SLOTS} slots, which is the limit. Delete one, or save over one.`);

@@ -1,21 +1,21 @@
 import { awaitedRequests } from "../schedule/scheduler.js";
 import type { Sql } from "./sql.js";
+import { submitAct } from "./tables/act.js";
 import { readCastAt } from "./tables/cast.js";
 import { type HistorySpan, readLineage } from "./tables/history.js";
-import { claimWorld, type SavedState, writeWorld } from "./tables/world.js";
+import type { SlotState } from "./tables/slot.js";
+import { claimWorld, writeWorld } from "./tables/world.js";
 
 /** One boundary of one history, with the state that it left. */
-export interface Cut extends SavedState {
+export interface Cut extends SlotState {
   history: number;
   /** How many memories the boundary had numbered by then. */
   memories: number;
-  /** The world has gone no further, so an act that waits for its next tick is copied too. */
-  latest: boolean;
 }
 
 /** These are written afresh, are summed again by their triggers, or belong to the source alone. */
 export const NOT_COPIED = [
-  ...["migration", "world", "state_part", "pending"],
+  ...["migration", "world", "state_part", "pending", "waiting_act"],
   ...["call_sum", "verdict_count", "wait_count"],
   ...["slot", "worker"],
 ];
@@ -99,7 +99,6 @@ export function filtersFor(past: readonly HistorySpan[], cut: Cut, lastCall: num
     dealing: reached("history", "tick"),
     checkpoint: reached("history", "tick"),
     outside_act: reached("history", "tick"),
-    waiting_act: String(cut.latest),
     stretch: countedBy("t.from_tick + 1"),
     tally: ofEndedRun,
     assessment: ofEndedRun,
@@ -139,15 +138,16 @@ async function rewind(from: Sql, to: Sql, { history, tick }: Cut): Promise<void>
     INSERT INTO sequence_count SELECT 1 - history, sequence, sum(plans) FROM sequence_count JOIN run ON run.id = run
      WHERE history = ${history} GROUP BY 1, 2;
     SELECT setval('proposal_id_seq', 1 + greatest((SELECT max(id) FROM proposal), (SELECT after_row FROM playing)), false)`);
-  for (const table of ["run", "stored_call", "outside_act", "waiting_act"])
+  for (const table of ["run", "stored_call", "outside_act"])
     await to(`SELECT setval(pg_get_serial_sequence('${table}', 'id'), max(id)) FROM ${table}`);
 }
 
-/** Writes the world, under a key of its own, and has it wait for the requests that were open at the cut. */
+/** Writes the world, under a key of its own, and has it wait for the acts and requests that were open at the cut. */
 async function reopen(to: Sql, founding: unknown, cut: Cut): Promise<void> {
   const [{ run }] = (await to("SELECT max(id) AS run FROM run")) as [{ run: number }];
   await claimWorld(to, { founding, queue: "Postgres" }, run, 0);
   await writeWorld(to, { ...cut, run, saves: 1, castChanged: true });
+  for (const act of cut.acts) await submitAct(to, act);
   await to(
     `INSERT INTO pending (request, state)
      SELECT id, CASE WHEN EXISTS (SELECT FROM answer WHERE request = id) THEN 'done' ELSE 'open' END

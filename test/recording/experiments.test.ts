@@ -20,6 +20,8 @@ import { type Cut, copyPast, filtersFor, NOT_COPIED } from "../../src/store/copy
 import { lastRequestBy } from "../../src/store/queries/history.js";
 import { reportOn } from "../../src/store/queries/report.js";
 import type { Store } from "../../src/store/store.js";
+import { actsUpTo } from "../../src/store/tables/act.js";
+import { playingHistory } from "../../src/store/tables/history.js";
 import type { Checkpoint } from "../../src/store/tables/world.js";
 import { findWorld, readWorld } from "../../src/store/tables/world.js";
 import { finish } from "../support/command.js";
@@ -114,7 +116,7 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
     const lastRequest = await lastRequestBy(source.sql, FORKED);
     const cut = await cutByReplay(recording, villageToReplay(recording), { tick: FORKED, lastRequest });
     // The slot holds the scheduler as it really was.
-    expect(cut).toEqual(cutAtSave(await findSlot(source.sql, "noon"), false));
+    expect(cut).toEqual(cutAtSave(await findSlot(source.sql, "noon")));
 
     const site = await newSite("embedded");
     await site.visit(async (store) => {
@@ -195,6 +197,7 @@ describe("a fork", () => {
     const { planner, tick } = await play(site, game, { worker: false });
     const see = (text: string): void => tick({ memories: [{ character: 1, kind: "saw", text, weight: 5 }] });
     see("a stranger at the gate");
+    await planner.tell({ character: 2, text: "a bell rang" });
     await planner.save("dawn");
     cast.push({ id: 4, name: "Di", persona: "Came late." });
     see("Di came in");
@@ -213,5 +216,14 @@ describe("a fork", () => {
       [{ text: "a stranger at the gate" }],
       CAST.map(() => ({})),
     ]);
+
+    await planner.load("dawn");
+    for (const one of [planner, forked]) {
+      one.boundary();
+      await one.save();
+      const { sql } = one.internals.store;
+      const acts = await actsUpTo(sql, await playingHistory(sql), 2);
+      expect(acts).toMatchObject([{ tick: 2, act: { memory: { text: "a bell rang" } } }]);
+    }
   });
 });

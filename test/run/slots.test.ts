@@ -251,7 +251,7 @@ describe.each(BACK_ENDS)("save slots on %s", (backEnd) => {
     await expect(planner.load("before")).rejects.toThrow("an old save");
     game.world = world;
 
-    await sql(`INSERT INTO slot SELECT 'filler ' || n, now(), 1, 0, '', '', '{}', 0
+    await sql(`INSERT INTO slot SELECT 'filler ' || n, now(), 1, 0, '', '', '{}', '[]', 0
                  FROM generate_series(1, ${MOST_SLOTS} - (SELECT count(*) FROM slot)) n`);
     await expect(planner.save("one more")).rejects.toThrow("this world has 1000 slots, which is the limit");
     await planner.save("filler 1");

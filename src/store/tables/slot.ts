@@ -1,3 +1,4 @@
+import type { OutsideAct } from "../../game/outside.js";
 import { upgradeScheduler } from "../legacy.js";
 import type { Sql } from "../sql.js";
 import { PLAYING } from "./history.js";
@@ -15,7 +16,12 @@ export interface Slot {
   bytes: number;
 }
 
-export interface StoredSlot extends SavedState, Pick<Slot, "name" | "history"> {
+export interface SlotState extends SavedState {
+  /** Those that were waiting for the next boundary. */
+  acts: OutsideAct[];
+}
+
+export interface StoredSlot extends SlotState, Pick<Slot, "name" | "history"> {
   /** The ledger's newest row as it was saved. */
   last_row: number;
 }
@@ -24,23 +30,23 @@ const SLOT = `name, tick, history, octet_length(state) AS bytes,
   to_char(saved_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS saved_at`;
 
 /** Keeps a state of the history being played. Returns undefined, and writes nothing, if there are `most` other slots. */
-export async function writeSlot(sql: Sql, name: string, saved: SavedState, most: number): Promise<Slot | undefined> {
+export async function writeSlot(sql: Sql, name: string, saved: SlotState, most: number): Promise<Slot | undefined> {
   const [slot] = await sql<Slot>(
-    `INSERT INTO slot (name, history, tick, state, state_sha256, scheduler, last_row)
-     SELECT $1, ${PLAYING}, $2, $3, $4, $5, (SELECT coalesce(max(id), 0) FROM proposal)
-      WHERE (SELECT count(*) FROM slot WHERE name <> $1) < $6
+    `INSERT INTO slot (name, history, tick, state, state_sha256, scheduler, acts, last_row)
+     SELECT $1, ${PLAYING}, $2, $3, $4, $5, $6, (SELECT coalesce(max(id), 0) FROM proposal)
+      WHERE (SELECT count(*) FROM slot WHERE name <> $1) < $7
          ON CONFLICT (name) DO UPDATE
-        SET (saved_at, history, tick, state, state_sha256, scheduler, last_row) = (excluded.saved_at, excluded.history,
-            excluded.tick, excluded.state, excluded.state_sha256, excluded.scheduler, excluded.last_row)
+        SET (saved_at, history, tick, state, state_sha256, scheduler, acts, last_row) = (excluded.saved_at, excluded.history,
+            excluded.tick, excluded.state, excluded.state_sha256, excluded.scheduler, excluded.acts, excluded.last_row)
      RETURNING ${SLOT}`,
-    [name, saved.tick, saved.state, saved.state_sha256, JSON.stringify(saved.scheduler), most],
+    [name, saved.tick, saved.state, saved.state_sha256, JSON.stringify(saved.scheduler), JSON.stringify(saved.acts), most],
   );
   return slot;
 }
 
 export async function readSlot(sql: Sql, name: string): Promise<StoredSlot | undefined> {
   const [slot] = await sql<StoredSlot>(
-    "SELECT name, history, tick, state, state_sha256, scheduler, last_row FROM slot WHERE name = $1",
+    "SELECT name, history, tick, state, state_sha256, scheduler, acts, last_row FROM slot WHERE name = $1",
     [name],
   );
   return slot && { ...slot, scheduler: upgradeScheduler(slot.scheduler) };
