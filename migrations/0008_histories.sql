@@ -76,17 +76,21 @@ CREATE TABLE state_part (
 );
 ALTER TABLE world ADD COLUMN state_parts text[] NOT NULL DEFAULT '{}';
 
--- An answer that comes after its history was left is still counted under that history.
+-- The run that a ledger row, given by its id and tick, is counted under. An answer that comes after its history was left
+-- is still counted under that history.
+CREATE FUNCTION run_of_row(bigint, bigint) RETURNS TABLE (run int) LANGUAGE sql STABLE AS $$
+    SELECT id FROM run WHERE from_tick < $2 AND history = coalesce(
+        (SELECT history FROM answer a JOIN request r ON r.id = a.request JOIN run asked ON asked.id = r.run
+          WHERE a.proposal = $1),
+        (SELECT history FROM step_refusal WHERE proposal = $1),
+        (SELECT id FROM playing))
+     ORDER BY id DESC LIMIT 1
+$$;
+
 CREATE OR REPLACE FUNCTION count_verdicts() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
     INSERT INTO verdict_count AS had
-    SELECT during.id, villager, kind, coalesce(failed, ''), count(*)
-      FROM added, LATERAL (
-           SELECT id FROM run WHERE from_tick < added.tick AND history = coalesce(
-               (SELECT history FROM answer a JOIN request r ON r.id = a.request JOIN run asked ON asked.id = r.run
-                 WHERE a.proposal = added.id),
-               (SELECT id FROM playing))
-            ORDER BY id DESC LIMIT 1) during
+    SELECT run, villager, kind, coalesce(failed, ''), count(*) FROM added, run_of_row(id, tick)
      GROUP BY 1, 2, 3, 4
         ON CONFLICT (run, villager, kind, failed) DO UPDATE SET rows = had.rows + excluded.rows;
     RETURN NULL;

@@ -13,7 +13,7 @@ export interface Cut extends SlotState {
   memories: number;
 }
 
-/** These are written afresh, are summed again by their triggers, or belong to the source alone. */
+/** These are written afresh, are summed again, or belong to the source alone. */
 export const NOT_COPIED = [
   ...["migration", "world", "state_part", "pending", "waiting_act"],
   ...["call_sum", "verdict_count", "wait_count"],
@@ -51,6 +51,7 @@ export async function copyPast(
     }
     done += pages;
   }
+  await countVerdicts(to);
   await rewind(from, to, cut);
   await reopen(to, founding, cut);
 }
@@ -115,6 +116,14 @@ async function copyRows(from: Sql, to: Sql, table: string, filter: string): Prom
     `INSERT INTO "${table}" OVERRIDING SYSTEM VALUE SELECT * FROM unnest($1::text[]::"${table}"[]) ON CONFLICT DO NOTHING`,
     [rows.map(({ whole }) => whole)],
   );
+}
+
+/** The trigger saw each row before its answer was copied, and so could not tell which history it was of. */
+async function countVerdicts(to: Sql): Promise<void> {
+  await to(`
+    DELETE FROM verdict_count;
+    INSERT INTO verdict_count
+    SELECT run, villager, kind, coalesce(failed, ''), count(*) FROM proposal, run_of_row(id, tick) GROUP BY 1, 2, 3, 4`);
 }
 
 /** Puts what is rewritten in place back as it was at the cut. */

@@ -161,6 +161,16 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       expect(parted.dealings.reduce((sum, { what, counts }) => sum + (what === LINE ? counts[0] : 0), 0)).toBe(
         (await source.sql(lines)).length,
       );
+
+      await planner.finish();
+      const world = await readWorld(store);
+      const cut = cutAtSave({ ...world, acts: [] });
+      await (await newSite("embedded")).visit(async (second) => {
+        await second.transaction((sql) => copyPast(store.sql, sql, { founding: world.founding, cut }));
+        const firstRun = "SELECT * FROM verdict_count WHERE run = 1 ORDER BY villager, kind, failed";
+        expect(await second.sql(firstRun)).not.toEqual([]);
+        expect(await second.sql(firstRun)).toEqual(await store.sql(firstRun));
+      });
     });
   });
 
