@@ -22,6 +22,8 @@ export const NOT_COPIED = [
 
 /** A table is read by its pages, which needs no key. A page of `text_vector` points to far more bytes than it holds. */
 const PAGES_AT_ONCE = { usual: 128, text_vector: 16 };
+/** Calls are read by id instead, since a prune moves them to other pages. */
+const CALLS_AT_ONCE = 500;
 
 /**
  * Fills a store that has no world with all that led up to the cut, under the same ids. Call it in a transaction of `to`.
@@ -34,7 +36,8 @@ export async function copyPast(
   onProgress: (share: number) => void = () => {},
 ): Promise<void> {
   const [newest] = await from<{ call: number }>("SELECT coalesce(max(id), 0) AS call FROM call");
-  const filters = filtersFor(await pastOf(from, cut), cut, newest?.call ?? 0);
+  const lastCall = newest?.call ?? 0;
+  const filters = filtersFor(await pastOf(from, cut), cut, lastCall);
   const tables = await from<{ name: string; pages: number }>(
     `SELECT name, pg_relation_size(name::regclass) / current_setting('block_size')::int AS pages
        FROM unnest($1::text[]) WITH ORDINALITY AS listed (name, place) ORDER BY place`,
@@ -44,16 +47,26 @@ export async function copyPast(
   let done = 0;
   await to("DELETE FROM history");
   for (const { name, pages } of tables) {
-    const step = PAGES_AT_ONCE[name === "text_vector" ? name : "usual"];
-    for (let page = 0; page <= pages; page += step) {
-      await copyRows(from, to, name, `ctid >= '(${page},0)' AND ctid < '(${page + step},0)' AND (${filters[name]})`);
-      onProgress((done + Math.min(pages, page + step)) / allPages);
+    const batches = batchesOf(name, pages, lastCall);
+    for (const [at, batch] of batches.entries()) {
+      await copyRows(from, to, name, `${batch} AND (${filters[name]})`);
+      onProgress((done + (pages * (at + 1)) / batches.length) / allPages);
     }
     done += pages;
   }
   await countVerdicts(to);
   await rewind(from, to, cut);
   await reopen(to, founding, cut);
+}
+
+/** SQL for each part of a table that is read at once. */
+function batchesOf(table: string, pages: number, lastCall: number): string[] {
+  const ranges = (last: number, step: number): [from: number, below: number][] =>
+    Array.from({ length: Math.floor(last / step) + 1 }, (_, at) => [at * step, (at + 1) * step]);
+  if (table === "stored_call")
+    return ranges(lastCall, CALLS_AT_ONCE).map(([from, below]) => `id >= ${from} AND id < ${below}`);
+  const step = PAGES_AT_ONCE[table === "text_vector" ? table : "usual"];
+  return ranges(pages, step).map(([from, below]) => `ctid >= '(${from},0)' AND ctid < '(${below},0)'`);
 }
 
 /** The spans of the cut's history and its ancestors, of which the last ends at the cut. */
