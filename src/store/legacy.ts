@@ -34,6 +34,9 @@ export function upgradeSettings(stored: RunSettings): RunSettings {
   };
 }
 
+/** SQL for the ids of the runs whose settings that function upgrades. */
+export const RUNS_OF_FIRST_RELEASE = "SELECT id FROM run WHERE thinking #> '{reflection,question}' IS NOT NULL";
+
 interface OldScheduler extends Pick<SchedulerState, "requests" | "wave"> {
   turns: Record<BodyId, CharacterSchedule & { setback?: CharacterSchedule["lastError"] }>;
   airtime: { credit: TalkBudget["credit"]; wishes: PendingLine[] };

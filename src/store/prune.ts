@@ -1,15 +1,21 @@
-// Drops what can be made again. It touches no ledger row, memory, request or answer.
+// Drops old prompts and scores, and unused vectors. It touches no ledger row, memory, request or answer.
 
 import { isLeased } from "./lease.js";
+import { RUNS_OF_FIRST_RELEASE } from "./legacy.js";
 import type { Sql } from "./sql.js";
 import type { Store } from "./store.js";
+import { PLAYING } from "./tables/history.js";
 import { currentModels } from "./tables/run.js";
 
 /** Each batch is a transaction of its own, so that a running world's saves get their turn. */
 const ROWS_AT_ONCE = 2000;
-/** The calls with ids in `($1, $2]` that were asked before the tick `$3`, and are not pruned yet. */
+/**
+ * The calls with ids in `($1, $2]` that were asked before the tick `$3`, and are not pruned yet. Those of an abandoned
+ * history and of release 0.1.0 are left out, since `ask --at` cannot make their prompts again.
+ */
 const OLD_CALLS = `id > $1 AND id <= $2 AND prompt_rest IS NOT NULL
-  AND (SELECT tick FROM request r WHERE r.id = request) < $3`;
+  AND (SELECT tick < $3 AND run NOT IN (${RUNS_OF_FIRST_RELEASE}) FROM request r WHERE r.id = request)
+  AND request <@ (SELECT range_agg(int8range(after_request, last_request, '(]')) FROM lineage(${PLAYING}))`;
 
 /** What a prune would drop. `bytes` is about how much that takes in the tables. */
 export interface Prunable {

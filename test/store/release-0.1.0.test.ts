@@ -12,6 +12,7 @@ import { rejudge } from "../../src/recording/rejudge.js";
 import { replayToEnd } from "../../src/recording/replay.js";
 import { restore } from "../../src/recording/restore.js";
 import { migrate } from "../../src/store/migrate.js";
+import { findPrunable } from "../../src/store/prune.js";
 import { reportOn } from "../../src/store/queries/report.js";
 import { readRow } from "../../src/store/queries/row-detail.js";
 import type { ProposalRow } from "../../src/store/tables/proposal.js";
@@ -65,6 +66,7 @@ describe.each(BACK_ENDS)("a world that release 0.1.0 stored, on %s", (backEnd) =
 
     await site.visit(async (store) => {
       expect(await reportOn(store)).toMatchObject({ ...LAST_SAVE, accepted: 18, refused: 3, failed_calls: 1 });
+      expect(await findPrunable(store.sql, LAST_SAVE.tick)).toMatchObject({ calls: 0 });
       const recording = await recordingOf(store);
       expect(await replayToEnd(recording, villageToReplay(recording))).toMatchObject({ ...LAST_SAVE, adopted: 36 });
       expect(await rejudge(recording, (law) => ({ ...law, length: 6 }))).toMatchObject({

@@ -12,6 +12,10 @@ interface Flags extends Common {
   json?: boolean;
 }
 
+const LOSS =
+  "`ask --at` can make an answered plan's prompt and scores again, while its history is played and the models are the same. " +
+  "Those of lines, reflections and failed calls are gone for good.";
+
 export default function prune(flags: Flags): Promise<void> {
   const { before } = flags;
   return visit(flags, async (store, closer) => {
@@ -26,8 +30,8 @@ export default function prune(flags: Flags): Promise<void> {
     const what = `about ${megabytes(found.bytes)}: the prompts and scores of ${found.calls} calls${vectors}`;
     const terminal = closer.adopt(openTerminal());
     if (!flags.yes) {
-      if (!terminal.confirm) throw new Misuse(`this would drop ${what}. Add --yes to go ahead.`);
-      if (!(await terminal.confirm(`Drop ${what}?`))) return terminal.log.info("Nothing was dropped.");
+      if (!terminal.confirm) throw new Misuse(`this would drop ${what}. ${LOSS} Add --yes to go ahead.`);
+      if (!(await terminal.confirm(`${LOSS}\nDrop ${what}?`))) return terminal.log.info("Nothing was dropped.");
     }
     await drop(store, before, (share) => terminal.live(`${bar(share, 30)} ${percent(share)} pruned`));
     terminal.close();
