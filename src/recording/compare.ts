@@ -3,7 +3,7 @@ import { toldApart } from "../game/names.js";
 import { describeAct } from "../game/outside.js";
 import { type BodyId, bodiesOf } from "../game/verbs.js";
 import { nameOf } from "../game/view.js";
-import { definitionOf } from "../law/request.js";
+import { type Asking, type Content, definitionOf } from "../law/request.js";
 import { LINE } from "../measure/society.js";
 import { type Header, lastTickOf, type Recording } from "./recording.js";
 
@@ -38,8 +38,13 @@ export interface Comparison {
   dealings: Dealing[];
 }
 
+interface Compared extends Event {
+  /** What two worlds must agree on. `words` would not do, since each has its own last names for the cast. */
+  substance: unknown;
+}
+
 /** An answer that a world took up, with whom it deals with. */
-interface Adopted extends Event {
+interface Adopted extends Compared {
   self: BodyId;
   deals: [what: string, to: BodyId][];
 }
@@ -61,8 +66,9 @@ function both<From, To>([first, second]: Both<From>, map: (one: From) => To): Bo
   return [map(first), map(second)];
 }
 
-async function* actsIn({ acts = [], cast }: Header, toTick: number): AsyncGenerator<Event, undefined> {
-  for (const { tick, act } of acts) if (tick <= toTick) yield { tick, words: describeAct(act, toldApart(cast)) };
+async function* actsIn({ acts = [], cast }: Header, toTick: number): AsyncGenerator<Compared, undefined> {
+  for (const { tick, act } of acts)
+    if (tick <= toTick) yield { tick, substance: act, words: describeAct(act, toldApart(cast)) };
 }
 
 async function* adoptedIn({ header, exchanges }: Recording, toTick: number): AsyncGenerator<Adopted, undefined> {
@@ -77,17 +83,23 @@ async function* adoptedIn({ header, exchanges }: Recording, toTick: number): Asy
     const deals = steps.flatMap((step): Adopted["deals"] => bodiesOf(verbs, step).map((to) => [step.verb, to]));
     if (topic.kind === "line") deals.push([LINE, topic.hearer]);
     const words = `${nameOf(cast, self)} ${definitionOf(asking).describe(content, asking, verbs, cast)}`;
-    yield { tick, words, self, deals };
+    yield { tick, substance: substanceOf(asking, content), words, self, deals };
   }
 }
 
-async function firstDifference(streams: Both<AsyncGenerator<Event, undefined>>): Promise<Both<Event | null> | null> {
+/** Leaves out which memories a reflection cites, since a load shifts their ids. */
+function substanceOf({ self, topic }: Asking, content: Content): unknown {
+  const other = topic.kind === "line" ? topic.hearer : topic.kind === "reflection" ? topic.of : undefined;
+  return [self, other, "statements" in content ? content.statements.map(({ text }) => text) : content];
+}
+
+async function firstDifference(streams: Both<AsyncGenerator<Compared, undefined>>): Promise<Both<Event | null> | null> {
   try {
     for (;;) {
       const next = await Promise.all(both(streams, (stream) => stream.next()));
-      const events = both(next, ({ value }) => (value ? { tick: value.tick, words: value.words } : null));
-      if (!isDeepStrictEqual(...events)) return events;
-      if (events[0] === null) return null;
+      if (next.every(({ done }) => done)) return null;
+      if (!isDeepStrictEqual(...both(next, ({ value }) => [value?.tick, value?.substance])))
+        return both(next, ({ value }) => (value ? { tick: value.tick, words: value.words } : null));
     }
   } finally {
     await Promise.all(streams.map((stream) => stream.return(undefined)));

@@ -3,7 +3,15 @@ import { Misuse } from "../base/errors.js";
 import { checked, suggestion } from "../base/validate.js";
 import { line } from "../game/schemas.js";
 import type { Sql } from "../store/sql.js";
-import { deleteSlot, listSlots, readSlot, type Slot, type SlotState, type StoredSlot, writeSlot } from "../store/tables/slot.js";
+import {
+  deleteSlot,
+  listSlots,
+  readSlot,
+  type Slot,
+  type SlotState,
+  type StoredSlot,
+  writeSlot,
+} from "../store/tables/slot.js";
 
 export const MOST_SLOTS = 1000;
 

@@ -80,7 +80,9 @@ it("ask --at gives the very prompt that was sent, for every plan of a run in whi
   const [before] = await store.sql<{ prompts: number[] }>(kept);
   const values = Float32Array.of(1);
   await storeVectors(store.sql, { name: "old", digest: digestOf("old") }, [{ purpose: "memory", text: "x", values }]);
-  expect(await pruned("--json", 2)).toMatch(/would drop about .* of \d+ calls, and 1 vectors .* gone for good. Add --yes/);
+  expect(await pruned("--json", 2)).toMatch(
+    /would drop about .* of \d+ calls, and 1 vectors .* gone for good. Add --yes/,
+  );
   expect(await pruned("--yes")).toContain("Dropped about");
   expect(await store.sql(kept)).toEqual([{ ...before, prompts: before?.prompts.filter((tick) => tick >= 200) }]);
   expect(await findPrunable(store.sql, 200)).toEqual({ calls: 0, vectors: 0, bytes: 0 });

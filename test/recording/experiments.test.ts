@@ -144,6 +144,9 @@ describe.each(BACK_ENDS)("experiments in lockstep on %s", (backEnd) => {
       expect((await runTo(planner, END)).state_sha256).toBe(reference.state_sha256);
       const same = await compareWorlds([recording, await recordingOf(store)]);
       expect(same).toMatchObject({ to_tick: END, parted_at: null, answers: null, dealings: [] });
+      const cast = recording.header.cast.map((one) => ({ ...one, name: `Old ${one.name}` }));
+      const renamed = { ...recording, header: { ...recording.header, cast } };
+      expect((await compareWorlds([recording, renamed])).parted_at).toBeNull();
 
       await planner.load("quiet");
       await planner.tell({ character: 1, text: RUMOUR });

@@ -69,7 +69,8 @@ async function mustBeFree(to: string): Promise<void> {
 
 async function cutOf(store: Store, world: WorldRow, { at, slot }: Flags, terminal: Terminal): Promise<Cut> {
   if (slot !== undefined) return cutAtSave(await findSlot(store.sql, slot));
-  if (at === undefined || at === world.tick) return cutAtSave({ ...world, acts: (await readWaitingActs(store.sql)).map(({ act }) => act) });
+  if (at === undefined || at === world.tick)
+    return cutAtSave({ ...world, acts: (await readWaitingActs(store.sql)).map(({ act }) => act) });
   if (at > world.tick) throw new Misuse(`--at ${at} has not happened: the world is at tick ${world.tick}.`);
   if (!isVillage(world))
     throw new Misuse("only the village can be run again to an earlier tick. Fork from a --slot, or leave out --at.");

@@ -39,7 +39,15 @@ export async function writeSlot(sql: Sql, name: string, saved: SlotState, most: 
         SET (saved_at, history, tick, state, state_sha256, scheduler, acts, last_row) = (excluded.saved_at, excluded.history,
             excluded.tick, excluded.state, excluded.state_sha256, excluded.scheduler, excluded.acts, excluded.last_row)
      RETURNING ${SLOT}`,
-    [name, saved.tick, saved.state, saved.state_sha256, JSON.stringify(saved.scheduler), JSON.stringify(saved.acts), most],
+    [
+      name,
+      saved.tick,
+      saved.state,
+      saved.state_sha256,
+      JSON.stringify(saved.scheduler),
+      JSON.stringify(saved.acts),
+      most,
+    ],
   );
   return slot;
 }
