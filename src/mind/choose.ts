@@ -49,11 +49,11 @@ const LEADING_KEPT = 5;
 const PRIOR_SHARE = 0.8;
 /**
  * A tuned model says whether an act fits only when it has read all of it. That tells more than how likely the act's words
- * are, which depends on how the game words it. An act is marked down by how far its fit falls short of `sure`.
+ * are, which depends on how the game words it, so its log-odds count this many times as much.
  */
-const FIT = { weight: 5, sure: Math.log(0.7) };
-/** A tuned model's right act is nearly always among its first few, so it is spared reading the rest. */
-const MOST_TUNED_PASSES = 6;
+const FIT_WEIGHT = 2;
+/** The search ends at an act that fits as `surely` as this, or after so many passes. A plan's first act matters most. */
+const SEARCH = { first: { surely: 0.9, mostPasses: 12 }, later: { surely: 0.5, mostPasses: 4 } };
 
 /** What is on offer for a plan's first act. */
 export function firstOptions({ chooser, refused }: Pick<Choosing, "chooser" | "refused">): Option[] {
@@ -98,10 +98,13 @@ function endingOf(sentence: string, name: string, tuned: boolean): string {
 /** A verdict can send the search on to more options, so it is heeded only for a first act, and for an act towards somebody. */
 function byVerdict(options: readonly Option[], first: boolean): Pick<Drawing, "lastCounts" | "mostPasses"> {
   const heeded = options.map(({ verb }) => first || Object.values(verb.args).some(({ type }) => type === "body"));
-  return {
-    lastCounts: (fit, index) => (heeded[index] ? FIT.weight * Math.min(0, fit - FIT.sure) : 0),
-    mostPasses: MOST_TUNED_PASSES,
-  };
+  const { surely, mostPasses } = first ? SEARCH.first : SEARCH.later;
+  const shortfall = (fit: number): number => Math.min(0, logOdds(fit) - logOdds(Math.log(surely)));
+  return { lastCounts: (fit, index) => (heeded[index] ? FIT_WEIGHT * shortfall(fit) : 0), mostPasses };
+}
+
+function logOdds(logProb: number): number {
+  return logProb - Math.log(-Math.expm1(Math.min(0, logProb)));
 }
 
 async function goesOn({ score }: ScoringModel, text: string, { temperature, seed }: Drawing): Promise<boolean> {
