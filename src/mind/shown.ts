@@ -15,7 +15,7 @@ const MOST_DEALINGS_EACH = 2;
 /** A quotation is several times as long to read as a deed. A conversation has room for more of them than a plan. */
 const MOST_QUOTES = { planning: 2, conversing: 3, answering: Infinity };
 /** A player's question gets this much of the conversation so far, and the rest of the room is for what may answer it. */
-const LINES_SO_FAR = 4;
+const LINES_SO_FAR = 2;
 
 export interface Attention {
   now: number;
@@ -28,7 +28,10 @@ export interface Attention {
   most: number;
 }
 
-/** Oldest first, in the game's words for prompts, and each text once. `recent` is newest first, and `ranked` best first. */
+/**
+ * Oldest first, in the game's words for prompts, and each text once. `recent` is newest first, and `ranked` best first. A small
+ * model repeats what it has just read, so in answering, the conversation so far goes before what may hold the answer.
+ */
 export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memory[], attention: Attention): Memory[] {
   const { now, halfLife, company, doing, rewordings, most } = attention;
   const conversing = doing !== "planning";
@@ -41,10 +44,11 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
   const about = (memories: readonly Memory[], body: BodyId): Memory[] =>
     memories.filter((memory) => memory.about.includes(body));
   const talk = conversing ? company.flatMap((body) => about(fresh, body).filter(isQuote)) : [];
+  const soFar = doing === "answering" ? talk.slice(0, LINES_SO_FAR) : [];
   const urgent = heaviestFirst(fresh.filter(({ weight, kind }) => weight >= URGENT_WEIGHT && kind !== "thought"));
   const dealings = company.map((body) => heaviestFirst(about(lately, body).filter((memory) => !isQuote(memory))));
   const chosen = [
-    ...(doing === "answering" ? answers(talk, worded(ranked)) : talk),
+    ...(doing === "answering" ? answers(soFar, worded(ranked)) : talk),
     ...urgent.slice(0, MOST_URGENT),
     ...Array.from({ length: MOST_DEALINGS_EACH }, (_, at) => dealings.flatMap((own) => own[at] ?? [])).flat(),
     ...worded(ranked).filter((memory) => conversing || !hasFaded(memory, attention)),
@@ -55,14 +59,16 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
   return distinct(chosen)
     .filter((memory) => !isQuote(memory) || quotes.includes(memory))
     .slice(0, most)
-    .sort((a, b) => a.id - b.id);
+    .sort((a, b) => Number(soFar.includes(b)) - Number(soFar.includes(a)) || a.id - b.id);
 }
 
-/** The last lines and the best matches by turns, so that a tight context keeps some of each. */
-function answers(talk: readonly Memory[], ranked: readonly Memory[]): Memory[] {
-  const soFar = talk.slice(0, LINES_SO_FAR);
-  const matches = ranked.filter(({ text }) => !soFar.some((line) => line.text === text));
-  return Array.from({ length: LINES_SO_FAR }, (_, at) => [matches[at] ?? [], soFar[at] ?? []].flat()).flat();
+/** An earlier question matches a question well, and answers nothing. */
+const ONLY_A_QUESTION = /"[^".!。！]*[?？]"$/u;
+
+/** The best match leads, so that a tight context keeps it. */
+function answers(soFar: readonly Memory[], ranked: readonly Memory[]): Memory[] {
+  const matches = ranked.filter(({ text }) => !ONLY_A_QUESTION.test(text) && !soFar.some((line) => line.text === text));
+  return [...matches.slice(0, 1), ...soFar, ...matches.slice(1)];
 }
 
 /**

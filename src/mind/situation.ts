@@ -30,7 +30,7 @@ export function isForeseen({ topic }: Asking, settings: MindSettings): boolean {
 }
 
 /** What answers a player's question may be old and slight, so relevance counts this many times as much for a reply. */
-const ANSWERING_RELEVANCE = 4;
+const ANSWERING_RELEVANCE = 8;
 
 export function retrievalFor({ topic }: Asking, { retrieval }: MindSettings): Retrieval {
   if (topic.kind !== "line" || !topic.toPlayer) return retrieval;
