@@ -141,7 +141,8 @@ describe.each(BACK_ENDS)("planning on %s", (backEnd) => {
   it("makes no other call after a 429 that names no wait, and says why", async () => {
     const site = await openSite(backEnd, { model: { answer: () => ({ fault: "429" }) } });
     const { planner, until } = await play(site, yard, QUIET);
-    await until(() => planner.status().warning);
+    // On a busy machine, the call may be reported as slow before it is refused.
+    await until(() => planner.status().warning?.startsWith("rate limited"));
     expect(planner.status().warning).toMatch(/^rate limited: .*raise the account's limit/);
     expect(site.model.generated).toHaveLength(1);
   });
