@@ -48,7 +48,7 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
   const urgent = heaviestFirst(fresh.filter(({ weight, kind }) => weight >= URGENT_WEIGHT && kind !== "thought"));
   const dealings = company.map((body) => heaviestFirst(about(lately, body).filter((memory) => !isQuote(memory))));
   const chosen = [
-    ...(doing === "answering" ? answers(soFar, worded(ranked)) : talk),
+    ...(doing === "answering" ? answers(soFar, worded(ranked), company[0]) : talk),
     ...urgent.slice(0, MOST_URGENT),
     ...Array.from({ length: MOST_DEALINGS_EACH }, (_, at) => dealings.flatMap((own) => own[at] ?? [])).flat(),
     ...worded(ranked).filter((memory) => conversing || !hasFaded(memory, attention)),
@@ -65,10 +65,16 @@ export function memoriesToShow(recent: readonly Memory[], ranked: readonly Memor
 /** An earlier question matches a question well, and answers nothing. */
 const ONLY_A_QUESTION = /"[^".!。！]*[?？]"$/u;
 
-/** The best match leads, so that a tight context keeps it. */
-function answers(soFar: readonly Memory[], ranked: readonly Memory[]): Memory[] {
-  const matches = ranked.filter(({ text }) => !ONLY_A_QUESTION.test(text) && !soFar.some((line) => line.text === text));
-  return [...matches.slice(0, 1), ...soFar, ...matches.slice(1)];
+/**
+ * The best match leads, so that a tight context keeps it, and the best of the player's own words always has a place. The
+ * character's own old lines have none: it would take what it once made up for a fact.
+ */
+function answers(soFar: readonly Memory[], ranked: readonly Memory[], player: BodyId | undefined): Memory[] {
+  const tells = (memory: Memory): boolean =>
+    !ONLY_A_QUESTION.test(memory.text) && !(memory.kind === "did" && isQuote(memory));
+  const matches = ranked.filter((memory) => tells(memory) && !soFar.some(({ text }) => text === memory.text));
+  const told = matches.filter(({ kind, about: [speaker] }) => kind === "heard" && speaker === player);
+  return [...matches.slice(0, 1), ...soFar, ...told.slice(0, 1), ...matches.slice(1)];
 }
 
 /**

@@ -31,8 +31,10 @@ export function isForeseen({ topic }: Asking, settings: MindSettings): boolean {
 
 /** What answers a player's question may be old and slight, so relevance counts this many times as much for a reply. */
 const ANSWERING_RELEVANCE = 8;
+/** Much that matches a question is no answer to it, so a reply picks from this many times as many memories. */
+const ANSWERING_BREADTH = 4;
 
 export function retrievalFor({ topic }: Asking, { retrieval }: MindSettings): Retrieval {
   if (topic.kind !== "line" || !topic.toPlayer) return retrieval;
-  return { ...retrieval, relevance: ANSWERING_RELEVANCE * retrieval.relevance };
+  return { ...retrieval, relevance: ANSWERING_RELEVANCE * retrieval.relevance, k: ANSWERING_BREADTH * retrieval.k };
 }

@@ -119,7 +119,7 @@ it("leaves out the least relevant memories until the scene fits, and records whi
   const [{ prompt, recall }] = await sql("SELECT prompt, recall FROM call WHERE recall IS NOT NULL ORDER BY id DESC");
   expect(prompt).toBe(lastReply().raw);
   expect(recall.dropped.length).toBeGreaterThan(0);
-  expect(new Set([...recall.shown, ...recall.dropped]).size).toBe(5);
+  expect(new Set([...recall.shown, ...recall.dropped]).size).toBe(6);
 });
 
 it("says why there is no reply when the scene does not fit even with no memory", async () => {

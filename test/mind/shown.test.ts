@@ -106,3 +106,12 @@ it("lets old small talk and old thoughts of the absent fade from a plan, and kee
   old.push(memory(NOW, 4, 'Mose told Tom: "Rain soon."', [MOSE, 4]));
   expect(shown(old, old)).toEqual([told.text, ofAnder.text]);
 });
+
+it("shows a reply what the player once said, and no old question or line of its own", () => {
+  const said = (text, kind = "heard") => ({ ...memory(100, 8, text, [ANDER, 1]), kind });
+  const told = said('Ander told Halla: "I cannot eat walnuts."');
+  const noAnswers = [said('Ander told Halla: "What do you eat?"'), said('told Ander: "You eat moths."', "did")];
+  const lived = [...noAnswers, ...many((at) => memory(200, 3, `Mose ate apple ${at}`)), told];
+  const topic = { kind: "line", hearer: ANDER, turn: 2, after: "What can I not eat?", toPlayer: true };
+  expect(shown(lived, lived, topic).filter((text) => !text.startsWith("Mose"))).toEqual([told.text]);
+});
