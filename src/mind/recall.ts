@@ -1,5 +1,5 @@
 import type { BodyId } from "../game/verbs.js";
-import { bodiesOnRoutes, type Character } from "../game/view.js";
+import { bodiesIn, type Character } from "../game/view.js";
 import type { NewMemory } from "../game/world.js";
 import type { Asking } from "../law/request.js";
 import { bodiesNamed } from "../law/words.js";
@@ -90,13 +90,7 @@ function rank(top: Scored[], entry: Scored, k: number): void {
 /** Whom an answer may name: the character, its company, whoever it has a route to, and whoever these memories are about. */
 export function groundingSet(asking: Asking, memories: readonly Memory[]): BodyId[] {
   const { self, view } = asking;
-  const bodies = [
-    self,
-    ...companyOf(asking),
-    ...view.sees.map(({ id }) => id),
-    ...bodiesOnRoutes(view),
-    ...memories.flatMap(({ about }) => about),
-  ];
+  const bodies = [self, ...companyOf(asking), ...bodiesIn(view), ...memories.flatMap(({ about }) => about)];
   return [...new Set(bodies)].sort((a, b) => a - b);
 }
 

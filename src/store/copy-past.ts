@@ -1,3 +1,4 @@
+import { total } from "../measure/round.js";
 import { awaitedRequests } from "../schedule/scheduler.js";
 import type { Sql } from "./sql.js";
 import { submitAct } from "./tables/act.js";
@@ -43,7 +44,7 @@ export async function copyPast(
        FROM unnest($1::text[]) WITH ORDINALITY AS listed (name, place) ORDER BY place`,
     [Object.keys(filters)],
   );
-  const allPages = tables.reduce((sum, { pages }) => sum + pages, 0);
+  const allPages = total(tables.map(({ pages }) => pages));
   let done = 0;
   await to("DELETE FROM history");
   for (const { name, pages } of tables) {
